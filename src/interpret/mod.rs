@@ -1,0 +1,5 @@
+//! The reference semantics: run, replay, explore.
+
+mod run;
+
+pub(crate) use run::*;

@@ -1,0 +1,25 @@
+//! A verifier for consensus algorithms in the Heard-Of model.
+
+#![allow(dead_code, unused_imports)]
+
+mod source;
+
+mod syntax;
+
+mod model;
+
+mod interpret;
+
+mod term;
+
+mod solver;
+
+mod encode;
+
+mod prove;
+
+mod export;
+
+mod report;
+
+mod cli;

@@ -1,0 +1,1 @@
+//! Results as text, JSON, ITF, HTML, tables and plots.

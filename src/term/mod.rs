@@ -1,0 +1,1 @@
+//! Shared SMT terms in an arena.
