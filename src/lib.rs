@@ -20,6 +20,8 @@ mod prove;
 
 mod export;
 
+mod spin;
+
 mod report;
 
 mod cli;

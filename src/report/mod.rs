@@ -1,1 +1,5 @@
 //! Results as text, JSON, ITF, HTML, tables and plots.
+
+pub(crate) mod runs;
+pub(crate) mod sweep;
+pub(crate) mod verdicts;

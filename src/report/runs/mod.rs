@@ -1,0 +1,1 @@
+//! Runs as text, ITF and HTML.

@@ -1,0 +1,1 @@
+//! The command line: flags, configs, signals and faulty solvers.

@@ -1,0 +1,1 @@
+//! The language, as the checker accepts and refuses it.

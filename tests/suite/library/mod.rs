@@ -1,0 +1,1 @@
+//! The bundled algorithms and their known verdicts.

@@ -1,0 +1,12 @@
+//! End-to-end tests, in one binary so that it links once.
+
+mod command;
+mod crosscheck;
+mod language;
+mod library;
+mod pluscal;
+mod proofs;
+mod runs;
+mod spin;
+mod support;
+mod table;

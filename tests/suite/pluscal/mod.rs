@@ -1,0 +1,1 @@
+//! The PlusCal export, under the real translator and TLC.

@@ -1,0 +1,1 @@
+//! Each proof feature beside its broken twin.

@@ -1,0 +1,1 @@
+//! The PROMELA models and the SPIN engine.

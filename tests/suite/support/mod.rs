@@ -1,0 +1,1 @@
+//! Runs the binary and reads its answers.
