@@ -3,11 +3,15 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::sync::Mutex;
+use std::thread::JoinHandle;
 
 use rsmt2::{SmtConf, SmtRes};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::guard::{ANNOUNCE_AND_EXEC, Group, end_of, launcher};
 use super::program::version_in;
+use super::stop::lock;
 use super::{SolverError, SolverProgram, Stop};
 
 pub(super) type Pipes = rsmt2::Solver<()>;
@@ -32,14 +36,32 @@ pub(super) struct Process {
 struct Connection {
     /// `None` only while it is dropped.
     pipes: Option<BufReader<Pipes>>,
+    solver: Pid,
     version_asked: bool,
 }
 
+static REAPERS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+
 impl Drop for Connection {
-    /// rsmt2 reaps in sleeps of 10 ms, which no proof should wait for.
+    /// Reaps on another thread. rsmt2 polls in sleeps of 10 ms unless the solver is dead already.
     fn drop(&mut self) {
-        let pipes = self.pipes.take();
-        let _ = std::thread::Builder::new().spawn(move || drop(pipes));
+        let (pipes, solver) = (self.pipes.take(), self.solver);
+        let reaper = std::thread::Builder::new().spawn(move || {
+            let dead = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            let _ = waitid(WaitId::Pid(solver), dead);
+            drop(pipes);
+        });
+        let mut reapers = lock(&REAPERS);
+        reapers.retain(|reaper| !reaper.is_finished());
+        reapers.extend(reaper);
+    }
+}
+
+/// Waits until the solvers that were killed are gone, so that none lingers as a zombie and
+/// whoever measures this process counts their time and memory.
+pub(crate) fn await_exits() {
+    for reaper in std::mem::take(&mut *lock(&REAPERS)) {
+        let _ = reaper.join();
     }
 }
 
@@ -75,11 +97,12 @@ impl Process {
             pipes.get_mut().get_info(":version").map_err(failed)?;
         }
         Ok(Self {
-            group,
             connection: Connection {
                 pipes: Some(pipes),
+                solver: group.leader(),
                 version_asked,
             },
+            group,
             // The shell has it open by now, so its name can go.
             log: log.into_file(),
             program: program.clone(),

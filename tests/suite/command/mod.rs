@@ -1,1 +1,3 @@
-//! The command line: flags, configs, signals and faulty solvers.
+//! The command line, solver faults, installation and the shape of the crate.
+
+mod layout;
