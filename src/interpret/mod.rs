@@ -1,5 +1,24 @@
 //! The reference semantics: run, replay, explore.
+//!
+//! Nothing here is shared with the encoder: a replay is worth something only because the two are independent.
 
+mod conform;
+mod evaluate;
+mod execute;
+mod formula;
+mod network;
+mod random;
 mod run;
+mod shrink;
+mod step;
+mod violation;
 
+pub(crate) use conform::{Departure, coordinator_by_rotation};
+pub(crate) use evaluate::{Cause, Undefined};
+pub(crate) use execute::*;
+pub(crate) use formula::{Culprit, admits, culprit, holds};
+pub(crate) use random::*;
 pub(crate) use run::*;
+pub(crate) use shrink::shrink;
+pub(crate) use step::{Effects, Message, Pick};
+pub(crate) use violation::*;

@@ -75,3 +75,44 @@ pub(crate) struct Turn {
     /// around it have bound, outermost first.
     pub suspicions: BTreeSet<(Site, Vec<Process>)>,
 }
+
+/// What the network does between one sender and one receiver in one round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Link {
+    Lost,
+    Intact,
+    Corrupted,
+}
+
+impl Turn {
+    pub fn hearing_all(n: usize) -> Self {
+        Self {
+            heard: (0..n).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn link(&self, sender: Process) -> Link {
+        if !self.heard.contains(&sender) {
+            Link::Lost
+        } else if self.corrupted.contains_key(&sender) {
+            Link::Corrupted
+        } else {
+            Link::Intact
+        }
+    }
+
+    /// A newly corrupted message has no fields yet.
+    pub fn set_link(&mut self, sender: Process, link: Link) {
+        if link == Link::Lost {
+            self.heard.remove(&sender);
+        } else {
+            self.heard.insert(sender);
+        }
+        if link == Link::Corrupted {
+            self.corrupted.entry(sender).or_default();
+        } else {
+            self.corrupted.remove(&sender);
+        }
+    }
+}
