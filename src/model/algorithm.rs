@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Expr, Int, Type};
 use crate::source::{Source, Span};
+pub(crate) use crate::syntax::{Coordinator, Timing};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Algorithm {
@@ -25,13 +26,6 @@ pub(crate) struct Algorithm {
     /// The `termination` block in order; empty if there is none.
     pub good_phases: Vec<GoodPhase>,
     pub hints: Hints,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Coordinator {
-    Any,
-    Shared,
-    Rotating,
 }
 
 #[derive(Clone, Debug)]
@@ -127,13 +121,6 @@ pub(crate) struct UserProperty {
 pub(crate) struct GoodPhase {
     pub timing: Timing,
     pub formula: Expr,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Timing {
-    Eventually,
-    Next,
-    Later,
 }
 
 /// A hint that is undefined is false.

@@ -1,0 +1,24 @@
+//! "Did you mean".
+
+/// Longer words get no suggestion, since the edit distance is quadratic.
+const LONGEST_WORD: usize = 64;
+
+/// The candidate that `word` most likely misspells, if one is close enough.
+pub(crate) fn closest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let length = word.chars().count();
+    if length > LONGEST_WORD {
+        return None;
+    }
+    let allowed = (length + 1) / 3;
+    let lower = word.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|&name| name != word && name.chars().count().abs_diff(length) <= allowed)
+        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, name)| name)
+}
