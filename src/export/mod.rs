@@ -1,5 +1,6 @@
 //! The algorithm in the languages of other tools.
 
+pub(crate) mod ascii;
 pub(crate) mod integers;
 pub(crate) mod pluscal;
 pub(crate) mod promela;
