@@ -64,8 +64,8 @@ impl<'a> World<'a> {
     }
 }
 
-/// Answers a use of `suspected`, given the processes that the folds around it have bound.
-pub(super) type Detector<'a> = &'a mut dyn FnMut(Site, &[Value]) -> bool;
+/// Answers a use of `suspected`, given what the folds around it have bound, and its operand.
+pub(super) type Detector<'a> = &'a mut dyn FnMut(Site, &[Value], Process) -> bool;
 
 pub(super) type Locals = SmallVec<[Value; 6]>;
 
@@ -191,9 +191,9 @@ impl<'a> Evaluator<'a> {
             }
             K::Fold(fold) => self.quantify(fold)?,
             K::Suspected(site, process) => {
-                self.process(process)?;
+                let process = self.process(process)?;
                 let (detector, outer) = self.detector.as_mut().expect("only a `wait` suspects");
-                detector(*site, &self.locals[*outer..])
+                detector(*site, &self.locals[*outer..], process)
             }
             _ => self.value(expr)? == Value::Bool(true),
         })

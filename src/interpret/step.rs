@@ -36,6 +36,8 @@ pub(crate) struct Effects {
     pub picks: SmallVec<[Pick; 2]>,
     /// As in [`Turn::suspicions`].
     pub suspicions: Vec<(Site, Vec<Process>)>,
+    /// The operand of each of `suspicions`.
+    pub suspected: Vec<Process>,
     pub error: Option<Undefined>,
 }
 
@@ -262,11 +264,12 @@ impl Step<'_> {
     }
 
     fn is_released(&mut self, condition: &Expr) -> Evaluated<bool> {
-        let mut detector = |site, bound: &[Value]| {
+        let mut detector = |site, bound: &[Value], process| {
             let bound: Vec<Process> = bound.iter().map(as_process).collect();
             let suspects = self.chooser.suspects(site, &bound);
             if suspects {
                 self.effects.suspicions.push((site, bound));
+                self.effects.suspected.push(process);
             }
             suspects
         };

@@ -1,0 +1,237 @@
+//! A run as a table for the terminal: a column for each process, or, where that would be too
+//! narrow, a line for each group of processes that fare alike.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
+
+use super::datum::{Datum, Name, Record, bracketed, listed};
+use super::story::{PhaseStory, Story, TurnStory};
+use crate::interpret::Run;
+use crate::model::{Algorithm, Property};
+use crate::prove::FailedStep;
+
+/// Leaves room to indent the table within 100 columns.
+const WIDTH: usize = 96;
+
+const GAP: usize = 2;
+
+/// Columns narrower than this give way to lines.
+const NARROWEST_COLUMN: usize = 15;
+
+pub(super) const UNREACHABLE: &str =
+    "This is not a run of the algorithm: it starts from a state that may be unreachable.";
+
+pub(crate) fn run_text(algorithm: &Algorithm, run: &Run, property: Property) -> String {
+    Story::of_violation(algorithm, run, property).text()
+}
+
+pub(crate) fn failed_step_text(algorithm: &Algorithm, step: &FailedStep) -> String {
+    Story::of_step(algorithm, step).text()
+}
+
+/// Groups of phrases. In a column each group starts a line.
+type Cell = Vec<Vec<String>>;
+
+struct Row {
+    label: String,
+    /// What holds for every process.
+    common: Vec<String>,
+    /// One for each process, or none.
+    cells: Vec<Cell>,
+}
+
+impl Story {
+    /// The sentence and the table, without a final newline.
+    pub fn text(&self) -> String {
+        let mut lines = Vec::new();
+        if !self.reachable {
+            lines.push(UNREACHABLE.to_owned());
+        }
+        let sentence = format!("With {}: {}.", self.setting(), self.summary);
+        lines.extend(textwrap::wrap(&sentence, WIDTH).into_iter().map(Into::into));
+        let rows = self.rows();
+        let labels = rows.iter().map(|row| row.label.width()).max();
+        let margin = labels.unwrap_or(0) + GAP;
+        match column_width(&rows, self.n, margin) {
+            Some(width) => lines.extend(in_columns(&rows, self.n, margin, width)),
+            None => lines.extend(in_groups(&rows, margin)),
+        }
+        lines.iter().map(|line| line.trim_end()).join("\n")
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let label = if self.reachable { "start" } else { "assumed" };
+        let mut rows = vec![state_row(label, &self.start.values().collect_vec())];
+        for (phase, index, round) in self.told() {
+            if index == 0 {
+                rows.push(phase_row(phase));
+            }
+            let cells = round.processes.values();
+            rows.push(Row {
+                label: format!("  {}", round.round),
+                common: Vec::new(),
+                cells: cells.map(|turn| turn_cell(turn, self.n)).collect(),
+            });
+        }
+        if let Some((_, _, last)) = self.told().last().filter(|_| !self.reachable) {
+            let states = last.processes.values().map(|turn| &turn.state);
+            rows.push(state_row("end", &states.collect_vec()));
+        }
+        rows
+    }
+}
+
+fn state_row(label: &str, states: &[&Record]) -> Row {
+    let names = states.iter().take(1).flat_map(|state| state.keys());
+    let (shared, own): (Vec<_>, Vec<_>) =
+        names.partition(|&name| states.iter().map(|state| &state[name]).all_equal());
+    let phrases = |names: &[&String], state: &Record| {
+        let entries = names.iter().map(|&name| (name.as_str(), &state[name]));
+        let phrases = entries.filter_map(|entry| match entry {
+            ("decision", Datum::None) | ("blocked", Datum::Bool(false)) => None,
+            (name, datum) => Some(format!("{name} = {datum}")),
+        });
+        phrases.collect_vec()
+    };
+    let mut common = (states.first()).map_or(Vec::new(), |state| phrases(&shared, state));
+    if let Some(first) = common.first_mut() {
+        first.insert_str(0, "all: ");
+    }
+    let cells = states.iter().filter(|_| !own.is_empty());
+    Row {
+        label: label.into(),
+        common,
+        cells: cells.map(|state| vec![phrases(&own, state)]).collect(),
+    }
+}
+
+fn phase_row(phase: &PhaseStory) -> Row {
+    let mut row = Row {
+        label: format!("phase {}", phase.phase),
+        common: Vec::new(),
+        cells: Vec::new(),
+    };
+    let coordinators = || phase.coordinators.values();
+    match coordinators().all_equal_value() {
+        Ok(leader) => row.common.push(format!("coordinator {leader}")),
+        Err(_) => (row.cells).extend(coordinators().map(|it| vec![vec![format!("coord = {it}")]])),
+    }
+    if phase.good {
+        row.common.push("a good phase".into());
+    }
+    row
+}
+
+fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
+    if turn.was_blocked {
+        return vec![vec!["(blocked)".into()]];
+    }
+    let (received, lost) = (listed(&turn.received), listed(&turn.lost));
+    let mut news = match (turn.received.len(), turn.lost.len()) {
+        (0, 0) => vec![],
+        (0, missed) if missed == n && n > 1 => vec!["misses all".into()],
+        (0, _) => vec![format!("misses {lost}")],
+        (count, _) if count == n && n > 1 => vec!["hears all".into()],
+        (_, 0) => vec![format!("hears {received}")],
+        _ => vec![format!("hears {received}"), format!("misses {lost}")],
+    };
+    for (sender, fields) in &turn.corrupted {
+        news.push(format!("{sender} corrupted to {}", bracketed(fields)));
+    }
+    let mut cell = vec![news, turn.deeds()];
+    cell.retain(|group| !group.is_empty());
+    cell
+}
+
+/// The width of a process's column, if there is room for columns.
+fn column_width(rows: &[Row], n: usize, margin: usize) -> Option<usize> {
+    let room = ((WIDTH + GAP).checked_sub(margin)? / n.max(1)).checked_sub(GAP)?;
+    let groups = rows.iter().flat_map(|row| &row.cells).flatten();
+    let wanted = groups.map(|group| group.join(", ").width()).max();
+    let wanted = wanted.unwrap_or(0).max(Name(n).to_string().len());
+    (room >= wanted.min(NARROWEST_COLUMN)).then_some(wanted.min(room))
+}
+
+fn in_columns(rows: &[Row], n: usize, margin: usize, width: usize) -> Vec<String> {
+    let names = (0..n).map(|process| padded(&Name(process).to_string(), width + GAP));
+    let mut lines = labelled("", margin, vec![names.collect()]);
+    for row in rows {
+        let column = |cell: &Cell| match cell.as_slice() {
+            [] => vec![".".to_owned()],
+            _ => cell.iter().flat_map(|it| packed(it, width)).collect(),
+        };
+        let columns = row.cells.iter().map(column).collect_vec();
+        let height = columns.iter().map(Vec::len).max().unwrap_or(0);
+        let body = (0..height).map(|line| {
+            let parts = columns.iter().map(|it| it.get(line).map_or("", |it| it));
+            parts.map(|part| padded(part, width + GAP)).collect()
+        });
+        let body = body.chain(packed(&row.common, WIDTH - margin));
+        lines.extend(labelled(&row.label, margin, body.collect()));
+    }
+    lines
+}
+
+fn in_groups(rows: &[Row], margin: usize) -> Vec<String> {
+    let grouped = |row: &Row| {
+        let mut groups = IndexMap::<Vec<String>, Vec<Name>>::new();
+        for (process, cell) in row.cells.iter().enumerate() {
+            groups.entry(cell.concat()).or_default().push(Name(process));
+        }
+        groups.shift_remove(&Vec::new());
+        let groups = groups.into_iter();
+        groups
+            .map(|(phrases, names)| (listed(&names), phrases))
+            .collect_vec()
+    };
+    let groups = rows.iter().map(grouped).collect_vec();
+    let room = WIDTH.saturating_sub(margin).max(2 * NARROWEST_COLUMN);
+    let names = groups.iter().flatten().map(|(names, _)| names.width());
+    let indent = names.max().unwrap_or(0).min(room / 3);
+    let mut lines = Vec::new();
+    for (row, groups) in rows.iter().zip(groups) {
+        let mut body = Vec::new();
+        for (names, phrases) in groups {
+            let (names, phrases) = (
+                packed(&[names], indent),
+                packed(&phrases, room - indent - GAP),
+            );
+            body.extend(names.into_iter().zip_longest(phrases).map(|pair| {
+                let (names, phrases) = pair.or_default();
+                padded(&names, indent + GAP) + &phrases
+            }));
+        }
+        body.extend(packed(&row.common, room));
+        lines.extend(labelled(&row.label, margin, body));
+    }
+    lines
+}
+
+/// `body` behind a margin, with the label on its first line.
+fn labelled(label: &str, margin: usize, mut body: Vec<String>) -> Vec<String> {
+    body.resize(body.len().max(1), String::new());
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    let lines = labels.zip(body);
+    lines
+        .map(|(label, line)| padded(label, margin) + &line)
+        .collect()
+}
+
+/// Phrases on as few lines as hold them, each broken only if it is wider than a line.
+fn packed(phrases: &[String], width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for phrase in phrases {
+        match lines.last_mut() {
+            Some(line) if line.width() + 2 + phrase.width() <= width => {
+                *line += &format!(", {phrase}");
+            }
+            _ => lines.extend(textwrap::wrap(phrase, width).into_iter().map(Into::into)),
+        }
+    }
+    lines
+}
+
+fn padded(text: &str, width: usize) -> String {
+    text.to_owned() + &" ".repeat(width.saturating_sub(text.width()))
+}
