@@ -229,7 +229,7 @@ fn refusal(algorithm: &Algorithm, pick: &RefusedPick) -> Departure {
     Departure::new(reason).against(pick.span)
 }
 
-struct Recorded<'a>(&'a Turn);
+pub(super) struct Recorded<'a>(pub &'a Turn);
 
 impl Chooser for Recorded<'_> {
     fn pick(&mut self, site: Site, options: &[usize]) -> usize {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use dashu_int::ops::Abs;
+use itertools::Itertools;
 
 use super::evaluate::{Evaluated, Evaluator, Locals, World};
 use super::{Instance, Process, State, Value};
@@ -108,25 +109,29 @@ fn failing_part<'e>(
     }
 }
 
+/// The round and the receiver of each heard-of set that a formula reads.
+pub(super) fn sets_read(formula: &Expr) -> impl Iterator<Item = (usize, &Expr)> {
+    let domains = formula
+        .descendants()
+        .into_iter()
+        .flat_map(|expr| match &expr.kind {
+            ExprKind::Member(_, domain) => vec![domain],
+            ExprKind::SameSet(left, right) => vec![left, right],
+            ExprKind::Fold(fold) => vec![&fold.domain],
+            _ => Vec::new(),
+        });
+    domains.filter_map(|domain| match domain {
+        Domain::Heard(round, receiver) | Domain::Intact(round, receiver) => {
+            Some((*round, &**receiver))
+        }
+        Domain::Inbox | Domain::Procs => None,
+    })
+}
+
 /// The rounds whose heard-of sets a formula reads, in order.
 pub(super) fn rounds_read(formula: &Expr) -> Vec<usize> {
-    let mut rounds = Vec::new();
-    for expr in formula.descendants() {
-        let domains = match &expr.kind {
-            ExprKind::Member(_, domain) => [domain, domain],
-            ExprKind::SameSet(left, right) => [left, right],
-            ExprKind::Fold(fold) => [&fold.domain, &fold.domain],
-            _ => continue,
-        };
-        for domain in domains {
-            if let Domain::Heard(round, _) | Domain::Intact(round, _) = domain {
-                rounds.push(*round);
-            }
-        }
-    }
-    rounds.sort_unstable();
-    rounds.dedup();
-    rounds
+    let rounds = sets_read(formula).map(|(round, _)| round);
+    rounds.sorted().dedup().collect()
 }
 
 /// Whether a formula has a value everywhere.

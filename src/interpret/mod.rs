@@ -5,19 +5,24 @@
 mod conform;
 mod evaluate;
 mod execute;
+mod explore;
 mod formula;
 mod network;
 mod random;
+mod retrace;
 mod run;
 mod shrink;
 mod step;
 mod violation;
+mod ways;
 
 pub(crate) use conform::{Departure, coordinator_by_rotation};
 pub(crate) use evaluate::{Cause, Undefined};
 pub(crate) use execute::*;
+pub(crate) use explore::{Exploration, Limits, MAX_EXPLORED_N, explore};
 pub(crate) use formula::{Culprit, admits, culprit, holds};
 pub(crate) use random::*;
+pub(crate) use retrace::{Moment, retrace};
 pub(crate) use run::*;
 pub(crate) use shrink::shrink;
 pub(crate) use step::{Effects, Message, Pick};

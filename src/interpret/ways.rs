@@ -1,0 +1,61 @@
+//! Every way in which a process can resolve its `if some`, `either` and `suspected` in a round.
+
+use super::evaluate::World;
+use super::step::{Chooser, Effects, Message, receive};
+use super::{Process, ProcessState, Turn};
+use crate::model::{Round, Site};
+
+/// The first way takes the first option at each pick and suspects nobody.
+pub(super) fn ways<'a>(
+    world: World<'a>,
+    round: &'a Round,
+    (me, before): (Process, &'a ProcessState),
+    sent: &'a [Option<Message>],
+    turn: &'a Turn,
+) -> impl Iterator<Item = (ProcessState, Effects)> + 'a {
+    let mut next = Some(Odometer::default());
+    std::iter::from_fn(move || {
+        let mut odometer = next.take()?;
+        let mut after = before.clone();
+        let Ok(effects) = receive(world, round, (me, &mut after), sent, turn, &mut odometer) else {
+            unreachable!("the odometer picks among the options");
+        };
+        next = odometer.advanced();
+        Some((after, effects))
+    })
+}
+
+#[derive(Default)]
+struct Odometer {
+    /// For each question in the order of asking: the answer, and how many there are.
+    digits: Vec<(usize, usize)>,
+    asked: usize,
+}
+
+impl Odometer {
+    fn answer(&mut self, count: usize) -> usize {
+        if self.asked == self.digits.len() {
+            self.digits.push((0, count));
+        }
+        self.asked += 1;
+        self.digits[self.asked - 1].0
+    }
+
+    fn advanced(mut self) -> Option<Self> {
+        let last = (self.digits.iter()).rposition(|&(answer, count)| answer + 1 < count)?;
+        self.digits.truncate(last + 1);
+        self.digits[last].0 += 1;
+        self.asked = 0;
+        Some(self)
+    }
+}
+
+impl Chooser for Odometer {
+    fn pick(&mut self, _: Site, options: &[usize]) -> usize {
+        options[self.answer(options.len())]
+    }
+
+    fn suspects(&mut self, _: Site, _: &[Process]) -> bool {
+        self.answer(2) == 1
+    }
+}
