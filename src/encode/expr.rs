@@ -34,8 +34,16 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     /// The running process is `Var(0)`.
-    pub fn in_process(encoder: &'s mut Encoder<'a>, moment: Moment<'s>, inbox: Option<&'s Inbox>) -> Self {
-        Self { inbox, level: 1, ..Self::in_formula(encoder, moment) }
+    pub fn in_process(
+        encoder: &'s mut Encoder<'a>,
+        moment: Moment<'s>,
+        inbox: Option<&'s Inbox>,
+    ) -> Self {
+        Self {
+            inbox,
+            level: 1,
+            ..Self::in_formula(encoder, moment)
+        }
     }
 
     pub fn holds(&mut self, formula: &Expr) -> Term {
@@ -60,7 +68,8 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::Own(slot) => self.slot(*slot),
             ExprKind::Of(process, slot) => {
                 let process = self.term(process);
-                self.slot(*slot).map(|term| self.terms().substitute(term, &[process]))
+                self.slot(*slot)
+                    .map(|term| self.terms().substitute(term, &[process]))
             }
             ExprKind::Local(index) => self.locals[*index],
             ExprKind::Field { message, field } => {
@@ -143,7 +152,8 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::Suspected(site, process) => {
                 self.term(process);
                 // The checker may copy a site, as in a chain of comparisons.
-                if let Some(&(_, answer)) = self.suspicions.iter().find(|(known, _)| known == site) {
+                if let Some(&(_, answer)) = self.suspicions.iter().find(|(known, _)| known == site)
+                {
                     return answer;
                 }
                 let level = self.level;
@@ -193,7 +203,10 @@ impl<'s, 'a> Scope<'s, 'a> {
     fn fold(&mut self, fold: &Fold, span: Span) -> Term {
         let level = self.level;
         let member = self.members(&fold.domain, fold.filter.as_ref());
-        let body = fold.body.as_ref().map_or(TRUE, |body| self.for_each(member, body));
+        let body = fold
+            .body
+            .as_ref()
+            .map_or(TRUE, |body| self.for_each(member, body));
         let terms = self.terms();
         match fold.op {
             FoldOp::Forall => {
@@ -235,7 +248,9 @@ impl<'s, 'a> Scope<'s, 'a> {
         let (relation, receiver) = match domain {
             Domain::Procs => return TRUE,
             Domain::Inbox => (self.inbox().contains, self.terms().var(0)),
-            Domain::Heard(round, receiver) => (self.environment().heard[*round], self.term(receiver)),
+            Domain::Heard(round, receiver) => {
+                (self.environment().heard[*round], self.term(receiver))
+            }
             Domain::Intact(round, receiver) => {
                 let environment = self.environment();
                 let both = [environment.heard[*round], environment.intact[*round]];
@@ -273,7 +288,8 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     fn inbox(&self) -> &'s Inbox {
-        self.inbox.expect("the checker allows `inbox` only in a round's statements")
+        self.inbox
+            .expect("the checker allows `inbox` only in a round's statements")
     }
 
     fn environment(&self) -> &'s super::Environment {

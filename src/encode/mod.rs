@@ -1,20 +1,12 @@
 //! The model as terms: one symbolic walk of a phase, and the two ways to give its terms to a
 //! solver, grounded over a few processes or quantified over all.
 
-mod decode;
 mod expr;
-mod ground;
-mod lemma;
 mod phase;
-mod quantified;
 
-pub(crate) use decode::Decoder;
-pub(crate) use ground::{Abandoned, Grounding, Sizes, Tuple};
-pub(crate) use lemma::{Lemma, Set, Side};
 pub(crate) use phase::{Environment, Phase};
-pub(crate) use quantified::{Style, quantified_script};
 
-use crate::model::{Algorithm, Base, Expr, ExprKind, FoldOp, Domain, Int, Type};
+use crate::model::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Type};
 use crate::source::Span;
 use crate::term::{FALSE, Meaning, N, Sort, TRUE, Term, Terms};
 use expr::Scope;
@@ -65,11 +57,17 @@ pub(crate) struct Encoder<'a> {
 
 impl Value {
     pub fn plain(content: Term) -> Self {
-        Self { present: TRUE, content }
+        Self {
+            present: TRUE,
+            content,
+        }
     }
 
     fn map(self, mut change: impl FnMut(Term) -> Term) -> Self {
-        Self { present: change(self.present), content: change(self.content) }
+        Self {
+            present: change(self.present),
+            content: change(self.content),
+        }
     }
 
     fn select(terms: &mut Terms, test: Term, then: Self, otherwise: Self) -> Self {
@@ -78,7 +76,10 @@ impl Value {
             (_, FALSE) => then.content,
             _ => terms.ite(test, then.content, otherwise.content),
         };
-        Self { present: terms.ite(test, then.present, otherwise.present), content }
+        Self {
+            present: terms.ite(test, then.present, otherwise.present),
+            content,
+        }
     }
 
     pub fn equals(self, terms: &mut Terms, other: Self) -> Term {
@@ -95,15 +96,25 @@ impl Value {
 
 impl State {
     pub fn moment(&self) -> Moment<'_> {
-        Moment { state: self, environment: None, locked: None }
+        Moment {
+            state: self,
+            environment: None,
+            locked: None,
+        }
     }
 
     pub fn locking(&self, value: Term) -> Moment<'_> {
-        Moment { locked: Some(value), ..self.moment() }
+        Moment {
+            locked: Some(value),
+            ..self.moment()
+        }
     }
 
     pub fn under<'a>(&'a self, environment: &'a Environment) -> Moment<'a> {
-        Moment { environment: Some(environment), ..self.moment() }
+        Moment {
+            environment: Some(environment),
+            ..self.moment()
+        }
     }
 }
 
@@ -118,10 +129,31 @@ impl<'a> Encoder<'a> {
                 None => terms.fresh(name, 0, Sort::Int),
             })
             .collect();
-        let input = terms.declare("input", 1, Sort::Int, Meaning::Free(algorithm.inputs.clone()));
+        let input = terms.declare(
+            "input",
+            1,
+            Sort::Int,
+            Meaning::Free(algorithm.inputs.clone()),
+        );
         let input = terms.apply_to_vars(input);
         let nobody = terms.fresh("nobody", 0, Sort::Proc);
-        Self { algorithm, terms, params, input, nobody }
+        Self {
+            algorithm,
+            terms,
+            params,
+            input,
+            nobody,
+        }
+    }
+
+    /// The conjuncts of the parameter conditions.
+    pub fn conditions(&mut self) -> Vec<Placed> {
+        let one = self.terms.int(1);
+        let (state, nobody) = (self.stateless(one), self.nobody);
+        let conditions = self.algorithm.param_conditions.iter();
+        conditions
+            .flat_map(|condition| self.conjuncts(condition, state.moment(), nobody))
+            .collect()
     }
 
     /// `n` and the parameters are admissible.
@@ -167,7 +199,12 @@ impl<'a> Encoder<'a> {
 
     /// A state for formulas that mention no variable.
     pub fn stateless(&mut self, phase: Term) -> State {
-        State { phase, vars: Vec::new(), decision: self.none(Base::Value), blocked: FALSE }
+        State {
+            phase,
+            vars: Vec::new(),
+            decision: self.none(Base::Value),
+            blocked: FALSE,
+        }
     }
 
     /// The formula is defined and true.
@@ -188,16 +225,25 @@ impl<'a> Encoder<'a> {
         let mut pending = vec![(formula, false)];
         while let Some((part, is_bound)) = pending.pop() {
             match &part.kind {
-                ExprKind::And(parts) => pending.extend(parts.iter().rev().map(|part| (part, is_bound))),
+                ExprKind::And(parts) => {
+                    pending.extend(parts.iter().rev().map(|part| (part, is_bound)))
+                }
                 ExprKind::Fold(fold)
-                    if !is_bound && fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs) =>
+                    if !is_bound
+                        && fold.op == FoldOp::Forall
+                        && matches!(fold.domain, Domain::Procs) =>
                 {
                     pending.extend(fold.body.iter().map(|body| (body, true)));
                 }
                 _ => {
                     let mut scope = Scope::in_formula(self, moment);
-                    scope.locals.extend(is_bound.then_some(Value::plain(culprit)));
-                    found.push(Placed { term: scope.holds(part), span: part.span });
+                    scope
+                        .locals
+                        .extend(is_bound.then_some(Value::plain(culprit)));
+                    found.push(Placed {
+                        term: scope.holds(part),
+                        span: part.span,
+                    });
                 }
             }
         }
@@ -210,22 +256,33 @@ impl<'a> Encoder<'a> {
             Sort::Int => self.terms.int(0),
             Sort::Proc => self.nobody,
         };
-        Value { present: FALSE, content }
+        Value {
+            present: FALSE,
+            content,
+        }
     }
 
     /// Any value of the type, anew for each of `arity` processes.
     fn fresh_value(&mut self, label: &str, arity: usize, ty: Type) -> Value {
         let range = match ty.base {
-            Base::Enum(index) => Some((Int::ZERO, Int::from(self.algorithm.enums[index].constants.len() - 1))),
+            Base::Enum(index) => Some((
+                Int::ZERO,
+                Int::from(self.algorithm.enums[index].constants.len() - 1),
+            )),
             _ => None,
         };
-        let content = self.terms.declare(label, arity, sort_of(ty.base), Meaning::Free(range));
+        let content = self
+            .terms
+            .declare(label, arity, sort_of(ty.base), Meaning::Free(range));
         let present = if ty.optional {
             self.terms.fresh(&format!("has_{label}"), arity, Sort::Bool)
         } else {
             TRUE
         };
-        Value { present, content: self.terms.apply_to_vars(content) }
+        Value {
+            present,
+            content: self.terms.apply_to_vars(content),
+        }
     }
 }
 

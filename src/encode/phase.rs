@@ -67,14 +67,30 @@ impl Encoder<'_> {
             None => self.nobody,
         };
         let mut relations = |kind: &str| -> Vec<Term> {
-            let labels = algorithm.rounds.iter().map(|round| format!("{kind}_{}", round.name));
-            labels.map(|label| self.terms.fresh(&label, 2, Sort::Bool)).collect()
+            let labels = algorithm
+                .rounds
+                .iter()
+                .map(|round| format!("{kind}_{}", round.name));
+            labels
+                .map(|label| self.terms.fresh(&label, 2, Sort::Bool))
+                .collect()
         };
         let heard = relations("heard");
-        let intact = if algorithm.corruptible { relations("intact") } else { vec![TRUE; heard.len()] };
-        let mut environment = Environment { coord, heard, intact, assumed: TRUE };
+        let intact = if algorithm.corruptible {
+            relations("intact")
+        } else {
+            vec![TRUE; heard.len()]
+        };
+        let mut environment = Environment {
+            coord,
+            heard,
+            intact,
+            assumed: TRUE,
+        };
         let assumptions = algorithm.assumptions.iter();
-        let assumed: Vec<Term> = assumptions.map(|formula| self.holds(formula, state.under(&environment))).collect();
+        let assumed: Vec<Term> = assumptions
+            .map(|formula| self.holds(formula, state.under(&environment)))
+            .collect();
         environment.assumed = self.terms.and(assumed);
         environment
     }
@@ -162,19 +178,27 @@ impl Walk<'_, '_> {
         for (value, var) in after.vars.iter_mut().zip(&algorithm.vars) {
             *value = value.map(|term| terms.define(&label(&var.name), term));
         }
-        after.decision = after.decision.map(|term| terms.define(&label("decision"), term));
+        after.decision = after
+            .decision
+            .map(|term| terms.define(&label("decision"), term));
         let blocked = terms.not(self.running);
         after.blocked = terms.define(&label("blocked"), blocked);
     }
 
     fn exchange(&mut self, send: Option<&SendRule>) -> Inbox {
         let environment = &self.phase.environment;
-        let (heard, intact) = (environment.heard[self.index], environment.intact[self.index]);
+        let (heard, intact) = (
+            environment.heard[self.index],
+            environment.intact[self.index],
+        );
         let (receiver, sender) = (self.encoder.terms.var(0), self.encoder.terms.var(1));
         let mut arrives = FALSE;
         let mut fields = Vec::new();
         if let Some(send) = send {
-            self.path = send.when.as_ref().map_or(TRUE, |when| self.evaluate(when).content);
+            self.path = send
+                .when
+                .as_ref()
+                .map_or(TRUE, |when| self.evaluate(when).content);
             let sends = self.reached();
             arrives = self.encoder.terms.substitute(sends, &[sender]);
             if let Some(target) = &send.target {
@@ -190,7 +214,9 @@ impl Walk<'_, '_> {
                 if self.encoder.algorithm.corruptible {
                     let label = format!("corrupted_{}", field.name);
                     let corrupted = self.encoder.fresh_value(&label, 2, field.value.ty);
-                    self.phase.choices[self.index].corrupted_fields.push(corrupted);
+                    self.phase.choices[self.index]
+                        .corrupted_fields
+                        .push(corrupted);
                     let terms = &mut self.encoder.terms;
                     received = Value::select(terms, intact, received, corrupted)
                         .map(|term| terms.define(&format!("received_{}", field.name), term));
@@ -200,7 +226,10 @@ impl Walk<'_, '_> {
             self.path = TRUE;
         }
         let something_arrives = self.encoder.terms.implies(intact, arrives);
-        Inbox { contains: self.encoder.terms.and([heard, something_arrives]), fields }
+        Inbox {
+            contains: self.encoder.terms.and([heard, something_arrives]),
+            fields,
+        }
     }
 
     fn block(&mut self, statements: &[Stmt]) {
@@ -221,12 +250,23 @@ impl Walk<'_, '_> {
                 let value = self.evaluate_as(name, value);
                 self.locals.push(value);
             }
-            StmtKind::If { condition, then, otherwise } => {
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 let test = self.evaluate_as("test", condition).content;
                 self.branch(test, |walk| walk.block(then), |walk| walk.block(otherwise));
             }
-            StmtKind::IfSome { site, name, condition, then, otherwise } => {
-                let member = self.in_scope(|scope| scope.members(&Domain::Inbox, condition.as_ref()));
+            StmtKind::IfSome {
+                site,
+                name,
+                condition,
+                then,
+                otherwise,
+            } => {
+                let member =
+                    self.in_scope(|scope| scope.members(&Domain::Inbox, condition.as_ref()));
                 let terms = &mut self.encoder.terms;
                 let message = terms.pick(name, 1, member);
                 let qualifies = terms.define("qualifies", member);
@@ -250,7 +290,11 @@ impl Walk<'_, '_> {
                 let value = self.evaluate_as("decided", value).content;
                 let happens = self.reached();
                 let forestalled = self.encoder.terms.or([self.phase.fails, self.failed]);
-                self.phase.decisions.push(Decision { happens, value, forestalled });
+                self.phase.decisions.push(Decision {
+                    happens,
+                    value,
+                    forestalled,
+                });
                 self.phase.after.decision = Value::plain(value);
             }
             StmtKind::Wait(condition) => {
@@ -276,10 +320,19 @@ impl Walk<'_, '_> {
         let middle = first + low.len();
         let bound = self.encoder.terms.int(middle);
         let is_low = self.encoder.terms.less(choice, bound);
-        self.branch(is_low, |walk| walk.either(choice, first, low), |walk| walk.either(choice, middle, high));
+        self.branch(
+            is_low,
+            |walk| walk.either(choice, first, low),
+            |walk| walk.either(choice, middle, high),
+        );
     }
 
-    fn branch(&mut self, test: Term, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    fn branch(
+        &mut self,
+        test: Term,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         let (path, start) = (self.path, self.phase.after.clone());
         self.path = self.encoder.terms.and([path, test]);
         then(self);
@@ -295,7 +348,8 @@ impl Walk<'_, '_> {
         let (algorithm, terms) = (self.encoder.algorithm, &mut self.encoder.terms);
         let mut merge = |label: &str, own: &mut Value, other: Value| {
             if *own != other {
-                *own = Value::select(terms, test, other, *own).map(|term| terms.abbreviate(label, term));
+                *own = Value::select(terms, test, other, *own)
+                    .map(|term| terms.abbreviate(label, term));
             }
         };
         let state = &mut self.phase.after;
@@ -315,7 +369,8 @@ impl Walk<'_, '_> {
 
     /// Large values get a name, so that a chain of statements stays linear.
     fn evaluate_as(&mut self, label: &str, expr: &Expr) -> Value {
-        self.evaluate(expr).map(|term| self.encoder.terms.abbreviate(label, term))
+        self.evaluate(expr)
+            .map(|term| self.encoder.terms.abbreviate(label, term))
     }
 
     fn in_scope<T>(&mut self, evaluate: impl FnOnce(&mut Scope<'_, '_>) -> T) -> T {
@@ -323,7 +378,12 @@ impl Walk<'_, '_> {
         let mut scope = Scope::in_process(self.encoder, moment, self.inbox.as_ref());
         scope.locals = std::mem::take(&mut self.locals);
         let result = evaluate(&mut scope);
-        let Scope { locals, faults, suspicions, .. } = scope;
+        let Scope {
+            locals,
+            faults,
+            suspicions,
+            ..
+        } = scope;
         self.locals = locals;
         self.phase.choices[self.index].suspicions.extend(suspicions);
         for Placed { term, span } in faults {

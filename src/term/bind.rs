@@ -13,10 +13,14 @@ const INLINE_UP_TO: u32 = 12;
 impl Terms {
     /// Replaces each `Var(i)` by `args[i]`.
     pub fn substitute(&mut self, term: Term, args: &[Term]) -> Term {
-        self.rewrite(term, &mut FxHashMap::default(), &mut |terms, part| match terms.node(part) {
-            Node::Var(at) => Some(args[*at]),
-            _ => (terms.scope(part) == 0).then_some(part),
-        })
+        self.rewrite(
+            term,
+            &mut FxHashMap::default(),
+            &mut |terms, part| match terms.node(part) {
+                Node::Var(at) => Some(args[*at]),
+                _ => (terms.scope(part) == 0).then_some(part),
+            },
+        )
     }
 
     /// Replaces the variable that a binder at `level` binds.
@@ -89,7 +93,15 @@ impl Terms {
         if let Some(only) = self.sole_candidate(level, member) {
             return only;
         }
-        let func = self.declare(label, level, Sort::Proc, Meaning::Choice { member, beats: TRUE });
+        let func = self.declare(
+            label,
+            level,
+            Sort::Proc,
+            Meaning::Choice {
+                member,
+                beats: TRUE,
+            },
+        );
         self.apply_to_vars(func)
     }
 
@@ -128,7 +140,10 @@ impl Terms {
         }
         let mut done = FxHashMap::default();
         let lifted = bodies.map(|body| {
-            self.rewrite(body, &mut done, &mut |terms, part| match (args.get_index_of(&part), terms.node(part)) {
+            self.rewrite(body, &mut done, &mut |terms, part| match (
+                args.get_index_of(&part),
+                terms.node(part),
+            ) {
                 (Some(position), _) => Some(terms.var(position)),
                 (None, &Node::Var(bound)) => Some(terms.var(bound - level + args.len())),
                 (None, _) => (terms.scope(part) == 0).then_some(part),
@@ -163,7 +178,9 @@ impl Terms {
         let result = replace(self, term).unwrap_or_else(|| {
             let node = self.node(term).clone();
             let children = node.children().into_iter();
-            let children = children.map(|child| self.rewrite(child, done, replace)).collect();
+            let children = children
+                .map(|child| self.rewrite(child, done, replace))
+                .collect();
             self.rebuild(&node, children)
         });
         done.insert(term, result);

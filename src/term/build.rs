@@ -54,7 +54,8 @@ impl Terms {
         if flat.len() > 1 {
             let mut seen = FxHashSet::with_capacity_and_hasher(flat.len(), Default::default());
             flat.retain(|part| seen.insert(*part));
-            let clashes = |part: &Term| matches!(self.node(*part), Node::Not(inner) if seen.contains(inner));
+            let clashes =
+                |part: &Term| matches!(self.node(*part), Node::Not(inner) if seen.contains(inner));
             if flat.iter().any(clashes) {
                 return FALSE;
             }
@@ -140,7 +141,11 @@ impl Terms {
         self.and(bounds)
     }
 
-    pub fn linear(&mut self, mut constant: Int, parts: impl IntoIterator<Item = (Term, Int)>) -> Term {
+    pub fn linear(
+        &mut self,
+        mut constant: Int,
+        parts: impl IntoIterator<Item = (Term, Int)>,
+    ) -> Term {
         let mut factors: BTreeMap<Term, Int> = BTreeMap::new();
         for (part, factor) in parts {
             match self.node(part) {
@@ -154,7 +159,10 @@ impl Terms {
                 _ => *factors.entry(part).or_default() += factor,
             }
         }
-        let parts: Box<[(Term, Int)]> = factors.into_iter().filter(|(_, factor)| !factor.is_zero()).collect();
+        let parts: Box<[(Term, Int)]> = factors
+            .into_iter()
+            .filter(|(_, factor)| !factor.is_zero())
+            .collect();
         match &parts[..] {
             [] => self.int(constant),
             [(only, factor)] if constant.is_zero() && factor.is_one() => *only,
@@ -193,7 +201,9 @@ impl Terms {
     /// The operator of `node`, which may come from another arena, over new children.
     pub fn rebuild(&mut self, node: &Node, children: Args) -> Term {
         match node {
-            Node::Bool(_) | Node::Int(_) | Node::N | Node::Var(_) | Node::Process(_) => self.intern(node.clone()),
+            Node::Bool(_) | Node::Int(_) | Node::N | Node::Var(_) | Node::Process(_) => {
+                self.intern(node.clone())
+            }
             Node::Apply(func, _) => self.apply(*func, children),
             Node::Not(_) => self.not(children[0]),
             Node::And(_) => self.and(children),

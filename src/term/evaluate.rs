@@ -15,7 +15,9 @@ pub(crate) struct Assignment {
 
 impl FromIterator<(Term, Int)> for Assignment {
     fn from_iter<I: IntoIterator<Item = (Term, Int)>>(values: I) -> Self {
-        Self { values: values.into_iter().collect() }
+        Self {
+            values: values.into_iter().collect(),
+        }
     }
 }
 
@@ -35,14 +37,24 @@ impl Assignment {
             Node::Not(inner) => Int::from(!self.holds(terms, *inner)),
             Node::And(parts) => Int::from(parts.iter().all(|part| self.holds(terms, *part))),
             Node::Ite(test, then, otherwise) => {
-                let taken = if self.holds(terms, *test) { then } else { otherwise };
+                let taken = if self.holds(terms, *test) {
+                    then
+                } else {
+                    otherwise
+                };
                 self.value(terms, *taken)
             }
-            Node::Equal(left, right) => Int::from(self.value(terms, *left) == self.value(terms, *right)),
-            Node::AtMost(left, right) => Int::from(self.value(terms, *left) <= self.value(terms, *right)),
+            Node::Equal(left, right) => {
+                Int::from(self.value(terms, *left) == self.value(terms, *right))
+            }
+            Node::AtMost(left, right) => {
+                Int::from(self.value(terms, *left) <= self.value(terms, *right))
+            }
             Node::Sum(constant, parts) => parts
                 .iter()
-                .fold(constant.clone(), |total, (part, factor)| total + self.value(terms, *part) * factor),
+                .fold(constant.clone(), |total, (part, factor)| {
+                    total + self.value(terms, *part) * factor
+                }),
             Node::Div(inner, divisor) => self.value(terms, *inner).div_euclid(divisor),
         };
         self.values.insert(term, value.clone());

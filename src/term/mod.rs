@@ -8,7 +8,8 @@ mod build;
 mod evaluate;
 mod print;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub(crate) use evaluate::Assignment;
@@ -78,7 +79,10 @@ pub(crate) enum Meaning {
     /// How many processes satisfy the term.
     Size(Term),
     /// If there is a member, one that `beats` every member; in `beats` it is `Var(arity + 1)`.
-    Choice { member: Term, beats: Term },
+    Choice {
+        member: Term,
+        beats: Term,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -164,7 +168,11 @@ impl Terms {
         let plain: String = plain
             .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
             .collect();
-        let lead = if plain.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "u" };
+        let lead = if plain.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            ""
+        } else {
+            "u"
+        };
         self.functions.push(Function {
             name: format!("{lead}{plain}_{id}"),
             arity,
@@ -181,8 +189,28 @@ impl Terms {
     }
 
     pub fn apply_to_vars(&mut self, func: Func) -> Term {
-        let args = (0..self.function(func).arity).map(|at| self.var(at)).collect();
+        let args = (0..self.function(func).arity)
+            .map(|at| self.var(at))
+            .collect();
         self.apply(func, args)
+    }
+
+    /// Every part of `roots`, each once, without looking into functions.
+    pub fn parts(&self, roots: &[Term]) -> Vec<Term> {
+        let mut found: IndexSet<Term, FxBuildHasher> = roots.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&term) = found.get_index(next) {
+            found.extend(self.node(term).children());
+            next += 1;
+        }
+        found.into_iter().collect()
+    }
+
+    /// The applications in `term`.
+    pub fn constants_in(&self, term: Term) -> Vec<Term> {
+        let mut parts = self.parts(&[term]);
+        parts.retain(|part| matches!(self.node(*part), Node::Apply(..)));
+        parts
     }
 
     fn entry(&self, term: Term) -> &Entry {
@@ -202,7 +230,11 @@ impl Terms {
                 Sort::Bool
             }
         };
-        let mut scope = if let Node::Var(at) = node { at as u32 + 1 } else { 0 };
+        let mut scope = if let Node::Var(at) = node {
+            at as u32 + 1
+        } else {
+            0
+        };
         let mut weight = 1_u32;
         for child in node.children() {
             scope = scope.max(self.entry(child).scope);
@@ -210,7 +242,12 @@ impl Terms {
         }
         let term = Term(self.entries.len() as u32);
         self.index.insert(node.clone(), term);
-        self.entries.push(Entry { node, sort, scope, weight });
+        self.entries.push(Entry {
+            node,
+            sort,
+            scope,
+            weight,
+        });
         term
     }
 }

@@ -123,7 +123,9 @@ impl Printer {
                     self.declare(&terms.function(*func).name, terms.sort(part));
                     self.constants.push(part);
                 }
-                _ if (uses > 1 || !is_new) && is_worth_a_name(terms, part) => self.name(terms, part),
+                _ if (uses > 1 || !is_new) && is_worth_a_name(terms, part) => {
+                    self.name(terms, part)
+                }
                 _ => {}
             }
         }
@@ -132,7 +134,11 @@ impl Printer {
     fn declare(&mut self, name: &str, sort: Sort) {
         let _ = match self.dialect {
             Dialect::SmtLib => writeln!(self.text, "(declare-const {name} {})", sort.smtlib()),
-            Dialect::Yices => writeln!(self.text, "(define {name}::{})", sort.smtlib().to_lowercase()),
+            Dialect::Yices => writeln!(
+                self.text,
+                "(define {name}::{})",
+                sort.smtlib().to_lowercase()
+            ),
         };
     }
 
