@@ -25,3 +25,6 @@ mod spin;
 mod report;
 
 mod cli;
+
+#[doc(hidden)]
+pub use cli::run_command_line;

@@ -1,1 +1,126 @@
 //! The command line.
+
+pub(crate) mod bundled;
+mod config;
+mod engines;
+pub(crate) mod exit;
+mod infer;
+pub(crate) mod job;
+mod library;
+mod output;
+mod progress;
+mod runs;
+pub(crate) mod settings;
+mod signals;
+mod target;
+mod verify;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+use clap_complete::Shell;
+
+use crate::solver::{PINNED_Z3, await_exits, install_z3, installed_z3};
+use exit::{Exit, Failure};
+
+/// Enough for the deepest recursion over the largest file. Only what is touched is ever mapped.
+pub(crate) const STACK_BYTES: usize = 256 << 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  heardof setup                       install the solver, once
+  heardof verify last-voting          prove a bundled algorithm for every n
+  heardof show last-voting > my.ho    start a file of your own
+  heardof verify my.ho --watch        verify it at every save
+
+Exit codes: 0 proved or bounded, 1 violated, 2 bad usage or input, 3 unknown or vacuous,
+4 a missing or broken solver or an internal error.";
+
+/// Proves consensus algorithms in the Heard-Of model, or shows a run that breaks them
+#[derive(Parser)]
+#[command(name = "heardof", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prove an algorithm's properties, or find a run that breaks one
+    #[command(args_override_self = true)]
+    Verify(verify::VerifyArgs),
+    /// Parse and type-check, without a solver
+    Check {
+        /// .ho files, .toml configs, or names of bundled algorithms
+        #[arg(required = true, value_name = "TARGET", value_hint = ValueHint::FilePath)]
+        targets: Vec<String>,
+    },
+    /// Print a minimal `proof` block, ready to paste into the file
+    #[command(args_override_self = true)]
+    Infer(job::JobArgs),
+    /// List the bundled algorithms
+    List,
+    /// Print the source of a bundled algorithm
+    Show {
+        /// A name from `heardof list`
+        name: String,
+    },
+    /// Download Z3 into your data folder; needs Python's pip, but not root
+    Setup {
+        /// Download it even if it is there
+        #[arg(long)]
+        force: bool,
+        /// Say nothing if it is there
+        #[arg(short, long)]
+        quiet: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+/// The whole of the `heardof` binary.
+pub fn run_command_line() -> ExitCode {
+    let command = Cli::parse().command;
+    let exit = signals::supervise(move || {
+        let exit = command.run().unwrap_or_else(|failure| failure.report());
+        await_exits();
+        exit
+    });
+    exit.code().into()
+}
+
+impl Command {
+    fn run(&self) -> Result<Exit, Failure> {
+        match self {
+            Self::Verify(args) => verify::run(args),
+            Self::Check { targets } => library::check(targets),
+            Self::Infer(args) => infer::run(args),
+            Self::List => library::list(),
+            Self::Show { name } => library::show(name),
+            Self::Setup { force, quiet } => setup(*force, *quiet),
+            Self::Completions { shell } => completions(*shell),
+        }
+    }
+}
+
+fn setup(force: bool, quiet: bool) -> Result<Exit, Failure> {
+    let path = match installed_z3().filter(|_| !force) {
+        Some(path) => path,
+        None => {
+            output::note(&format!("downloading z3-solver {PINNED_Z3} with pip"));
+            install_z3()?
+        }
+    };
+    if !quiet {
+        output::print(&format!("Z3 {PINNED_Z3} is installed at {}\n", path.display()))?;
+    }
+    Ok(Exit::Success)
+}
+
+fn completions(shell: Shell) -> Result<Exit, Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "heardof", &mut script);
+    output::print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Success)
+}

@@ -10,6 +10,8 @@ use super::{SolverError, Stop, installed_z3, run_guarded};
 /// solver that hangs still holds to within a second.
 const VERSION_PATIENCE: Duration = Duration::from_millis(600);
 
+const UNKNOWN_VERSION: &str = "unknown";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SolverKind {
     Z3,
@@ -123,6 +125,10 @@ impl SolverProgram {
                  executable file; `heardof setup` installs z3"
             ))
         })?;
+        let usual = |kind: &SolverKind| path.ends_with(kind.traits().executable);
+        if let Some(kind) = SolverKind::ALL.into_iter().find(usual) {
+            return Ok(Self { path, kind, version: Arc::default() });
+        }
         let banner = banner(&path);
         // A wrapper may swallow `--version`. A wrong guess makes the solver fail, never lie.
         let kind = SolverKind::mentioned_in(&banner)
@@ -144,6 +150,11 @@ impl SolverProgram {
         &self.path
     }
 
+    /// The version, if a process has told it already.
+    pub fn known_version(&self) -> Option<&str> {
+        self.version.get().map(String::as_str).filter(|&version| version != UNKNOWN_VERSION)
+    }
+
     /// Such as `5.5.0`, or `unknown`. Free once any session has answered a check.
     pub fn version(&self) -> &str {
         self.version.get_or_init(|| version_in(&banner(&self.path)))
@@ -162,5 +173,5 @@ fn banner(path: &Path) -> String {
 pub(super) fn version_in(text: &str) -> String {
     let mut words = text.split([' ', '"']);
     let version = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-    version.unwrap_or("unknown").to_owned()
+    version.unwrap_or(UNKNOWN_VERSION).to_owned()
 }

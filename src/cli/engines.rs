@@ -1,0 +1,61 @@
+//! Hands a job to the prover or to SPIN.
+
+use std::time::{Duration, Instant};
+
+use super::exit::Failure;
+use super::job::Job;
+use crate::model::{self, Algorithm, Hints, Property};
+use crate::prove::{self, Engine, Progress, Request, Verification};
+use crate::solver::{SolverProgram, Stop};
+use crate::source::Source;
+use crate::{spin, syntax};
+
+/// The longest that SPIN waits for hints to be inferred.
+const INFERENCE_PATIENCE: Duration = Duration::from_secs(20);
+
+impl Job {
+    /// The verdicts, and the solver that they rest on.
+    pub fn verify(
+        &self,
+        stop: &Stop,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Verification, Option<SolverProgram>), Failure> {
+        let (verified, solver) = if self.request.engine == Engine::Spin {
+            let algorithm = self.with_hints_for_spin(stop);
+            let bounds = self.settings.bounds();
+            (spin::verify(&algorithm, &self.request, bounds, stop, progress), None)
+        } else {
+            let pool = self.pool()?;
+            let verified = prove::verify(&self.algorithm, &self.request, &pool, stop, progress);
+            (verified, Some(pool.program().clone()))
+        };
+        Ok((verified.map_err(|refusal| self.refused(refusal))?, solver))
+    }
+
+    /// The asynchronous model is checked by induction, which needs a lock. If none is given and
+    /// none can be inferred, SPIN searches from the initial states alone, and says so.
+    pub fn with_hints_for_spin(&self, stop: &Stop) -> Algorithm {
+        let mut algorithm = self.algorithm.clone();
+        if !self.request.use_hints {
+            algorithm.hints = Hints::default();
+        }
+        let finite = !self.request.sizes.contains(&prove::Size::All) && !self.request.params.contains(&None);
+        let inferred = (finite && spin::wants_hints(&algorithm)).then(|| self.with_inferred_hints(stop));
+        inferred.flatten().unwrap_or(algorithm)
+    }
+
+    fn with_inferred_hints(&self, stop: &Stop) -> Option<Algorithm> {
+        let request = Request {
+            properties: vec![Property::Agreement],
+            engine: Engine::Auto,
+            ..self.request.clone()
+        };
+        let stop = stop.child_until(Instant::now() + INFERENCE_PATIENCE.min(request.timeout / 4));
+        let block = prove::infer(&self.algorithm, &request, &self.pool().ok()?, &stop).ok()?.ok()?;
+        let source = &self.algorithm.source;
+        let declarations = syntax::parse_file(source.text()).ok()?.declarations;
+        let proof = declarations.iter().find(|declaration| declaration.keyword.text == "proof");
+        let before = &source.text()[..proof.map_or(source.text().len(), |proof| proof.span.start)];
+        model::load(Source::new(source.name(), format!("{before}\n{block}"))).ok()
+    }
+}

@@ -1,0 +1,53 @@
+//! `heardof check`, `list` and `show`: the commands that need no solver.
+
+use itertools::Itertools;
+
+use super::exit::{Exit, Failure};
+use super::target::{Target, nearest_bundled};
+use super::{bundled, output};
+
+/// Goes on after a bad file, so that one run shows every error.
+pub(super) fn check(targets: &[String]) -> Result<Exit, Failure> {
+    let mut exit = Exit::Success;
+    for name in targets {
+        match Target::load(name) {
+            Ok(target) => output::print(&format!("{name}: ok: {}\n", outline(&target)))?,
+            Err(failure) => exit = exit.max(failure.report()),
+        }
+    }
+    Ok(exit)
+}
+
+fn outline(Target { algorithm, .. }: &Target) -> String {
+    let rounds = match algorithm.rounds.len() {
+        1 => "1 round".to_owned(),
+        rounds => format!("{rounds} rounds"),
+    };
+    let properties = algorithm.default_properties().into_iter();
+    let properties = properties.map(|property| algorithm.property_name(property)).join(", ");
+    format!("{}, {rounds} a phase; properties: {properties}", algorithm.name)
+}
+
+/// Each name, with the comment that opens its file.
+pub(super) fn list() -> Result<Exit, Failure> {
+    let width = bundled::names().map(str::len).max().unwrap_or(0);
+    let line = |name| {
+        let first = bundled::text(name).and_then(|text| text.lines().next()?.strip_prefix('#'));
+        let line = format!("{name:width$}  {}", first.unwrap_or_default().trim());
+        line.trim_end().to_owned() + "\n"
+    };
+    output::print(&bundled::names().map(line).join(""))?;
+    Ok(Exit::Success)
+}
+
+pub(super) fn show(name: &str) -> Result<Exit, Failure> {
+    let text = bundled::text(name).ok_or_else(|| {
+        let advice = match nearest_bundled(name) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`heardof list` shows them".to_owned(),
+        };
+        Failure::usage(format!("there is no bundled algorithm `{name}`; {advice}"))
+    })?;
+    output::print(text)?;
+    Ok(Exit::Success)
+}

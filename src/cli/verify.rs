@@ -1,0 +1,87 @@
+//! `heardof verify`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::exit::{Exit, Failure};
+use super::job::{Job, JobArgs};
+use super::progress::Meter;
+use super::target::Target;
+use super::{output, runs, signals, watch};
+use crate::prove::Engine;
+use crate::report::verdicts;
+use crate::solver::{Stop, StopReason};
+
+#[derive(Args, Debug)]
+pub(super) struct VerifyArgs {
+    #[command(flatten)]
+    job: JobArgs,
+    /// The form of the report on standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Save the first violating run, in the Informal Trace Format
+    #[arg(long, value_name = "FILE")]
+    trace_out: Option<PathBuf>,
+    /// Save a page with the verdicts, the source and a diagram of each run
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Verify again whenever the file or its config changes, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub(super) fn run(args: &VerifyArgs) -> Result<Exit, Failure> {
+    if args.watch {
+        return watch::run(&args.job.target, |target, stop| attempt(args, target, stop));
+    }
+    // Loading may wait for a pipe, and then a signal should simply end the process.
+    let target = Target::load(&args.job.target);
+    Ok(attempt(args, target, &signals::stop()))
+}
+
+fn attempt(args: &VerifyArgs, target: Result<Target, Failure>, stop: &Stop) -> Exit {
+    let verified = target.and_then(|target| verify(args, target, stop));
+    verified.unwrap_or_else(|failure| {
+        if args.format == Format::Json {
+            let _ = output::print(&verdicts::failure_json(&failure.to_string()));
+        }
+        failure.report()
+    })
+}
+
+/// Once there are verdicts, no failure keeps any of them from being reported.
+fn verify(args: &VerifyArgs, target: Target, stop: &Stop) -> Result<Exit, Failure> {
+    let job = Job::of(&args.job, target)?;
+    if job.request.engine != Engine::Spin {
+        args.job.refuse_values()?;
+    }
+    if args.trace_out.is_some() && args.trace_out == args.html {
+        return Err(Failure::usage("`--trace-out` and `--html` name the same file"));
+    }
+    for path in args.trace_out.iter().chain(&args.html) {
+        output::check_writable(path, &job.inputs)?;
+    }
+    let meter = Meter::start(&job, args.job.quiet);
+    let (verification, solver) = job.verify(stop, &|progress| meter.show(progress))?;
+    drop(meter);
+    if stop.reason() == Some(StopReason::Cancelled) {
+        // `--watch` has seen a newer file, so these verdicts are stale.
+        return Ok(Exit::Unsettled);
+    }
+    let summary = job.summary(&verification, solver.as_ref());
+    let printed = match args.format {
+        Format::Text => output::print_styled(&verdicts::text(summary)),
+        Format::Json => output::print(&verdicts::json(summary)),
+    };
+    let trace = (args.trace_out.iter()).map(|path| runs::write_trace(path, &job.algorithm, &verification));
+    let page = (args.html.iter()).map(|path| runs::write_html(path, &job.algorithm, &verification));
+    let failures = [printed].into_iter().chain(trace).chain(page).filter_map(Result::err);
+    Ok(failures.map(|failure| failure.report()).fold(Exit::of(&verification), Exit::max))
+}

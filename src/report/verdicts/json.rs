@@ -1,0 +1,150 @@
+//! The JSON report. Keys may be added under one `format`, but never changed or removed.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Summary, set_params};
+use crate::model::{Algorithm, Int};
+use crate::prove::{Finding, Size, Verdict};
+use crate::source::Span;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    format: u32,
+    version: &'a str,
+    algorithm: &'a str,
+    file: &'a str,
+    params: BTreeMap<&'a str, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solver: Option<Solver<'a>>,
+    results: Vec<Entry<'a>>,
+    skipped: &'a [u64],
+    warnings: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Solver<'a> {
+    name: &'a str,
+    version: &'a str,
+    path: String,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    n: Value,
+    property: &'a str,
+    verdict: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<Location<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunOutline<'a>>,
+    engine: &'a str,
+    seconds: f64,
+    from_all: bool,
+    formula_size: usize,
+}
+
+#[derive(Serialize)]
+struct Location<'a> {
+    line: usize,
+    column: usize,
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct RunOutline<'a> {
+    n: usize,
+    phases: usize,
+    params: BTreeMap<&'a str, Value>,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    format: u32,
+    error: &'a str,
+    results: [(); 0],
+}
+
+pub(crate) fn json(summary: Summary) -> String {
+    let Summary { algorithm, verification, .. } = summary;
+    let params = set_params(algorithm, summary.request);
+    let findings = verification.findings.iter();
+    pretty(&Report {
+        format: FORMAT,
+        version: env!("CARGO_PKG_VERSION"),
+        algorithm: &algorithm.name,
+        file: algorithm.source.name(),
+        params: params.map(|(name, value)| (name, integer(value))).collect(),
+        solver: summary.solver.map(|program| Solver {
+            name: program.kind().name(),
+            version: program.known_version().unwrap_or("unknown"),
+            path: program.path().display().to_string(),
+        }),
+        results: findings.map(|finding| entry(algorithm, finding)).collect(),
+        skipped: &verification.skipped,
+        warnings: (verification.warnings.iter().map(|warning| &*warning.message)).collect(),
+    })
+}
+
+/// What stands in for the report when there is no result at all.
+pub(crate) fn failure_json(error: &str) -> String {
+    pretty(&Failure { format: FORMAT, error, results: [] })
+}
+
+fn pretty(report: &impl Serialize) -> String {
+    serde_json::to_string_pretty(report).expect("every key is a string") + "\n"
+}
+
+fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
+    let (cause, span, run) = match &finding.verdict {
+        Verdict::Unknown(doubt, remark) => (Some(doubt.name()), remark.span, None),
+        Verdict::Vacuous(remark) => (None, remark.span, None),
+        Verdict::Violated(run) => (None, None, Some(run)),
+        Verdict::Proved | Verdict::Bounded(_) => (None, None, None),
+    };
+    Entry {
+        n: match finding.size {
+            Size::Fixed(n) => n.into(),
+            Size::All => "all".into(),
+        },
+        property: algorithm.property_name(finding.property),
+        verdict: finding.verdict.name(),
+        reason: finding.verdict.reason(),
+        cause,
+        location: span.and_then(|span| location(algorithm, span)),
+        run: run.map(|run| RunOutline {
+            n: run.instance.n,
+            phases: run.phases.len(),
+            params: (algorithm.params.iter().map(String::as_str))
+                .zip(run.instance.params.iter().map(integer))
+                .collect(),
+        }),
+        engine: finding.engine.name(),
+        seconds: finding.elapsed.as_micros() as f64 / 1e6,
+        from_all: finding.from_all,
+        formula_size: finding.formula_size,
+    }
+}
+
+fn location(algorithm: &Algorithm, span: Span) -> Option<Location<'_>> {
+    let source = &algorithm.source;
+    let before = source.text().get(..span.start)?.rsplit('\n').next()?;
+    Some(Location {
+        line: source.line(span),
+        column: before.chars().count() + 1,
+        text: source.slice(span),
+    })
+}
+
+/// A number if it fits in 64 bits, and otherwise a string of digits.
+fn integer(value: &Int) -> Value {
+    i64::try_from(value).map_or_else(|_| value.to_string().into(), Value::from)
+}
