@@ -4,12 +4,13 @@ pub(crate) mod bundled;
 mod config;
 mod engines;
 pub(crate) mod exit;
+mod export;
 mod infer;
 pub(crate) mod job;
 mod library;
 mod output;
 mod progress;
-mod runs;
+mod proof_folder;
 pub(crate) mod settings;
 mod signals;
 mod target;
@@ -59,6 +60,9 @@ enum Command {
     /// Print a minimal `proof` block, ready to paste into the file
     #[command(args_override_self = true)]
     Infer(job::JobArgs),
+    /// Write the algorithm, or its proof, in another tool's language
+    #[command(args_override_self = true)]
+    Export(export::ExportArgs),
     /// List the bundled algorithms
     List,
     /// Print the source of a bundled algorithm
@@ -96,6 +100,7 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Check { targets } => library::check(targets),
             Self::Infer(args) => infer::run(args),
+            Self::Export(args) => export::run(args),
             Self::List => library::list(),
             Self::Show { name } => library::show(name),
             Self::Setup { force, quiet } => setup(*force, *quiet),

@@ -57,6 +57,10 @@ pub(crate) fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), F
     written.map_err(|error| Failure::fault(format!("cannot write {}: {error}", path.display())))
 }
 
+pub(crate) fn create_folder(path: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(path).map_err(|error| Failure::usage(format!("cannot make the folder {}: {error}", path.display())))
+}
+
 /// A pipe, a device, or a name such as /dev/stdout for a file that is open already.
 fn is_stream(path: &Path) -> bool {
     let open = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));

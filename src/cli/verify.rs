@@ -1,14 +1,12 @@
 //! `heardof verify`.
 
-use std::path::PathBuf;
-
 use clap::{Args, ValueEnum};
 
 use super::exit::{Exit, Failure};
 use super::job::{Job, JobArgs};
 use super::progress::Meter;
 use super::target::Target;
-use super::{output, runs, signals, watch};
+use super::{output, signals, watch};
 use crate::prove::Engine;
 use crate::report::verdicts;
 use crate::solver::{Stop, StopReason};
@@ -20,12 +18,6 @@ pub(super) struct VerifyArgs {
     /// The form of the report on standard output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Save the first violating run, in the Informal Trace Format
-    #[arg(long, value_name = "FILE")]
-    trace_out: Option<PathBuf>,
-    /// Save a page with the verdicts, the source and a diagram of each run
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
     /// Verify again whenever the file or its config changes, until Ctrl-C
     #[arg(long)]
     watch: bool,
@@ -62,12 +54,6 @@ fn verify(args: &VerifyArgs, target: Target, stop: &Stop) -> Result<Exit, Failur
     if job.request.engine != Engine::Spin {
         args.job.refuse_values()?;
     }
-    if args.trace_out.is_some() && args.trace_out == args.html {
-        return Err(Failure::usage("`--trace-out` and `--html` name the same file"));
-    }
-    for path in args.trace_out.iter().chain(&args.html) {
-        output::check_writable(path, &job.inputs)?;
-    }
     let meter = Meter::start(&job, args.job.quiet);
     let (verification, solver) = job.verify(stop, &|progress| meter.show(progress))?;
     drop(meter);
@@ -80,8 +66,6 @@ fn verify(args: &VerifyArgs, target: Target, stop: &Stop) -> Result<Exit, Failur
         Format::Text => output::print_styled(&verdicts::text(summary)),
         Format::Json => output::print(&verdicts::json(summary)),
     };
-    let trace = (args.trace_out.iter()).map(|path| runs::write_trace(path, &job.algorithm, &verification));
-    let page = (args.html.iter()).map(|path| runs::write_html(path, &job.algorithm, &verification));
-    let failures = [printed].into_iter().chain(trace).chain(page).filter_map(Result::err);
+    let failures = [printed].into_iter().filter_map(Result::err);
     Ok(failures.map(|failure| failure.report()).fold(Exit::of(&verification), Exit::max))
 }

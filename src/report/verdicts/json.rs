@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Summary, set_params};
 use crate::model::{Algorithm, Int};
 use crate::prove::{Finding, Size, Verdict};
+use crate::report::runs::Story;
 use crate::source::Span;
 
 const FORMAT: u32 = 1;
@@ -39,17 +40,19 @@ struct Entry<'a> {
     property: &'a str,
     verdict: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
+    reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<Location<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    run: Option<RunOutline<'a>>,
     engine: &'a str,
     seconds: f64,
     from_all: bool,
     formula_size: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<Story>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<Story>,
 }
 
 #[derive(Serialize)]
@@ -57,13 +60,6 @@ struct Location<'a> {
     line: usize,
     column: usize,
     text: &'a str,
-}
-
-#[derive(Serialize)]
-struct RunOutline<'a> {
-    n: usize,
-    phases: usize,
-    params: BTreeMap<&'a str, Value>,
 }
 
 #[derive(Serialize)]
@@ -104,12 +100,14 @@ fn pretty(report: &impl Serialize) -> String {
 }
 
 fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
-    let (cause, span, run) = match &finding.verdict {
-        Verdict::Unknown(doubt, remark) => (Some(doubt.name()), remark.span, None),
-        Verdict::Vacuous(remark) => (None, remark.span, None),
-        Verdict::Violated(run) => (None, None, Some(run)),
+    let (cause, remark, run) = match &finding.verdict {
+        Verdict::Unknown(doubt, remark) => (Some(doubt.name()), Some(remark), None),
+        Verdict::Vacuous(remark) => (None, Some(remark), None),
+        Verdict::Violated(run) => (None, None, Some(Story::of_violation(algorithm, run, finding.property))),
         Verdict::Proved | Verdict::Bounded(_) => (None, None, None),
     };
+    let reason = finding.verdict.reason().or(run.as_ref().map(|run| &*run.summary));
+    let step = remark.and_then(|remark| remark.step.as_ref());
     Entry {
         n: match finding.size {
             Size::Fixed(n) => n.into(),
@@ -117,16 +115,10 @@ fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
         },
         property: algorithm.property_name(finding.property),
         verdict: finding.verdict.name(),
-        reason: finding.verdict.reason(),
+        reason: reason.map(str::to_owned),
         cause,
-        location: span.and_then(|span| location(algorithm, span)),
-        run: run.map(|run| RunOutline {
-            n: run.instance.n,
-            phases: run.phases.len(),
-            params: (algorithm.params.iter().map(String::as_str))
-                .zip(run.instance.params.iter().map(integer))
-                .collect(),
-        }),
+        location: remark.and_then(|remark| location(algorithm, remark.span?)),
+ run, step: step.map(|step| Story::of_step(algorithm, step)),
         engine: finding.engine.name(),
         seconds: finding.elapsed.as_micros() as f64 / 1e6,
         from_all: finding.from_all,

@@ -11,7 +11,7 @@ use super::{Summary, set_params, sizes_text};
 use crate::interpret::Run;
 use crate::model::{Algorithm, Property};
 use crate::prove::{Doubt, Engine, Finding, Remark, Size, Verdict};
-use crate::report::runs::{failed_step_text, run_text};
+use crate::report::runs::{Story, failed_step_text, run_text};
 use crate::source::{Diagnostic, Severity, Span};
 
 const WIDTH: usize = 100;
@@ -140,7 +140,17 @@ fn runs(algorithm: &Algorithm, findings: &[Finding]) -> Vec<String> {
         }
     }
     let shown = shared.iter();
-    shown.map(|(run, properties)| run_text(algorithm, run, properties)).collect()
+    shown.map(|(run, properties)| shared_run(algorithm, run, properties)).collect()
+}
+
+/// The run is drawn for the first property; each of the others gets its sentence.
+fn shared_run(algorithm: &Algorithm, run: &Run, properties: &[Property]) -> String {
+    let others = properties[1..].iter().map(|&property| {
+        let label = format!("The same run violates {}", algorithm.property_name(property));
+        let sentence = Story::of_violation(algorithm, run, property).summary;
+        explained(algorithm, &label, &Remark::new(sentence))
+    });
+    [run_text(algorithm, run, properties[0])].into_iter().chain(others).join("\n")
 }
 
 /// Each distinct reason, with the findings that it explains. Only the first failed step is drawn.
