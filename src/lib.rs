@@ -1,4 +1,12 @@
 //! A verifier for consensus algorithms in the Heard-Of model.
+//!
+//! Load an [`Algorithm`], and [`verify`](Algorithm::verify) it with some [`Options`] to get a
+//! [`Report`]. That runs an external SMT solver: the Z3 that `heardof setup` installs, or else
+//! the one on `PATH`. This example is `cargo run --example prove-and-break`:
+//!
+//! ```
+#![doc = include_str!("../docs/example.rs")]
+//! ```
 
 #![allow(dead_code, unused_imports)]
 
@@ -26,5 +34,8 @@ mod report;
 
 mod cli;
 
+mod api;
+
+pub use api::{Algorithm, Engine, Error, Finding, Options, Report, Verdict};
 #[doc(hidden)]
 pub use cli::run_command_line;

@@ -31,7 +31,17 @@ struct Keys {
     params: BTreeMap<Spanned<String>, Spanned<toml::Value>>,
 }
 
-const SETTINGS: [&str; 9] = ["n", "properties", "engine", "solver", "timeout", "phases", "values", "seed", "hints"];
+const SETTINGS: [&str; 9] = [
+    "n",
+    "properties",
+    "engine",
+    "solver",
+    "timeout",
+    "phases",
+    "values",
+    "seed",
+    "hints",
+];
 
 pub(super) struct Config {
     keys: Keys,
@@ -43,7 +53,9 @@ pub(super) struct Config {
 pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, Source), Failure> {
     let source = Source::read(path)?;
     // Text pasted from a web page or a paper has these in place of spaces.
-    let text = source.text().replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ");
+    let text = source
+        .text()
+        .replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ");
     let source = Source::new(source.name(), text);
     match toml::from_str(source.text()) {
         Ok(value) => Ok((value, source)),
@@ -81,7 +93,11 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let (keys, source) = read_toml(path)?;
         let folder = path.parent().unwrap_or(path).to_owned();
-        Ok(Self { keys, source, folder })
+        Ok(Self {
+            keys,
+            source,
+            folder,
+        })
     }
 
     pub fn source(&self) -> &Source {
@@ -93,17 +109,23 @@ impl Config {
     }
 
     pub fn algorithm(&self) -> (&str, Span) {
-        (self.keys.algorithm.get_ref(), span(self.keys.algorithm.span()))
+        (
+            self.keys.algorithm.get_ref(),
+            span(self.keys.algorithm.span()),
+        )
     }
 
     /// Checks each name against the algorithm while its place in the config is at hand.
     pub fn settings(&self, algorithm: &Algorithm) -> Result<Settings, Failure> {
         let keys = &self.keys;
         let count = |count: &Option<Spanned<i64>>, parse: fn(&str) -> Result<usize, String>| {
-            let parsed = |count: &Spanned<i64>| parse(&count.to_string()).map_err(|cause| self.error(count, cause));
+            let parsed = |count: &Spanned<i64>| {
+                parse(&count.to_string()).map_err(|cause| self.error(count, cause))
+            };
             count.as_ref().map(parsed).transpose()
         };
-        let params = (keys.params.iter()).map(|(name, value)| self.assignment(algorithm, name, value));
+        let params =
+            (keys.params.iter()).map(|(name, value)| self.assignment(algorithm, name, value));
         Ok(Settings {
             sizes: keys.n.clone(),
             params: params.collect::<Result<_, _>>()?,
@@ -123,7 +145,10 @@ impl Config {
             return Ok(Vec::new());
         };
         if list.get_ref().is_empty() {
-            return Err(self.error(list, "the list is empty; leave the key out for the default properties"));
+            return Err(self.error(
+                list,
+                "the list is empty; leave the key out for the default properties",
+            ));
         }
         let checked = |name: &Spanned<String>| match property_named(algorithm, name.get_ref()) {
             Ok(_) => Ok(name.get_ref().clone()),
@@ -141,7 +166,14 @@ impl Config {
         let name = key.get_ref().clone();
         if let Err(cause) = param_index(algorithm, &name) {
             let misplaced = format!("`{name}` is not a parameter: move this line above `[params]`");
-            return Err(self.error(key, if SETTINGS.contains(&&*name) { misplaced } else { cause }));
+            return Err(self.error(
+                key,
+                if SETTINGS.contains(&&*name) {
+                    misplaced
+                } else {
+                    cause
+                },
+            ));
         }
         let whole = Whole::deserialize(value.get_ref().clone());
         let Whole(value) = whole.map_err(|error| self.error(value, error.message()))?;
@@ -149,6 +181,9 @@ impl Config {
     }
 
     fn error<T>(&self, place: &Spanned<T>, message: impl Into<String>) -> Failure {
-        Failure::at(&self.source, &Diagnostic::error(message, span(place.span())))
+        Failure::at(
+            &self.source,
+            &Diagnostic::error(message, span(place.span())),
+        )
     }
 }

@@ -23,7 +23,10 @@ impl Job {
         let (verified, solver) = if self.request.engine == Engine::Spin {
             let algorithm = self.with_hints_for_spin(stop);
             let bounds = self.settings.bounds();
-            (spin::verify(&algorithm, &self.request, bounds, stop, progress), None)
+            (
+                spin::verify(&algorithm, &self.request, bounds, stop, progress),
+                None,
+            )
         } else {
             let pool = self.pool()?;
             let verified = prove::verify(&self.algorithm, &self.request, &pool, stop, progress);
@@ -39,8 +42,10 @@ impl Job {
         if !self.request.use_hints {
             algorithm.hints = Hints::default();
         }
-        let finite = !self.request.sizes.contains(&prove::Size::All) && !self.request.params.contains(&None);
-        let inferred = (finite && spin::wants_hints(&algorithm)).then(|| self.with_inferred_hints(stop));
+        let finite =
+            !self.request.sizes.contains(&prove::Size::All) && !self.request.params.contains(&None);
+        let inferred =
+            (finite && spin::wants_hints(&algorithm)).then(|| self.with_inferred_hints(stop));
         inferred.flatten().unwrap_or(algorithm)
     }
 
@@ -51,10 +56,14 @@ impl Job {
             ..self.request.clone()
         };
         let stop = stop.child_until(Instant::now() + INFERENCE_PATIENCE.min(request.timeout / 4));
-        let block = prove::infer(&self.algorithm, &request, &self.pool().ok()?, &stop).ok()?.ok()?;
+        let block = prove::infer(&self.algorithm, &request, &self.pool().ok()?, &stop)
+            .ok()?
+            .ok()?;
         let source = &self.algorithm.source;
         let declarations = syntax::parse_file(source.text()).ok()?.declarations;
-        let proof = declarations.iter().find(|declaration| declaration.keyword.text == "proof");
+        let proof = declarations
+            .iter()
+            .find(|declaration| declaration.keyword.text == "proof");
         let before = &source.text()[..proof.map_or(source.text().len(), |proof| proof.span.start)];
         model::load(Source::new(source.name(), format!("{before}\n{block}"))).ok()
     }

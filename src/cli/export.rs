@@ -56,8 +56,12 @@ pub(super) fn run(args: &ExportArgs) -> Result<Exit, Failure> {
 
 fn proof(args: &ExportArgs, job: &Job, dialect: Dialect) -> Result<Exit, Failure> {
     let folder = ProofFolder::check(args.output.as_deref(), job, dialect)?;
-    let prove = |pool: &Pool, stop: &Stop| prove::proof_files(&job.algorithm, &job.request, dialect, pool, stop);
-    infer::from_proof(&args.job, job, prove, |files, pool| folder.write(&files, pool.program()))
+    let prove = |pool: &Pool, stop: &Stop| {
+        prove::proof_files(&job.algorithm, &job.request, dialect, pool, stop)
+    };
+    infer::from_proof(&args.job, job, prove, |files, pool| {
+        folder.write(&files, pool.program())
+    })
 }
 
 fn promela(language: Language, job: &Job, path: Option<&Path>) -> Result<(), Failure> {
@@ -88,7 +92,13 @@ fn pluscal(job: &Job, path: Option<&Path>) -> Result<(), Failure> {
     let file = path.filter(|path| path.extension().is_some_and(|end| end == "tla"));
     let stem = file.and_then(|file| file.file_stem()?.to_str());
     let (instance, bounds) = (instance(job)?, job.settings.bounds());
-    let module = pluscal::module(&job.algorithm, &instance, &job.request.properties, &bounds, stem);
+    let module = pluscal::module(
+        &job.algorithm,
+        &instance,
+        &job.request.properties,
+        &bounds,
+        stem,
+    );
     let module = module.map_err(|refusal| job.refused(refusal))?;
     let tla = match (file, path) {
         (Some(file), _) => file.to_owned(),
@@ -111,13 +121,21 @@ fn pluscal(job: &Job, path: Option<&Path>) -> Result<(), Failure> {
 fn instance(job: &Job) -> Result<Instance, Failure> {
     let n = match job.request.sizes[..] {
         [Size::Fixed(n)] => usize::try_from(n).unwrap_or(usize::MAX),
-        _ => return Err(Failure::usage("this export needs one number of processes: give it with `-n`, as in `-n 3`")),
+        _ => {
+            return Err(Failure::usage(
+                "this export needs one number of processes: give it with `-n`, as in `-n 3`",
+            ));
+        }
     };
     let params = job.algorithm.params.iter().zip(&job.request.params);
     let unset = params.filter(|(_, value)| value.is_none());
-    let flags = unset.map(|(name, _)| format!("--set {name}=VALUE")).join(" ");
+    let flags = unset
+        .map(|(name, _)| format!("--set {name}=VALUE"))
+        .join(" ");
     if !flags.is_empty() {
-        return Err(Failure::usage(format!("this export needs a value for every parameter: add `{flags}`")));
+        return Err(Failure::usage(format!(
+            "this export needs a value for every parameter: add `{flags}`"
+        )));
     }
     let params = job.request.params.iter().flatten().cloned().collect();
     Ok(Instance { n, params })

@@ -12,7 +12,9 @@ use crate::solver::{Pool, Stop};
 pub(super) fn run(args: &JobArgs) -> Result<Exit, Failure> {
     let job = Job::of(args, Target::load(&args.target)?)?;
     let infer = |pool: &Pool, stop: &Stop| prove::infer(&job.algorithm, &job.request, pool, stop);
-    from_proof(args, &job, infer, |block, _| output::print(&format!("{}\n", block.trim_end())))
+    from_proof(args, &job, infer, |block, _| {
+        output::print(&format!("{}\n", block.trim_end()))
+    })
 }
 
 /// Delivers what only a finished proof gives. Without one, the verdicts that stood in the way
@@ -25,7 +27,9 @@ pub(super) fn from_proof<T>(
 ) -> Result<Exit, Failure> {
     args.refuse_values()?;
     if job.request.engine == Engine::Spin {
-        return Err(Failure::usage("SPIN makes no proofs; use `--engine auto`, `counting` or `exact`"));
+        return Err(Failure::usage(
+            "SPIN makes no proofs; use `--engine auto`, `counting` or `exact`",
+        ));
     }
     let pool = job.pool()?;
     let meter = Meter::spinner(job, args.quiet);
@@ -35,7 +39,9 @@ pub(super) fn from_proof<T>(
         Ok(result) => deliver(result, &pool).map(|()| Exit::Success),
         Err(verification) => {
             let report = verdicts::text(job.summary(&verification, Some(pool.program())));
-            output::note(&format!("{report}\nthere is no finished proof, so nothing was written"));
+            output::note(&format!(
+                "{report}\nthere is no finished proof, so nothing was written"
+            ));
             Ok(Exit::of(&verification).max(Exit::Unsettled))
         }
     }

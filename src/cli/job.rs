@@ -22,7 +22,12 @@ pub(super) struct JobArgs {
     #[arg(long = "set", value_name = "NAME=VALUE")]
     params: Vec<Assignment>,
     /// The properties to check, with commas between [default: those that apply]
-    #[arg(long = "property", visible_alias = "properties", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(
+        long = "property",
+        visible_alias = "properties",
+        value_name = "NAMES",
+        value_delimiter = ','
+    )]
     properties: Vec<String>,
     /// How to prove it [default: auto]
     #[arg(long, value_enum)]
@@ -87,22 +92,41 @@ pub(crate) struct Job {
 impl Job {
     pub(super) fn of(args: &JobArgs, target: Target) -> Result<Self, Failure> {
         let settings = args.settings().over(target.settings);
-        Ok(Self { inputs: target.files, ..Self::new(target.algorithm, settings)? })
+        Ok(Self {
+            inputs: target.files,
+            ..Self::new(target.algorithm, settings)?
+        })
     }
 
     pub fn new(algorithm: Algorithm, settings: Settings) -> Result<Self, Failure> {
-        Ok(Self { request: settings.request(&algorithm)?, algorithm, settings, inputs: Vec::new() })
+        Ok(Self {
+            request: settings.request(&algorithm)?,
+            algorithm,
+            settings,
+            inputs: Vec::new(),
+        })
     }
 
     pub fn pool(&self) -> Result<Pool, Failure> {
-        Ok(Pool::new(SolverProgram::locate(self.settings.solver.as_deref())?))
+        Ok(Pool::new(SolverProgram::locate(
+            self.settings.solver.as_deref(),
+        )?))
     }
 
     pub fn refused(&self, refusal: Refusal) -> Failure {
         Failure::refused(&self.algorithm, refusal)
     }
 
-    pub fn summary<'a>(&'a self, verification: &'a Verification, solver: Option<&'a SolverProgram>) -> Summary<'a> {
-        Summary { algorithm: &self.algorithm, request: &self.request, verification, solver }
+    pub fn summary<'a>(
+        &'a self,
+        verification: &'a Verification,
+        solver: Option<&'a SolverProgram>,
+    ) -> Summary<'a> {
+        Summary {
+            algorithm: &self.algorithm,
+            request: &self.request,
+            verification,
+            solver,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::exit::{Exit, Failure};
-use super::target::{Target, nearest_bundled};
+use super::target::Target;
 use super::{bundled, output};
 
 /// Goes on after a bad file, so that one run shows every error.
@@ -24,8 +24,13 @@ fn outline(Target { algorithm, .. }: &Target) -> String {
         rounds => format!("{rounds} rounds"),
     };
     let properties = algorithm.default_properties().into_iter();
-    let properties = properties.map(|property| algorithm.property_name(property)).join(", ");
-    format!("{}, {rounds} a phase; properties: {properties}", algorithm.name)
+    let properties = properties
+        .map(|property| algorithm.property_name(property))
+        .join(", ");
+    format!(
+        "{}, {rounds} a phase; properties: {properties}",
+        algorithm.name
+    )
 }
 
 /// Each name, with the comment that opens its file.
@@ -41,13 +46,6 @@ pub(super) fn list() -> Result<Exit, Failure> {
 }
 
 pub(super) fn show(name: &str) -> Result<Exit, Failure> {
-    let text = bundled::text(name).ok_or_else(|| {
-        let advice = match nearest_bundled(name) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "`heardof list` shows them".to_owned(),
-        };
-        Failure::usage(format!("there is no bundled algorithm `{name}`; {advice}"))
-    })?;
-    output::print(text)?;
+    output::print(bundled::named(name)?)?;
     Ok(Exit::Success)
 }

@@ -118,7 +118,10 @@ fn setup(force: bool, quiet: bool) -> Result<Exit, Failure> {
         }
     };
     if !quiet {
-        output::print(&format!("Z3 {PINNED_Z3} is installed at {}\n", path.display()))?;
+        output::print(&format!(
+            "Z3 {PINNED_Z3} is installed at {}\n",
+            path.display()
+        ))?;
     }
     Ok(Exit::Success)
 }

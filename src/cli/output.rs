@@ -20,10 +20,13 @@ pub(crate) fn print_styled(text: &str) -> Result<(), Failure> {
 }
 
 fn print_to(mut stream: impl Write, text: &str) -> Result<(), Failure> {
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::fault(format!("cannot write to standard output: {error}")))
-        }
+    match stream
+        .write_all(text.as_bytes())
+        .and_then(|()| stream.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::fault(format!(
+            "cannot write to standard output: {error}"
+        ))),
         _ => Ok(()),
     }
 }
@@ -35,7 +38,9 @@ pub(crate) fn note(line: &str) {
 
 /// Refuses, before any work is done, a path that cannot be written or that is one of `inputs`.
 pub(crate) fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    let refuse = |cause: &dyn std::fmt::Display| Failure::usage(format!("cannot write {}: {cause}", path.display()));
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Failure::usage(format!("cannot write {}: {cause}", path.display()))
+    };
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         Err(refuse(&"it is a folder"))
@@ -44,7 +49,9 @@ pub(crate) fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Fail
     } else if path.exists() && inputs.iter().any(|input| identity(input) == identity(path)) {
         Err(refuse(&"it is an input of this command"))
     } else {
-        draft_beside(&resolved(path)).map(drop).map_err(|error| refuse(&error.kind()))
+        draft_beside(&resolved(path))
+            .map(drop)
+            .map_err(|error| refuse(&error.kind()))
     }
 }
 
@@ -58,17 +65,28 @@ pub(crate) fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), F
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<(), Failure> {
-    fs::create_dir_all(path).map_err(|error| Failure::usage(format!("cannot make the folder {}: {error}", path.display())))
+    fs::create_dir_all(path).map_err(|error| {
+        Failure::usage(format!(
+            "cannot make the folder {}: {error}",
+            path.display()
+        ))
+    })
 }
 
 /// A pipe, a device, or a name such as /dev/stdout for a file that is open already.
 fn is_stream(path: &Path) -> bool {
-    let open = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
+    let open = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+        .iter()
+        .any(|name| path.starts_with(name));
     open || fs::metadata(path).is_ok_and(|file| !file.is_file())
 }
 
 fn append(path: &Path, content: &[u8]) -> io::Result<()> {
-    match fs::File::options().append(true).open(path)?.write_all(content) {
+    match fs::File::options()
+        .append(true)
+        .open(path)?
+        .write_all(content)
+    {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }

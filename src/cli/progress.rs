@@ -44,14 +44,17 @@ impl Meter {
             });
         }
         let style = ProgressStyle::with_template(BAR).expect("the template is well formed");
-        let bar = bar.with_style(style.progress_chars("=> ")).with_prefix(asked);
+        let bar = bar
+            .with_style(style.progress_chars("=> "))
+            .with_prefix(asked);
         bar.enable_steady_tick(TICK);
         Self::Bar(bar.with_finish(ProgressFinish::AndClear))
     }
 
     /// For work that tells nothing until it ends.
     pub fn spinner(job: &Job, quiet: bool) -> Self {
-        let spinner = ProgressBar::new_spinner().with_message(format!("proving {}", job.algorithm.name));
+        let spinner =
+            ProgressBar::new_spinner().with_message(format!("proving {}", job.algorithm.name));
         if quiet || spinner.is_hidden() {
             return Self::Silent;
         }
@@ -79,7 +82,9 @@ impl Lines {
         let interrupted = matches!(finding.verdict, Verdict::Unknown(Doubt::Interrupted, _));
         if Some(verdicts.len()) == self.per_size && !finding.from_all && !interrupted {
             let counts = verdicts.iter().sorted().dedup_with_count();
-            let counts = counts.map(|(count, verdict)| format!("{count} {verdict}")).join(", ");
+            let counts = counts
+                .map(|(count, verdict)| format!("{count} {verdict}"))
+                .join(", ");
             output::note(&format!("{}: {counts}", sizes_text([finding.size])));
         }
     }

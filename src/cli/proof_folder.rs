@@ -60,9 +60,15 @@ impl<'a> ProofFolder<'a> {
             Dialect::SmtLib => ("smtlib", "smt2", "z3"),
             Dialect::Yices => ("yices", "ys", "yices"),
         };
-        let path = path.map_or_else(|| format!("{}-{language}", job.algorithm.name).into(), Path::to_owned);
+        let path = path.map_or_else(
+            || format!("{}-{language}", job.algorithm.name).into(),
+            Path::to_owned,
+        );
         if path == Path::new("-") || path.exists() && !path.is_dir() {
-            let message = format!("a proof is a folder of files, and {} is not a folder", path.display());
+            let message = format!(
+                "a proof is a folder of files, and {} is not a folder",
+                path.display()
+            );
             return Err(Failure::usage(message));
         }
         let manifest = path.join(MANIFEST);
@@ -70,11 +76,24 @@ impl<'a> ProofFolder<'a> {
         if let Ok(text) = std::fs::read(&manifest) {
             let found: EarlierManifest = serde_json::from_slice(&text).map_err(|_| {
                 let manifest = manifest.display();
-                Failure::usage(format!("{manifest} is not the manifest of a proof; choose another folder with `-o`"))
+                Failure::usage(format!(
+                    "{manifest} is not the manifest of a proof; choose another folder with `-o`"
+                ))
             })?;
-            earlier.extend(found.obligations.into_iter().map(|obligation| obligation.file));
+            earlier.extend(
+                found
+                    .obligations
+                    .into_iter()
+                    .map(|obligation| obligation.file),
+            );
         }
-        Ok(Self { job, path, extension, checker, earlier })
+        Ok(Self {
+            job,
+            path,
+            extension,
+            checker,
+            earlier,
+        })
     }
 
     /// The manifest comes last, so it never lists a file that is missing.
@@ -91,7 +110,10 @@ impl<'a> ProofFolder<'a> {
                 lemmas: proof.lemmas,
             });
         }
-        output::write_file(&self.path.join(MANIFEST), self.manifest(&obligations, solver)?)?;
+        output::write_file(
+            &self.path.join(MANIFEST),
+            self.manifest(&obligations, solver)?,
+        )?;
         self.remove_stale(&obligations);
         let (count, path) = (files.len(), self.path.display());
         output::print(&format!(
@@ -105,16 +127,25 @@ impl<'a> ProofFolder<'a> {
         properties.iter().map(name).collect()
     }
 
-    fn manifest(&self, obligations: &[Obligation], solver: &SolverProgram) -> Result<String, Failure> {
-        let Job { algorithm, request, .. } = self.job;
-        let (sizes, _) = prove::admitted_sizes(algorithm, request).map_err(|refusal| self.job.refused(refusal))?;
+    fn manifest(
+        &self,
+        obligations: &[Obligation],
+        solver: &SolverProgram,
+    ) -> Result<String, Failure> {
+        let Job {
+            algorithm, request, ..
+        } = self.job;
+        let (sizes, _) = prove::admitted_sizes(algorithm, request)
+            .map_err(|refusal| self.job.refused(refusal))?;
         let params = set_params(algorithm, request);
         let manifest = Manifest {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
             algorithm: &algorithm.name,
             covers: sizes_text(sizes),
-            params: params.map(|(name, value)| (name, value.to_string())).collect(),
+            params: params
+                .map(|(name, value)| (name, value.to_string()))
+                .collect(),
             properties: self.names(&request.properties),
             proved_with: format!("{} {}", solver.kind().name(), solver.version()),
             check: format!("`{} FILE` prints unsat for each file", self.checker),

@@ -16,11 +16,11 @@ use crate::prove::{DEFAULT_TIMEOUT, Engine, Request, Size};
 use crate::source::closest;
 
 /// How many different n one command may ask for.
-const MAX_SIZES: u64 = 10_000;
-const MAX_PHASES: usize = 10_000;
+pub(crate) const MAX_SIZES: u64 = 10_000;
+pub(crate) const MAX_PHASES: usize = 10_000;
 const MAX_VALUES: usize = 100;
 /// About 30 years. A longer time-out means the same, and could overflow the clock.
-const LONGEST_TIMEOUT: f64 = 1e9;
+pub(crate) const LONGEST_TIMEOUT: Duration = Duration::from_secs(1_000_000_000);
 
 /// Whatever is `None` or empty is left to the config or the default.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +43,11 @@ impl Settings {
         Self {
             sizes: self.sizes.or(config.sizes),
             params: [config.params, self.params].concat(),
-            properties: if self.properties.is_empty() { config.properties } else { self.properties },
+            properties: if self.properties.is_empty() {
+                config.properties
+            } else {
+                self.properties
+            },
             engine: self.engine.or(config.engine),
             solver: self.solver.or(config.solver),
             timeout: self.timeout.or(config.timeout),
@@ -86,18 +90,24 @@ impl Settings {
 
 pub(super) fn param_index(algorithm: &Algorithm, name: &str) -> Result<usize, String> {
     let known: Vec<&str> = algorithm.params.iter().map(String::as_str).collect();
-    known.iter().position(|&known| known == name).ok_or_else(|| {
-        let advice = match name {
-            "n" => "give the number of processes with `-n`".to_owned(),
-            _ => advice(name, &known),
-        };
-        format!("{} has no parameter `{name}`; {advice}", algorithm.name)
-    })
+    known
+        .iter()
+        .position(|&known| known == name)
+        .ok_or_else(|| {
+            let advice = match name {
+                "n" => "give the number of processes with `-n`".to_owned(),
+                _ => advice(name, &known),
+            };
+            format!("{} has no parameter `{name}`; {advice}", algorithm.name)
+        })
 }
 
 pub(super) fn property_named(algorithm: &Algorithm, name: &str) -> Result<Property, String> {
     let properties = algorithm.all_properties();
-    let known: Vec<&str> = properties.iter().map(|&known| algorithm.property_name(known)).collect();
+    let known: Vec<&str> = properties
+        .iter()
+        .map(|&known| algorithm.property_name(known))
+        .collect();
     let index = known.iter().position(|&known| known == name);
     index.map(|index| properties[index]).ok_or_else(|| {
         let advice = match name {
@@ -126,7 +136,11 @@ pub(super) fn values(text: &str) -> Result<usize, String> {
 }
 
 fn within(text: &str, least: usize, most: usize) -> Result<usize, String> {
-    let count = text.trim().parse().ok().filter(|count| (least..=most).contains(count));
+    let count = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|count| (least..=most).contains(count));
     count.ok_or_else(|| format!("expected a whole number from {least} to {most}"))
 }
 
@@ -144,7 +158,10 @@ impl FromStr for Sizes {
             Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => {
                 Err("n must fit in 64 bits; `all` covers every n".to_owned())
             }
-            Err(_) => Err("expected a number of processes such as `5`, a range such as `3..14`, or `all`".to_owned()),
+            Err(_) => Err(
+                "expected a number of processes such as `5`, a range such as `3..14`, or `all`"
+                    .to_owned(),
+            ),
         };
         let mut sizes = Vec::new();
         for part in text.split(',') {
@@ -156,10 +173,14 @@ impl FromStr for Sizes {
             let (first, last) = ends.unwrap_or((part, part));
             let (first, last) = (number(first)?, number(last)?);
             if first > last {
-                return Err(format!("the range is empty; did you mean `{last}..{first}`?"));
+                return Err(format!(
+                    "the range is empty; did you mean `{last}..{first}`?"
+                ));
             }
             if (last - first).saturating_add(sizes.len() as u64) >= MAX_SIZES {
-                return Err(format!("the limit is {MAX_SIZES} values of n; `all` covers every n"));
+                return Err(format!(
+                    "the limit is {MAX_SIZES} values of n; `all` covers every n"
+                ));
             }
             sizes.extend((first..=last).map(Size::Fixed));
         }
@@ -190,7 +211,9 @@ impl FromStr for Assignment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as `alpha=1`")?;
+        let (name, value) = text
+            .split_once('=')
+            .ok_or("expected NAME=VALUE, such as `alpha=1`")?;
         Ok(Self {
             name: name.trim().to_owned(),
             value: value.parse::<Whole>()?.0,
@@ -205,9 +228,16 @@ impl FromStr for Seconds {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let seconds = text.trim().parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
-        let seconds = seconds.ok_or("expected a positive number of seconds, such as `60` or `0.5`")?;
-        Ok(Self(Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT))))
+        let seconds = text
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .filter(|&seconds| seconds > 0.0);
+        let seconds =
+            seconds.ok_or("expected a positive number of seconds, such as `60` or `0.5`")?;
+        Ok(Self(Duration::from_secs_f64(
+            seconds.min(LONGEST_TIMEOUT.as_secs_f64()),
+        )))
     }
 }
 
@@ -218,7 +248,9 @@ impl ValueEnum for Engine {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(PossibleValue::new(self.name()).help(match self {
-            Self::Auto => "A counting proof beside a search for a violating run, then an exact proof",
+            Self::Auto => {
+                "A counting proof beside a search for a violating run, then an exact proof"
+            }
             Self::Exact => "One Boolean for each message; complete, for small n",
             Self::Counting => "Reasons about the sizes of sets; for any n, or all at once",
             Self::Spin => "Explores a finite model with SPIN; for small n",
@@ -231,7 +263,10 @@ impl FromStr for Engine {
 
     fn from_str(text: &str) -> Result<Self, String> {
         <Self as ValueEnum>::from_str(text, false).map_err(|_| {
-            let known: Vec<&str> = Self::value_variants().iter().map(|engine| engine.name()).collect();
+            let known: Vec<&str> = Self::value_variants()
+                .iter()
+                .map(|engine| engine.name())
+                .collect();
             format!("there is no engine `{text}`; {}", advice(text, &known))
         })
     }

@@ -47,7 +47,9 @@ fn listen(mut signals: Signals) {
 /// Runs `work` on a thread with a large stack. A panic in any thread makes it a fault.
 pub(super) fn supervise(work: impl FnOnce() -> Exit + Send + 'static) -> Exit {
     std::panic::set_hook(Box::new(|panic| {
-        output::note(&format!("error: internal error, please report it: heardof {panic}"));
+        output::note(&format!(
+            "error: internal error, please report it: heardof {panic}"
+        ));
         if !PANICKED.swap(true, Ordering::SeqCst) {
             let _ = thread::Builder::new().spawn(|| ROOT.interrupt());
             let _ = thread::Builder::new().spawn(|| {
@@ -56,8 +58,13 @@ pub(super) fn supervise(work: impl FnOnce() -> Exit + Send + 'static) -> Exit {
             });
         }
     }));
-    let worker = thread::Builder::new().stack_size(super::STACK_BYTES).spawn(work);
-    let exit = worker.expect("a thread can be started").join().unwrap_or(Exit::Fault);
+    let worker = thread::Builder::new()
+        .stack_size(super::STACK_BYTES)
+        .spawn(work);
+    let exit = worker
+        .expect("a thread can be started")
+        .join()
+        .unwrap_or(Exit::Fault);
     match PANICKED.load(Ordering::SeqCst) {
         true => exit.max(Exit::Fault),
         false => exit,
@@ -84,10 +91,17 @@ mod tests {
             std::process::exit(exit.code().into());
         }
         let mut again = Command::new(std::env::current_exe().unwrap());
-        let output = again.args(["a_panic_in_any_thread", "--nocapture"]).env(INNER, "1").output().unwrap();
+        let output = again
+            .args(["a_panic_in_any_thread", "--nocapture"])
+            .env(INNER, "1")
+            .output()
+            .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(4), "{said}");
-        assert!(said.contains("internal error") && said.contains("on purpose"), "{said}");
+        assert!(
+            said.contains("internal error") && said.contains("on purpose"),
+            "{said}"
+        );
         assert!(said.contains("the results so far"), "{said}");
     }
 }

@@ -7,7 +7,7 @@ use super::config::Config;
 use super::exit::Failure;
 use super::settings::Settings;
 use crate::model::{self, Algorithm};
-use crate::source::{Diagnostic, Source, closest};
+use crate::source::{Diagnostic, Source};
 
 pub(crate) struct Target {
     pub algorithm: Algorithm,
@@ -26,9 +26,16 @@ impl Target {
     pub fn load_noting(target: &str, files: &mut Vec<PathBuf>) -> Result<Self, Failure> {
         let path = Path::new(target);
         files.push(path.to_owned());
-        if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) {
+        if !path
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+        {
             let (algorithm, file) = load_algorithm(target, Path::new(""))?;
-            return Ok(Self { algorithm, settings: Settings::default(), files: file.into_iter().collect() });
+            return Ok(Self {
+                algorithm,
+                settings: Settings::default(),
+                files: file.into_iter().collect(),
+            });
         }
         let config = Config::read(path)?;
         let (name, span) = config.algorithm();
@@ -46,7 +53,10 @@ impl Target {
 }
 
 /// The file `name` in `folder`, with its path, or else the bundled algorithm of that name.
-pub(crate) fn load_algorithm(name: &str, folder: &Path) -> Result<(Algorithm, Option<PathBuf>), Failure> {
+pub(crate) fn load_algorithm(
+    name: &str,
+    folder: &Path,
+) -> Result<(Algorithm, Option<PathBuf>), Failure> {
     let (source, file) = find(name, folder, Failure::usage)?;
     Ok((model::load(source)?, file))
 }
@@ -68,15 +78,12 @@ fn find(
 fn not_found(name: &str, path: &Path) -> String {
     let with_ending = path.with_added_extension("ho").is_file();
     let meant = with_ending.then(|| format!("{name}.ho"));
-    let advice = match meant.as_deref().or_else(|| nearest_bundled(name)) {
+    let advice = match meant.as_deref().or_else(|| bundled::nearest(name)) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "`heardof list` shows those".to_owned(),
     };
-    format!("there is no file `{}` and no bundled algorithm of that name; {advice}", path.display())
-}
-
-pub(super) fn nearest_bundled(name: &str) -> Option<&'static str> {
-    let stem = name.strip_suffix(".ho").unwrap_or(name);
-    let same = |known: &&str| *known == stem || known.strip_prefix("broken/") == Some(stem);
-    bundled::names().find(same).or_else(|| closest(stem, bundled::names()))
+    format!(
+        "there is no file `{}` and no bundled algorithm of that name; {advice}",
+        path.display()
+    )
 }

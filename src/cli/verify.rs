@@ -67,5 +67,7 @@ fn verify(args: &VerifyArgs, target: Target, stop: &Stop) -> Result<Exit, Failur
         Format::Json => output::print(&verdicts::json(summary)),
     };
     let failures = [printed].into_iter().filter_map(Result::err);
-    Ok(failures.map(|failure| failure.report()).fold(Exit::of(&verification), Exit::max))
+    Ok(failures
+        .map(|failure| failure.report())
+        .fold(Exit::of(&verification), Exit::max))
 }

@@ -24,7 +24,7 @@ pub(super) fn run(
     if !Path::new(name).is_file() {
         Target::load(name)?;
         return Err(Failure::usage(
-            "`--watch` needs a file that can change; `heardof show NAME > my.ho` copies a bundled algorithm to one"
+            "`--watch` needs a file that can change; `heardof show NAME > my.ho` copies a bundled algorithm to one",
         ));
     }
     let interrupt = signals::stop();
@@ -54,7 +54,11 @@ pub(super) fn run(
 type Contents = Vec<Option<String>>;
 
 fn contents(files: &[PathBuf]) -> Contents {
-    let text = |path: &PathBuf| Source::read(path).ok().map(|source| source.text().to_owned());
+    let text = |path: &PathBuf| {
+        Source::read(path)
+            .ok()
+            .map(|source| source.text().to_owned())
+    };
     files.iter().map(text).collect()
 }
 

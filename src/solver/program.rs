@@ -127,7 +127,11 @@ impl SolverProgram {
         })?;
         let usual = |kind: &SolverKind| path.ends_with(kind.traits().executable);
         if let Some(kind) = SolverKind::ALL.into_iter().find(usual) {
-            return Ok(Self { path, kind, version: Arc::default() });
+            return Ok(Self {
+                path,
+                kind,
+                version: Arc::default(),
+            });
         }
         let banner = banner(&path);
         // A wrapper may swallow `--version`. A wrong guess makes the solver fail, never lie.
@@ -152,7 +156,10 @@ impl SolverProgram {
 
     /// The version, if a process has told it already.
     pub fn known_version(&self) -> Option<&str> {
-        self.version.get().map(String::as_str).filter(|&version| version != UNKNOWN_VERSION)
+        self.version
+            .get()
+            .map(String::as_str)
+            .filter(|&version| version != UNKNOWN_VERSION)
     }
 
     /// Such as `5.5.0`, or `unknown`. Free once any session has answered a check.

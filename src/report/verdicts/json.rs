@@ -70,7 +70,11 @@ struct Failure<'a> {
 }
 
 pub(crate) fn json(summary: Summary) -> String {
-    let Summary { algorithm, verification, .. } = summary;
+    let Summary {
+        algorithm,
+        verification,
+        ..
+    } = summary;
     let params = set_params(algorithm, summary.request);
     let findings = verification.findings.iter();
     pretty(&Report {
@@ -86,13 +90,21 @@ pub(crate) fn json(summary: Summary) -> String {
         }),
         results: findings.map(|finding| entry(algorithm, finding)).collect(),
         skipped: &verification.skipped,
-        warnings: (verification.warnings.iter().map(|warning| &*warning.message)).collect(),
+        warnings: (verification
+            .warnings
+            .iter()
+            .map(|warning| &*warning.message))
+        .collect(),
     })
 }
 
 /// What stands in for the report when there is no result at all.
 pub(crate) fn failure_json(error: &str) -> String {
-    pretty(&Failure { format: FORMAT, error, results: [] })
+    pretty(&Failure {
+        format: FORMAT,
+        error,
+        results: [],
+    })
 }
 
 fn pretty(report: &impl Serialize) -> String {
@@ -103,10 +115,17 @@ fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
     let (cause, remark, run) = match &finding.verdict {
         Verdict::Unknown(doubt, remark) => (Some(doubt.name()), Some(remark), None),
         Verdict::Vacuous(remark) => (None, Some(remark), None),
-        Verdict::Violated(run) => (None, None, Some(Story::of_violation(algorithm, run, finding.property))),
+        Verdict::Violated(run) => (
+            None,
+            None,
+            Some(Story::of_violation(algorithm, run, finding.property)),
+        ),
         Verdict::Proved | Verdict::Bounded(_) => (None, None, None),
     };
-    let reason = finding.verdict.reason().or(run.as_ref().map(|run| &*run.summary));
+    let reason = finding
+        .verdict
+        .reason()
+        .or(run.as_ref().map(|run| &*run.summary));
     let step = remark.and_then(|remark| remark.step.as_ref());
     Entry {
         n: match finding.size {
@@ -118,7 +137,8 @@ fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
         reason: reason.map(str::to_owned),
         cause,
         location: remark.and_then(|remark| location(algorithm, remark.span?)),
- run, step: step.map(|step| Story::of_step(algorithm, step)),
+        run,
+        step: step.map(|step| Story::of_step(algorithm, step)),
         engine: finding.engine.name(),
         seconds: finding.elapsed.as_micros() as f64 / 1e6,
         from_all: finding.from_all,

@@ -1,0 +1,109 @@
+//! What to verify, and how.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use crate::cli::exit::Failure;
+use crate::cli::settings::{self, Assignment, Seconds, Settings, Sizes};
+use crate::prove;
+
+/// The flags of `heardof verify`, with the same defaults and limits.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    settings: Settings,
+    sizes: Option<Vec<u64>>,
+}
+
+/// How to reach a verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// A counting proof beside a search for a violating run, then an exact proof.
+    #[default]
+    Auto,
+    /// One Boolean for each message: complete, for small n.
+    Exact,
+    /// Reasons about the sizes of sets: for any n, or all at once.
+    Counting,
+    /// Explores a finite model with SPIN: for small n.
+    Spin,
+}
+
+impl Options {
+    /// The default properties, for every n and every value of the parameters.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// These numbers of processes, such as `3..=14`, rather than all at once.
+    pub fn sizes(mut self, sizes: impl IntoIterator<Item = u64>) -> Self {
+        // One past the limit is enough to be refused.
+        let most = settings::MAX_SIZES as usize + 1;
+        self.sizes = Some(sizes.into_iter().take(most).collect());
+        self
+    }
+
+    /// Fixes a parameter.
+    pub fn set(mut self, param: &str, value: i64) -> Self {
+        let (name, value) = (param.to_owned(), value.into());
+        self.settings.params.push(Assignment { name, value });
+        self
+    }
+
+    /// Adds a property to check. Once one is named, the default ones are not checked.
+    pub fn property(mut self, name: &str) -> Self {
+        self.settings.properties.push(name.to_owned());
+        self
+    }
+
+    /// Chooses the engine.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.settings.engine = Some(match engine {
+            Engine::Auto => prove::Engine::Auto,
+            Engine::Exact => prove::Engine::Exact,
+            Engine::Counting => prove::Engine::Counting,
+            Engine::Spin => prove::Engine::Spin,
+        });
+        self
+    }
+
+    /// `z3`, `cvc5`, `yices`, or the path of one of them. `HEARDOF_SOLVER` is not consulted.
+    pub fn solver(mut self, solver: &str) -> Self {
+        self.settings.solver = Some(solver.to_owned());
+        self
+    }
+
+    /// The time limit for each n.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.settings.timeout = Some(Seconds(timeout.min(settings::LONGEST_TIMEOUT)));
+        self
+    }
+
+    /// The most phases in a violating run.
+    pub fn phases(mut self, phases: usize) -> Self {
+        self.settings.phases = Some(phases.min(settings::MAX_PHASES));
+        self
+    }
+
+    /// Whether to use the file's `proof` block.
+    pub fn hints(mut self, hints: bool) -> Self {
+        self.settings.hints = Some(hints);
+        self
+    }
+
+    /// The seed of the solver and of random runs.
+    pub fn seed(mut self, seed: u32) -> Self {
+        self.settings.seed = Some(seed);
+        self
+    }
+
+    pub(super) fn settings(&self) -> Result<Settings, Failure> {
+        let sizes = (self.sizes.as_ref()).map(|sizes| sizes.iter().join(",").parse::<Sizes>());
+        Ok(Settings {
+            sizes: sizes.transpose().map_err(Failure::usage)?,
+            ..self.settings.clone()
+        })
+    }
+}
