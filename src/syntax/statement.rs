@@ -150,8 +150,10 @@ fn conditional(input: Tokens) -> Parsed<StmtKind> {
 }
 
 fn guard(input: Tokens) -> Parsed<Guard> {
-    // A variable may be called `some`, but no name follows a variable.
-    let Ok((input, message)) = preceded(token("some"), name).parse(input) else {
+    // A variable may be called `some`, but no name follows a variable, only an operator.
+    let divides = matches!(input.peek(1).text, "div" | "mod") && input.peek(2).text != "in";
+    let picked = preceded(token("some"), name).parse(input);
+    let Some((input, message)) = picked.ok().filter(|_| !divides) else {
         let condition = match (name(input), input.at_assignment()) {
             (Ok((at_operator, _)), true) => refuse(at_operator.unexpected("a condition")),
             _ => expression(input),

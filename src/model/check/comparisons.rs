@@ -4,7 +4,7 @@ use super::Checked;
 use super::operand::{BOOL, Meaning, Operand, PROC};
 use super::scope::Scope;
 use crate::model::{Base, Expr, ExprKind, Relation, Type};
-use crate::source::{Diagnostic, Span};
+use crate::source::Span;
 use crate::syntax::Comparison;
 
 impl Scope<'_> {
@@ -33,7 +33,7 @@ impl Scope<'_> {
         Ok(Operand::term(kind, BOOL, span))
     }
 
-    fn compare(&self, comparison: Comparison, left: Operand, right: Operand) -> Checked<Expr> {
+    fn compare(&mut self, comparison: Comparison, left: Operand, right: Operand) -> Checked<Expr> {
         let span = left.span.to(right.span);
         let kind = match comparison {
             Comparison::Equal | Comparison::NotEqual => self.equal(left, right, span)?,
@@ -57,7 +57,7 @@ impl Scope<'_> {
         Ok(ExprKind::Compare(relation, Box::new(left), Box::new(right)))
     }
 
-    fn equal(&self, left: Operand, right: Operand, span: Span) -> Checked<ExprKind> {
+    fn equal(&mut self, left: Operand, right: Operand, span: Span) -> Checked<ExprKind> {
         use Meaning as M;
         let ty = match (&*left.meaning, &*right.meaning) {
             (M::Set(_), M::Set(_)) => {
@@ -70,12 +70,15 @@ impl Scope<'_> {
                 return Ok(ExprKind::Compare(Relation::Equal, left, right));
             }
             (M::None, M::None) => return Ok(ExprKind::Bool(true)),
+            // `none` equals no fraction, and comparing them is no error.
             (M::Fraction(..), M::Term(other)) | (M::Term(other), M::Fraction(..))
                 if other.ty == Type::optional(Base::Int) =>
             {
-                let message = "an `int?` cannot be compared with a fraction by `=` or `!=`";
-                return Err(Diagnostic::error(message, span)
-                    .with_help("multiply both sides by the denominator"));
+                self.count_copy(Some(other), span)?;
+                let none = Operand::new(M::None, span);
+                let present = self.compare(Comparison::NotEqual, other.clone().into(), none)?;
+                let same = self.ordered(Relation::Equal, left, right)?;
+                return Ok(ExprKind::And(vec![present, Expr::new(same, BOOL, span)]));
             }
             (M::Fraction(..), _) | (_, M::Fraction(..)) => {
                 return self.ordered(Relation::Equal, left, right);
