@@ -11,6 +11,7 @@ mod library;
 mod output;
 mod progress;
 mod proof_folder;
+mod runs;
 pub(crate) mod settings;
 mod signals;
 mod target;
@@ -63,6 +64,12 @@ enum Command {
     /// Write the algorithm, or its proof, in another tool's language
     #[command(args_override_self = true)]
     Export(export::ExportArgs),
+    /// Make seeded random runs, or try every short run, without a solver
+    #[command(args_override_self = true)]
+    Simulate(runs::simulate::SimulateArgs),
+    /// Run a saved trace against an algorithm, and say where it departs
+    #[command(args_override_self = true)]
+    Replay(runs::replay::ReplayArgs),
     /// List the bundled algorithms
     List,
     /// Print the source of a bundled algorithm
@@ -101,6 +108,8 @@ impl Command {
             Self::Check { targets } => library::check(targets),
             Self::Infer(args) => infer::run(args),
             Self::Export(args) => export::run(args),
+            Self::Simulate(args) => runs::simulate::run(args),
+            Self::Replay(args) => runs::replay::run(args),
             Self::List => library::list(),
             Self::Show { name } => library::show(name),
             Self::Setup { force, quiet } => setup(*force, *quiet),

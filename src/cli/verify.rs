@@ -5,6 +5,7 @@ use clap::{Args, ValueEnum};
 use super::exit::{Exit, Failure};
 use super::job::{Job, JobArgs};
 use super::progress::Meter;
+use super::runs::RunFiles;
 use super::target::Target;
 use super::{output, signals, watch};
 use crate::prove::Engine;
@@ -18,13 +19,15 @@ pub(super) struct VerifyArgs {
     /// The form of the report on standard output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    files: RunFiles,
     /// Verify again whenever the file or its config changes, until Ctrl-C
     #[arg(long)]
     watch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Format {
+pub(super) enum Format {
     Text,
     Json,
 }
@@ -54,6 +57,7 @@ fn verify(args: &VerifyArgs, target: Target, stop: &Stop) -> Result<Exit, Failur
     if job.request.engine != Engine::Spin {
         args.job.refuse_values()?;
     }
+    args.files.check(&job.inputs)?;
     let meter = Meter::start(&job, args.job.quiet);
     let (verification, solver) = job.verify(stop, &|progress| meter.show(progress))?;
     drop(meter);
@@ -66,7 +70,8 @@ fn verify(args: &VerifyArgs, target: Target, stop: &Stop) -> Result<Exit, Failur
         Format::Text => output::print_styled(&verdicts::text(summary)),
         Format::Json => output::print(&verdicts::json(summary)),
     };
-    let failures = [printed].into_iter().filter_map(Result::err);
+    let saved = args.files.write(&job.algorithm, &verification);
+    let failures = [printed].into_iter().chain(saved).filter_map(Result::err);
     Ok(failures
         .map(|failure| failure.report())
         .fold(Exit::of(&verification), Exit::max))

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Int, Site};
 
+/// The largest n of a run that is simulated or read from a trace.
+pub(crate) const MAX_RUN_N: usize = 200;
+
 /// Processes count from 0 and are shown from `p1`.
 pub(crate) type Process = usize;
 

@@ -18,8 +18,21 @@ const TURN_WORK: usize = 20;
 
 /// A run that still breaks `property`, with as few phases, as little loss, corruption and
 /// suspicion, and as small values as single changes reach. Any other run is returned as it is.
+/// The parameters keep their values.
 pub(crate) fn shrink(algorithm: &Algorithm, run: Run, property: Property) -> Run {
+    let set = run.instance.params.iter().cloned().map(Some).collect_vec();
+    shrink_with_params(algorithm, run, property, &set)
+}
+
+/// Like [`shrink`], but it also lowers the parameters that are not `set`.
+pub(crate) fn shrink_with_params(
+    algorithm: &Algorithm,
+    run: Run,
+    property: Property,
+    set: &[Option<Int>],
+) -> Run {
     let mut shrinker = Shrinker {
+        set,
         algorithm,
         property,
         run,
@@ -45,6 +58,7 @@ pub(crate) fn shrink(algorithm: &Algorithm, run: Run, property: Property) -> Run
 struct Shrinker<'a> {
     algorithm: &'a Algorithm,
     property: Property,
+    set: &'a [Option<Int>],
     run: Run,
     work: u64,
     changed: bool,
@@ -58,6 +72,11 @@ impl Shrinker<'_> {
         }
         let mut candidate = self.run.clone();
         edit(&mut candidate);
+        for (param, set) in candidate.instance.params.iter_mut().zip(self.set) {
+            if let Some(set) = set {
+                param.clone_from(set);
+            }
+        }
         self.accept(candidate)
     }
 

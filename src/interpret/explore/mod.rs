@@ -43,6 +43,8 @@ pub(crate) struct Exploration {
     pub states: usize,
     /// Some `decide` ran.
     pub decides: bool,
+    /// No first phase satisfies the assumptions.
+    pub stuck: bool,
 }
 
 /// The parameters of `instance` must satisfy their conditions.
@@ -131,7 +133,7 @@ impl Search<'_> {
                 break;
             }
             self.moves.enter(phase.into());
-            let mut next = Frontier::default();
+            let (mut next, begun) = (Frontier::default(), self.trail.len());
             for coordinators in self.coordinators_of(phase) {
                 let mut within = self.begin_phase(&frontier, phase, coordinators)?;
                 for round in 0..self.algorithm.rounds.len() {
@@ -139,6 +141,7 @@ impl Search<'_> {
                 }
                 self.end_phase(within, &mut next);
             }
+            self.found.stuck |= phase == 1 && !frontier.is_empty() && self.trail.len() == begun;
             frontier = next;
             self.judge_states(&frontier, phase + 1)?;
             self.found.phases = phase;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::interpret::{Process, ProcessState, Value};
 use crate::model::{Algorithm, Base, Int, Round, Type};
@@ -33,6 +33,23 @@ impl Datum {
                 Self::Name(algorithm.enums[index].constants[*constant].clone())
             }
             (Value::Constant(_), _) => unreachable!("a constant belongs to an enumeration"),
+        }
+    }
+
+    /// `None` if it is not of that type.
+    pub fn value(&self, algorithm: &Algorithm, ty: Type) -> Option<Value> {
+        match (self, ty.base) {
+            (Self::None, _) => ty.optional.then_some(Value::None),
+            (Self::Bool(truth), Base::Bool) => Some(Value::Bool(*truth)),
+            (Self::Int(int), Base::Int | Base::Value) => Some(Value::Int(int.clone())),
+            (Self::Name(name), Base::Proc) => {
+                Some(Value::Proc(Name::try_from(name.clone()).ok()?.0))
+            }
+            (Self::Name(name), Base::Enum(index)) => {
+                let mut constants = algorithm.enums[index].constants.iter();
+                constants.position(|it| it == name).map(Value::Constant)
+            }
+            _ => None,
         }
     }
 }
@@ -64,8 +81,21 @@ impl Serialize for Datum {
 }
 
 /// A process as users see it: `p1` for the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
 pub(super) struct Name(pub Process);
+
+impl TryFrom<String> for Name {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let number = text
+            .strip_prefix('p')
+            .and_then(|it| it.parse::<usize>().ok());
+        let name = number.and_then(|it| it.checked_sub(1)).map(Self);
+        name.ok_or_else(|| format!("expected a process such as \"p1\", not {text:?}"))
+    }
+}
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

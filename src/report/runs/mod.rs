@@ -1,9 +1,20 @@
 //! Runs as text, JSON, ITF traces and HTML.
 
+mod claim;
 mod datum;
+mod diagram;
+mod itf;
+mod page;
+mod replay;
 mod story;
 mod summary;
 mod text;
+mod trace;
 
+pub(crate) use claim::Claim;
+pub(crate) use itf::itf;
+pub(crate) use page::html;
+pub(crate) use replay::Replay;
 pub(crate) use story::Story;
 pub(crate) use text::{failed_step_text, run_text};
+pub(crate) use trace::Trace;

@@ -12,7 +12,7 @@ use crate::model::{Algorithm, Property, StmtKind};
 use crate::prove::FailedStep;
 use crate::source::Span;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Story {
     /// One sentence, without a full stop.
     pub summary: String,
@@ -28,9 +28,12 @@ pub(crate) struct Story {
     /// The rounds, counted over all phases, that it takes to make the story's point.
     #[serde(skip)]
     pub(super) telling_rounds: usize,
+    /// From the file's first variable to its last.
+    #[serde(skip)]
+    pub(super) declarations: Span,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct PhaseStory {
     pub phase: Datum,
     /// It is one of the good phases after which a process is still undecided.
@@ -39,7 +42,7 @@ pub(super) struct PhaseStory {
     pub rounds: Vec<RoundStory>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct RoundStory {
     pub round: String,
     pub processes: IndexMap<Name, TurnStory>,
@@ -47,7 +50,7 @@ pub(super) struct RoundStory {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct TurnStory {
     pub sent: Option<Sent>,
     /// The heard-of set.
@@ -71,7 +74,7 @@ pub(super) struct TurnStory {
     pub choices: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct Sent {
     /// `None` is to all.
     pub to: Option<Name>,
@@ -140,6 +143,8 @@ impl Story {
             n: run.instance.n,
             params: algorithm.params.iter().cloned().zip(params).collect(),
             locked: None,
+            declarations: (algorithm.vars.iter().map(|var| var.span).reduce(Span::to))
+                .unwrap_or_default(),
             start: by_process(start_records(algorithm, run, execution)),
             telling_rounds: phases.iter().map(|phase| phase.rounds.len()).sum(),
             phases,
@@ -165,22 +170,14 @@ impl Story {
 }
 
 impl TurnStory {
-    /// What the statements did, in short phrases.
-    pub fn deeds(&self) -> Vec<String> {
-        let mut deeds = Vec::new();
-        if !self.suspected.is_empty() {
-            deeds.push(format!("suspects {}", self.suspected.iter().join(" ")));
-        }
-        deeds.extend(self.decided.iter().map(|value| format!("DECIDES {value}")));
-        for name in &self.changed {
-            match name.as_str() {
-                "decision" => {}
-                "blocked" => deeds.push("blocks".into()),
-                _ => deeds.push(format!("{name} := {}", self.state[name])),
-            }
-        }
-        deeds.extend(self.error.iter().map(|error| format!("ERROR: {error}")));
-        deeds
+    /// What changed, apart from the decision, in short phrases.
+    pub fn changes(&self) -> Vec<String> {
+        let phrases = self.changed.iter().filter_map(|name| match name.as_str() {
+            "decision" => None,
+            "blocked" => Some("blocks".into()),
+            _ => Some(format!("{name} := {}", self.state[name])),
+        });
+        phrases.collect()
     }
 }
 

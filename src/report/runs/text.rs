@@ -139,7 +139,10 @@ fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
     for (sender, fields) in &turn.corrupted {
         news.push(format!("{sender} corrupted to {}", bracketed(fields)));
     }
-    let mut cell = vec![news, turn.deeds()];
+    news.extend(turn.suspected.iter().map(|it| format!("suspects {it}")));
+    let decisions = turn.decided.iter().map(|value| format!("DECIDES {value}"));
+    let error = turn.error.iter().map(|_| "UNDEFINED".to_owned());
+    let mut cell = vec![news, decisions.chain(turn.changes()).chain(error).collect()];
     cell.retain(|group| !group.is_empty());
     cell
 }
