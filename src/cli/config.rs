@@ -59,11 +59,11 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, Source),
     let source = Source::new(source.name(), text);
     match toml::from_str(source.text()) {
         Ok(value) => Ok((value, source)),
-        Err(error) => Err(Failure::at(&source, &diagnose(&error))),
+        Err(error) => Err(Failure::at(&source, &diagnose(&source, &error))),
     }
 }
 
-fn diagnose(error: &toml::de::Error) -> Diagnostic {
+fn diagnose(source: &Source, error: &toml::de::Error) -> Diagnostic {
     let message = error.message().replacen(" field `", " key `", 1);
     let place = error.span().map(span);
     match message.split_once(", expected ") {
@@ -73,7 +73,25 @@ fn diagnose(error: &toml::de::Error) -> Diagnostic {
                 .with_help(format!("expected {expected}"))
                 .suggesting(quoted(unknown).next().unwrap_or_default(), quoted(expected))
         }
-        _ => Diagnostic::new(Severity::Error, message, place),
+        _ => Diagnostic {
+            help: place.and_then(|place| quoting_help(source, place)).map(String::from),
+            ..Diagnostic::new(Severity::Error, message, place)
+        },
+    }
+}
+
+/// The usual reasons why a line is not TOML.
+fn quoting_help(source: &Source, place: Span) -> Option<&'static str> {
+    let line = source.text().lines().nth(source.line(place) - 1)?;
+    let (key, value) = line.split('#').next()?.split_once('=')?;
+    if value.contains(['“', '”', '‘', '’']) {
+        Some("use straight quotes: \"")
+    } else if value.contains("..") && !value.contains(['"', '\'']) {
+        Some("put it in quotes, as in \"3..14\"")
+    } else if !key.is_ascii() && !key.contains(['"', '\'']) {
+        Some("put a key that is not ASCII in quotes, as in \"α\" = 1")
+    } else {
+        None
     }
 }
 

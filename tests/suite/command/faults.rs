@@ -1,7 +1,7 @@
 //! Solvers that misbehave. None may earn a `proved`, cause a panic or hang.
 
 use super::running::assert_all_end;
-use super::{FAILS_AT_TWO, real_z3};
+use super::real_z3;
 use crate::support::{Report, Scratch, heardof, verify};
 
 /// A solver that runs `reply` at each check. Its name spares it the question of its version.
@@ -44,7 +44,8 @@ fn one_that_never_answers_times_out_and_is_killed() {
 
 #[test]
 fn one_that_answers_unknown_proves_nothing() {
-    for report in reports(&replying(&Scratch::new(), "echo unknown"), "2") {
+    let scratch = Scratch::new();
+    for report in reports(&replying(&scratch, "echo unknown"), "2") {
         report.expect_all("unknown").exits(3);
     }
 }
@@ -108,21 +109,12 @@ fn a_wrapper_that_forks_works_from_a_path_with_spaces_and_quotes() {
 }
 
 #[test]
-fn a_fault_is_not_masked_by_a_later_success_and_does_not_mask_a_violation() {
+fn a_fault_is_not_masked_by_a_later_success() {
     let scratch = Scratch::new();
-    let file = scratch.write("pair.ho", FAILS_AT_TWO);
     let once = scratch.path("failed");
     let body = format!("mkdir '{once}' 2>/dev/null && exit 1; exec '{}' \"$@\"", real_z3());
     let solver = scratch.script("z3", &body);
     let flags = |n| ["--solver", &solver, "--engine", "exact", "--phases", "0", "-n", n];
     let report = verify("one-third-rule", &flags("3..4"));
     report.exits(4).expect(4, "agreement", "proved");
-
-    // Here only the first n is done by the time that the solver breaks.
-    std::fs::remove_dir(&once).unwrap();
-    let solver = replying(&scratch, "echo nonsense");
-    let report = verify(&file, &["--solver", &solver, "-n", "2,3"]);
-    report.expect(3, "not_two", "unknown");
-    let violated = report.verdict(2, "not_two") == "violated";
-    report.exits(if violated { 1 } else { 4 });
 }

@@ -113,9 +113,11 @@ fn a_closed_pipe_changes_no_exit_code() {
 }
 
 #[test]
-fn a_full_disk_is_no_success() {
-    let full = std::fs::File::create("/dev/full").unwrap();
-    run(command(&["verify", "last-voting"]).stdout(full)).exits(4).says("cannot write");
+fn a_full_disk_is_a_fault_which_only_a_violation_outranks() {
+    for (target, code) in [("last-voting", 4), ("broken/last-voting-half-quorums", 1)] {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        run(command(&["verify", target]).stdout(full)).exits(code).says("cannot write");
+    }
 }
 
 #[test]
