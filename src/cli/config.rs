@@ -74,7 +74,9 @@ fn diagnose(source: &Source, error: &toml::de::Error) -> Diagnostic {
                 .suggesting(quoted(unknown).next().unwrap_or_default(), quoted(expected))
         }
         _ => Diagnostic {
-            help: place.and_then(|place| quoting_help(source, place)).map(String::from),
+            help: place
+                .and_then(|place| quoting_help(source, place))
+                .map(String::from),
             ..Diagnostic::new(Severity::Error, message, place)
         },
     }

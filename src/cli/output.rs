@@ -46,7 +46,10 @@ pub(crate) fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Fail
         Err(refuse(&"it is a folder"))
     } else if is_stream(path) {
         Ok(())
-    } else if let Some(folder) = path.parent().filter(|folder| *folder != "" && !folder.is_dir()) {
+    } else if let Some(folder) = path
+        .parent()
+        .filter(|folder| *folder != "" && !folder.is_dir())
+    {
         Err(refuse(&format!("there is no folder {}", folder.display())))
     } else if path.exists() && inputs.iter().any(|input| identity(input) == identity(path)) {
         Err(refuse(&"it is an input of this command"))

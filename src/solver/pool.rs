@@ -51,7 +51,10 @@ impl Pool {
             return Err(SolverError::Stopped(reason));
         }
         let reused = lock(&self.idle).pop();
-        let mut process = reused.map_or_else(|| Process::start(&self.program), Ok)?;
+        let started = reused.map_or_else(|| Process::start(&self.program), Ok);
+        // A Ctrl-C also hits a solver that has not yet left our process group.
+        let mut process =
+            started.map_err(|error| stop.reason().map_or(error, SolverError::Stopped))?;
         let traits = self.program.kind().traits();
         // If the solver has died already, the first check says how.
         process.tell(|pipes| {

@@ -11,7 +11,9 @@ use crate::support::{Scratch, command, heardof, read, run};
 
 fn names_in(folder: &str) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
-    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<String> = entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }
@@ -30,8 +32,14 @@ fn assert_rechecked(checker: &str, algorithm: &str, flags: &[&str]) {
     run(command(&["export", algorithm, "-o", &folder]).args(flags)).exits(0);
     let (files, manifest) = obligations(&folder);
     assert_eq!(names_in(&folder).len(), files.len() + 1);
-    assert_eq!(manifest["source"], read(&format!("algorithms/{algorithm}.ho")));
-    assert!(manifest["obligations"].to_string().contains("agreement"), "{manifest}");
+    assert_eq!(
+        manifest["source"],
+        read(&format!("algorithms/{algorithm}.ho"))
+    );
+    assert!(
+        manifest["obligations"].to_string().contains("agreement"),
+        "{manifest}"
+    );
     for file in files {
         let checked = run(Command::new(checker).arg(&file).current_dir(&folder)).exits(0);
         assert_eq!(checked.stdout, "unsat\n", "{algorithm}: {file}");
@@ -42,7 +50,11 @@ fn assert_rechecked(checker: &str, algorithm: &str, flags: &[&str]) {
 fn each_smtlib_file_is_unsat_under_plain_z3() {
     assert_rechecked("z3", "last-voting", &["--to", "smtlib"]);
     assert_rechecked("z3", "one-third-rule", &["--to", "smtlib"]);
-    assert_rechecked("z3", "one-third-rule", &["--to", "smtlib", "--engine", "exact", "-n", "3"]);
+    assert_rechecked(
+        "z3",
+        "one-third-rule",
+        &["--to", "smtlib", "--engine", "exact", "-n", "3"],
+    );
 }
 
 #[test]
@@ -56,7 +68,9 @@ fn without_a_proof_nothing_is_exported() {
     let scratch = Scratch::new();
     let folder = scratch.path("proof");
     let broken = "broken/one-third-rule-weak-threshold";
-    heardof(&["export", "--to", "smtlib", broken, "-o", &folder]).exits(1).says("violated");
+    heardof(&["export", "--to", "smtlib", broken, "-o", &folder])
+        .exits(1)
+        .says("violated");
     assert!(!Path::new(&folder).exists());
 }
 
@@ -64,7 +78,11 @@ fn without_a_proof_nothing_is_exported() {
 fn a_second_proof_replaces_the_first_and_nothing_else() {
     let scratch = Scratch::new();
     let folder = scratch.path("LastVoting-smtlib");
-    let export = |flags: &[&str]| run(command(&["export", "--to", "smtlib", "last-voting"]).args(flags).current_dir(scratch.root()));
+    let export = |flags: &[&str]| {
+        run(command(&["export", "--to", "smtlib", "last-voting"])
+            .args(flags)
+            .current_dir(scratch.root()))
+    };
     export(&[]).exits(0);
     let before = names_in(&folder).len();
     scratch.write("LastVoting-smtlib/mine.smt2", "");
@@ -76,23 +94,42 @@ fn a_second_proof_replaces_the_first_and_nothing_else() {
     assert_eq!(names_in(&folder), expected);
 
     scratch.write("site/manifest.json", "{}");
-    export(&["-o", "site"]).exits(2).says("not the manifest of a proof");
+    export(&["-o", "site"])
+        .exits(2)
+        .says("not the manifest of a proof");
     assert_eq!(scratch.read("site/manifest.json"), "{}");
 }
 
 #[test]
 fn a_finite_model_needs_one_n_and_every_parameter() {
     for language in ["promela", "promela-async", "pluscal"] {
-        heardof(&["export", "--to", language, "hybrid-1"]).exits(2).says("`-n 3`");
-        heardof(&["export", "--to", language, "hybrid-1", "-n", "3"]).exits(2).says("--set alpha=VALUE");
+        heardof(&["export", "--to", language, "hybrid-1"])
+            .exits(2)
+            .says("`-n 3`");
+        heardof(&["export", "--to", language, "hybrid-1", "-n", "3"])
+            .exits(2)
+            .says("--set alpha=VALUE");
     }
 }
 
 #[test]
 fn pluscal_comes_with_its_config() {
     let scratch = Scratch::new();
-    for (path, folder, names) in [("new", "new", ["BenOr.cfg", "BenOr.tla"]), ("new/Mine.tla", "new", ["Mine.cfg", "Mine.tla"])] {
-        heardof(&["export", "--to", "pluscal", "ben-or", "-n", "3", "-o", &scratch.path(path)]).exits(0);
+    for (path, folder, names) in [
+        ("new", "new", ["BenOr.cfg", "BenOr.tla"]),
+        ("new/Mine.tla", "new", ["Mine.cfg", "Mine.tla"]),
+    ] {
+        heardof(&[
+            "export",
+            "--to",
+            "pluscal",
+            "ben-or",
+            "-n",
+            "3",
+            "-o",
+            &scratch.path(path),
+        ])
+        .exits(0);
         assert!(names_in(&scratch.path(folder)).ends_with(&names.map(String::from)));
     }
 }
@@ -108,9 +145,15 @@ fn an_output_file_is_replaced_whole_through_its_link_with_its_permissions() {
     run(command(&export).args(["-o", &link])).exits(0);
 
     assert_eq!(read(&file), heardof(&export).stdout);
-    assert_eq!(run(command(&export).args(["-o", "/dev/stdout"])).stdout, read(&file));
+    assert_eq!(
+        run(command(&export).args(["-o", "/dev/stdout"])).stdout,
+        read(&file)
+    );
     assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
-    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(&file).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
     assert_eq!(names_in(&scratch.path("out")), ["model.pml"]);
 }
 
@@ -119,8 +162,23 @@ fn an_output_that_would_fail_or_destroy_the_input_is_refused() {
     let scratch = Scratch::new();
     let text = read("algorithms/ben-or.ho");
     let file = scratch.write("ben-or.ho", &text);
-    for (path, cause) in [("./ben-or.ho", "an input"), ("absent/model.pml", "no folder"), ("", "a folder")] {
-        heardof(&["export", "--to", "promela", &file, "-n", "3", "-o", &scratch.path(path)]).exits(2).says(cause);
+    for (path, cause) in [
+        ("./ben-or.ho", "an input"),
+        ("absent/model.pml", "no folder"),
+        ("", "a folder"),
+    ] {
+        heardof(&[
+            "export",
+            "--to",
+            "promela",
+            &file,
+            "-n",
+            "3",
+            "-o",
+            &scratch.path(path),
+        ])
+        .exits(2)
+        .says(cause);
     }
     assert_eq!(read(&file), text);
 }

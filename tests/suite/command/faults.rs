@@ -1,7 +1,7 @@
 //! Solvers that misbehave. None may earn a `proved`, cause a panic or hang.
 
-use super::running::assert_all_end;
 use super::real_z3;
+use super::running::assert_all_end;
 use crate::support::{Report, Scratch, heardof, verify};
 
 /// A solver that runs `reply` at each check. Its name spares it the question of its version.
@@ -13,7 +13,16 @@ fn replying(scratch: &Scratch, reply: &str) -> String {
 /// Each engine's report on a correct algorithm.
 fn reports(solver: &str, timeout: &str) -> [Report; 3] {
     [("auto", "all"), ("counting", "4"), ("exact", "4")].map(|(engine, n)| {
-        let flags = ["--solver", solver, "--engine", engine, "-n", n, "--timeout", timeout];
+        let flags = [
+            "--solver",
+            solver,
+            "--engine",
+            engine,
+            "-n",
+            n,
+            "--timeout",
+            timeout,
+        ];
         verify("one-third-rule", &flags)
     })
 }
@@ -24,9 +33,15 @@ fn assert_fault(solver: &str, message: &str) {
         report.expect_all("unknown").exits(4);
         let result = &report.results()[0];
         assert_eq!(result["cause"], "fault", "{}", report.ran);
-        assert!(result["reason"].as_str().unwrap().contains(message), "{}", report.ran);
+        assert!(
+            result["reason"].as_str().unwrap().contains(message),
+            "{}",
+            report.ran
+        );
     }
-    heardof(&["verify", "one-third-rule", "--solver", solver]).exits(4).says("unknown");
+    heardof(&["verify", "one-third-rule", "--solver", solver])
+        .exits(4)
+        .says("unknown");
 }
 
 #[test]
@@ -39,7 +54,12 @@ fn one_that_never_answers_times_out_and_is_killed() {
         assert_eq!(report.results()[0]["cause"], "timeout", "{}", report.ran);
     }
     let pids = scratch.read("pids");
-    assert_all_end(&pids.split_whitespace().map(|pid| pid.parse().unwrap()).collect::<Vec<_>>());
+    assert_all_end(
+        &pids
+            .split_whitespace()
+            .map(|pid| pid.parse().unwrap())
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
@@ -53,20 +73,29 @@ fn one_that_answers_unknown_proves_nothing() {
 #[test]
 fn an_error_before_unsat_is_a_fault() {
     let scratch = Scratch::new();
-    assert_fault(&replying(&scratch, r#"echo '(error "out of luck")'; echo unsat"#), "out of luck");
+    assert_fault(
+        &replying(&scratch, r#"echo '(error "out of luck")'; echo unsat"#),
+        "out of luck",
+    );
 }
 
 #[test]
 fn a_line_that_only_begins_with_unsat_is_a_fault() {
     let scratch = Scratch::new();
-    assert_fault(&replying(&scratch, "echo unsatisfied dependency"), "unsatisfied dependency");
+    assert_fault(
+        &replying(&scratch, "echo unsatisfied dependency"),
+        "unsatisfied dependency",
+    );
 }
 
 #[test]
 fn dying_in_the_middle_of_a_reply_is_a_fault() {
     for part in ["uns", "unsat"] {
         let scratch = Scratch::new();
-        let solver = replying(&scratch, &format!("printf {part}; echo 'out of memory' >&2; kill -9 $$"));
+        let solver = replying(
+            &scratch,
+            &format!("printf {part}; echo 'out of memory' >&2; kill -9 $$"),
+        );
         assert_fault(&solver, "broke off");
         assert_fault(&solver, "out of memory");
     }
@@ -75,13 +104,19 @@ fn dying_in_the_middle_of_a_reply_is_a_fault() {
 #[test]
 fn dying_at_once_is_a_fault_that_quotes_its_last_words() {
     let scratch = Scratch::new();
-    assert_fault(&scratch.script("z3", "echo 'no libgmp' >&2; exit 127"), "no libgmp");
+    assert_fault(
+        &scratch.script("z3", "echo 'no libgmp' >&2; exit 127"),
+        "no libgmp",
+    );
 }
 
 #[test]
 fn bytes_that_are_not_text_are_a_fault() {
     let scratch = Scratch::new();
-    assert_fault(&replying(&scratch, r"printf '\377\376é\033[2J\n'"), "replied");
+    assert_fault(
+        &replying(&scratch, r"printf '\377\376é\033[2J\n'"),
+        "replied",
+    );
 }
 
 #[test]
@@ -94,8 +129,16 @@ fn sat_without_a_model_is_never_a_violation() {
 #[test]
 fn a_flood_on_standard_error_does_no_harm() {
     let scratch = Scratch::new();
-    let body = format!("yes noise | head -c 2000000 >&2; exec '{}' \"$@\"", real_z3());
-    verify("last-voting", &["--solver", &scratch.script("noisy", &body)]).expect_all("proved").exits(0);
+    let body = format!(
+        "yes noise | head -c 2000000 >&2; exec '{}' \"$@\"",
+        real_z3()
+    );
+    verify(
+        "last-voting",
+        &["--solver", &scratch.script("noisy", &body)],
+    )
+    .expect_all("proved")
+    .exits(0);
 }
 
 #[test]
@@ -112,9 +155,16 @@ fn a_wrapper_that_forks_works_from_a_path_with_spaces_and_quotes() {
 fn a_fault_is_not_masked_by_a_later_success() {
     let scratch = Scratch::new();
     let once = scratch.path("failed");
-    let body = format!("mkdir '{once}' 2>/dev/null && exit 1; exec '{}' \"$@\"", real_z3());
+    let body = format!(
+        "mkdir '{once}' 2>/dev/null && exit 1; exec '{}' \"$@\"",
+        real_z3()
+    );
     let solver = scratch.script("z3", &body);
-    let flags = |n| ["--solver", &solver, "--engine", "exact", "--phases", "0", "-n", n];
+    let flags = |n| {
+        [
+            "--solver", &solver, "--engine", "exact", "--phases", "0", "-n", n,
+        ]
+    };
     let report = verify("one-third-rule", &flags("3..4"));
     report.exits(4).expect(4, "agreement", "proved");
 }

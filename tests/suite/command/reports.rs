@@ -29,7 +29,10 @@ fn the_exit_code_is_the_same_in_each_format() {
         run(command(&["verify"]).args(args)).exits(code);
         let report = verify(args[0], &args[1..]);
         assert_eq!(report.exits(code).json["format"], 1);
-        assert_eq!(report.json["error"].is_string(), report.results().is_empty());
+        assert_eq!(
+            report.json["error"].is_string(),
+            report.results().is_empty()
+        );
     }
 }
 
@@ -42,8 +45,14 @@ fn json_has_one_result_for_each_n_and_property() {
     for n in 3..=14 {
         for property in ["defined", "agreement", "validity", "termination"] {
             let result = report.result(n, property);
-            assert!(result["n"].is_u64() && result["seconds"].is_f64(), "{result}");
-            assert_eq!((&result["engine"], &result["from_all"]), (&"counting".into(), &true.into()));
+            assert!(
+                result["n"].is_u64() && result["seconds"].is_f64(),
+                "{result}"
+            );
+            assert_eq!(
+                (&result["engine"], &result["from_all"]),
+                (&"counting".into(), &true.into())
+            );
         }
     }
 }
@@ -53,7 +62,10 @@ fn a_range_is_folded_and_names_the_proof_that_it_rests_on() {
     let ran = heardof(&["verify", "configs/last-voting.toml"]).exits(0);
     let lines: Vec<&str> = ran.stdout.lines().collect();
     assert_eq!(lines.len(), 5, "{ran}");
-    assert!(lines[1].starts_with("  n = 3..14  defined      proved    by the proof for all n"), "{ran}");
+    assert!(
+        lines[1].starts_with("  n = 3..14  defined      proved    by the proof for all n"),
+        "{ran}"
+    );
 }
 
 #[test]
@@ -68,7 +80,9 @@ fn an_n_that_differs_splits_the_range() {
 
 #[test]
 fn a_two_phase_failure_fits_on_one_screen() {
-    let ran = heardof(&["verify", "broken/last-voting-oldest-timestamp", "-n", "3"]).exits(1).says("in phase 2");
+    let ran = heardof(&["verify", "broken/last-voting-oldest-timestamp", "-n", "3"])
+        .exits(1)
+        .says("in phase 2");
     let all = format!("{}{}", ran.stderr, ran.stdout);
     assert!(all.lines().count() <= 40, "{ran}");
     assert!(all.lines().all(|line| line.chars().count() <= 100), "{ran}");
@@ -76,9 +90,15 @@ fn a_two_phase_failure_fits_on_one_screen() {
 
 #[test]
 fn a_run_is_shown_once_however_many_n_it_fails_at() {
-    let ran = heardof(&["verify", LIGHTS, "-n", "2..4"]).exits(1).says("n = 2..4");
+    let ran = heardof(&["verify", LIGHTS, "-n", "2..4"])
+        .exits(1)
+        .says("n = 2..4");
     let single = heardof(&["verify", LIGHTS, "-n", "2"]).exits(1);
-    assert_eq!(ran.stdout.lines().count(), single.stdout.lines().count(), "{ran}");
+    assert_eq!(
+        ran.stdout.lines().count(),
+        single.stdout.lines().count(),
+        "{ran}"
+    );
 }
 
 #[test]
@@ -86,9 +106,17 @@ fn a_wrong_hint_is_underlined_at_its_failing_conjunct() {
     let scratch = Scratch::new();
     let ran = heardof(&["verify", &scratch.write("counter.ho", WRONG_HINT)]);
     let ran = ran.says("counter.ho:6:").says("may be unreachable");
-    let underlines: Vec<&str> = ran.stdout.lines().filter(|line| line.contains("^^^")).collect();
+    let underlines: Vec<&str> = ran
+        .stdout
+        .lines()
+        .filter(|line| line.contains("^^^"))
+        .collect();
     assert_eq!(underlines.len(), 1, "{ran}");
-    let quoted = ran.stdout.lines().find(|line| line.starts_with("6 |")).unwrap();
+    let quoted = ran
+        .stdout
+        .lines()
+        .find(|line| line.starts_with("6 |"))
+        .unwrap();
     assert!(underlines[0].find('^') > quoted.find("and"), "{ran}");
 
     let report = verify_text(WRONG_HINT, &[]);
@@ -100,13 +128,22 @@ fn an_inferred_block_pasted_back_proves_the_file() {
     let source = heardof(&["show", "last-voting"]).stdout;
     let bare = source.split("\nproof").next().unwrap();
     let scratch = Scratch::new();
-    let block = heardof(&["infer", &scratch.write("bare.ho", bare)]).exits(0).stdout;
-    assert!(block.contains("proof {") && block.contains("locked"), "{block}");
-    verify_text(&format!("{bare}\n{block}"), &[]).expect_all("proved").exits(0);
+    let block = heardof(&["infer", &scratch.write("bare.ho", bare)])
+        .exits(0)
+        .stdout;
+    assert!(
+        block.contains("proof {") && block.contains("locked"),
+        "{block}"
+    );
+    verify_text(&format!("{bare}\n{block}"), &[])
+        .expect_all("proved")
+        .exits(0);
 }
 
 #[test]
 fn infer_prints_no_block_for_a_broken_algorithm() {
-    let ran = heardof(&["infer", "broken/one-third-rule-weak-threshold"]).exits(1).says("violated");
+    let ran = heardof(&["infer", "broken/one-third-rule-weak-threshold"])
+        .exits(1)
+        .says("violated");
     assert_eq!(ran.stdout, "");
 }

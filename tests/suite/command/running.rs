@@ -30,12 +30,19 @@ pub fn is_alive(pid: u32) -> bool {
 #[track_caller]
 pub fn assert_all_end(pids: &[u32]) {
     assert!(!pids.is_empty());
-    eventually(|| format!("the end of {pids:?}"), || !pids.iter().any(|&pid| is_alive(pid)));
+    eventually(
+        || format!("the end of {pids:?}"),
+        || !pids.iter().any(|&pid| is_alive(pid)),
+    );
 }
 
 fn descendants(pid: u32) -> Vec<u32> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let lists = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+    let threads = fs::read_dir(format!("/proc/{pid}/task"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let lists =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
     let mut found = Vec::new();
     for child in lists.collect::<String>().split_whitespace() {
         let child = child.parse().unwrap();
@@ -76,7 +83,10 @@ impl Running {
     /// All of its processes, once one of them runs the program `name`.
     #[track_caller]
     pub fn await_program(&self, name: &str) -> Vec<u32> {
-        let runs = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|program| program.trim() == name);
+        let runs = |pid: &u32| {
+            fs::read_to_string(format!("/proc/{pid}/comm"))
+                .is_ok_and(|program| program.trim() == name)
+        };
         let mut all = Vec::new();
         eventually(
             || format!("{name} after:\n{}", self.said()),
@@ -92,7 +102,10 @@ impl Running {
     #[track_caller]
     pub fn end_with(&mut self, signal: Signal) -> Option<i32> {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
-        eventually(|| "heardof to end".to_owned(), || self.child.try_wait().unwrap().is_some());
+        eventually(
+            || "heardof to end".to_owned(),
+            || self.child.try_wait().unwrap().is_some(),
+        );
         assert!(!self.said().contains("panicked"), "{}", self.said());
         self.child.wait().unwrap().code()
     }
@@ -101,7 +114,9 @@ impl Running {
     pub fn litter(&self) -> Vec<String> {
         let entries = self.scratch.root().read_dir().unwrap();
         let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        names.filter(|name| name != "stdout" && name != "stderr").collect()
+        names
+            .filter(|name| name != "stdout" && name != "stderr")
+            .collect()
     }
 }
 

@@ -12,15 +12,34 @@ fn exercise(solver: &str, name: &str, flags: &[&str]) -> String {
     let proved = verify("last-voting", &flags);
     proved.expect_all("proved").exits(0);
     assert_eq!(proved.json["solver"]["name"], name);
-    let exact = ["--solver", solver, "--engine", "exact", "-n", "3", "--property", "agreement"];
-    verify(BROKEN, &exact).expect(3, "agreement", "violated").exits(1);
-    proved.json["solver"]["version"].as_str().unwrap().to_owned()
+    let exact = [
+        "--solver",
+        solver,
+        "--engine",
+        "exact",
+        "-n",
+        "3",
+        "--property",
+        "agreement",
+    ];
+    verify(BROKEN, &exact)
+        .expect(3, "agreement", "violated")
+        .exits(1);
+    proved.json["solver"]["version"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
 fn an_old_and_a_new_z3_prove_every_n() {
-    let all = which::which_all("z3").unwrap().map(|path| path.canonicalize().unwrap()).unique();
-    let versions: Vec<String> = all.map(|path| exercise(path.to_str().unwrap(), "z3", &[])).collect();
+    let all = which::which_all("z3")
+        .unwrap()
+        .map(|path| path.canonicalize().unwrap())
+        .unique();
+    let versions: Vec<String> = all
+        .map(|path| exercise(path.to_str().unwrap(), "z3", &[]))
+        .collect();
     for major in ["4.", "5."] {
         let found = versions.iter().any(|version| version.starts_with(major));
         assert!(found, "no Z3 {major}x among {versions:?}: run scripts/test");
@@ -41,5 +60,8 @@ fn yices_proves_one_n() {
 fn yices_says_that_it_cannot_prove_every_n() {
     let report = verify("last-voting", &["--solver", "yices"]);
     assert!(matches!(report.ran.code, 2 | 3), "{}", report.ran);
-    assert!(report.ran.stdout.to_lowercase().contains("yices") && !report.ran.stdout.contains("\"proved\""));
+    assert!(
+        report.ran.stdout.to_lowercase().contains("yices")
+            && !report.ran.stdout.contains("\"proved\"")
+    );
 }
