@@ -109,7 +109,13 @@ impl Scope {
     }
 
     /// Anything that can be stored in `target`, or compared with it for equality.
+    /// It is the target itself only where there is little else.
     pub fn fitting(&self, rng: &mut Rng, target: &Term, depth: u8) -> String {
+        let mut tries = (0..8).map(|_| self.any_fitting(rng, target, depth));
+        (tries.find(|text| *text != target.text)).unwrap_or_else(|| target.text.clone())
+    }
+
+    fn any_fitting(&self, rng: &mut Rng, target: &Term, depth: u8) -> String {
         let other = self.pick(rng, |term| term.ty == target.ty && term.text != target.text);
         match (rng.u8(..8), other) {
             (0, _) if target.optional => "none".into(),
@@ -125,7 +131,7 @@ impl Scope {
         let may_be_empty = domain != "procs" && !(domain == "inbox" && self.has_mail);
         if rng.u8(..4) == 0 || self.binders > 1 || may_be_empty && rng.u8(..10) != 0 {
             let left = self.expression(rng, ty, depth)?;
-            let right = self.expression(rng, ty, 0)?;
+            let right = self.fitting(rng, &Term::new(&left, ty), 0);
             return Some(format!("{}({left}, {right})", one_of(rng, &["min", "max"])));
         }
         let (name, inner) = self.bind(rng, &domain);
@@ -238,7 +244,10 @@ impl Scope {
     }
 
     fn atom(&self, rng: &mut Rng) -> String {
-        let Some(term) = self.pick(rng, |_| true) else {
+        let alone = self.terms.iter().filter(|t| t.ty == Type::Proc).count() == 1;
+        let dull = |term: &Term| term.text == "n" || term.ty == Type::Proc && alone;
+        let anything = self.may_suspect || rng.u8(..8) == 0 || !self.rounds.is_empty();
+        let Some(term) = self.pick(rng, |term| anything || !dull(term)) else {
             return "true".into();
         };
         let text = &term.text;
