@@ -56,7 +56,7 @@ pub(crate) enum Every {
     All,
 }
 
-/// Times and sizes are medians over the repeats.
+/// Times are those of the median repeat, and memory is the greatest of any.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Measured {
@@ -80,8 +80,10 @@ pub(crate) struct Measured {
 #[serde(default)]
 pub(crate) struct Origin {
     pub solver_version: String,
+    /// The size of its executable, which tells builds of one version apart.
+    pub solver_build: u64,
     pub heardof_version: String,
-    /// The size of the executable, which tells builds of one version apart.
+    /// Likewise.
     pub build: u64,
     pub hardware: String,
 }
@@ -106,6 +108,21 @@ pub(crate) enum Outcome {
     /// Not run yet.
     #[default]
     Missing,
+}
+
+impl Processes {
+    pub const ALL: Self = Self::Every(Every::All);
+}
+
+impl Measured {
+    /// A result with no figures.
+    pub fn because(verdict: Outcome, reason: &str) -> Self {
+        Self {
+            verdict,
+            reason: Some(reason.to_owned()),
+            ..Self::default()
+        }
+    }
 }
 
 impl Outcome {
