@@ -35,10 +35,14 @@ fn stage<T>(criterion: &mut Criterion, stage: &str, run: impl Fn(&Checked) -> T)
 
 fn proving(criterion: &mut Criterion) {
     stage(criterion, "encoding", Checked::encode);
-    stage(criterion, "lemma selection", |it| it.select_lemmas().unwrap());
+    stage(criterion, "lemma selection", |it| {
+        it.select_lemmas().unwrap()
+    });
     stage(criterion, "inference", |it| it.infer().unwrap());
     stage(criterion, "proof from hints", |it| it.prove(true).unwrap());
-    stage(criterion, "proof without hints", |it| it.prove(false).unwrap());
+    stage(criterion, "proof without hints", |it| {
+        it.prove(false).unwrap()
+    });
 }
 
 criterion_group! {

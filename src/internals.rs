@@ -44,8 +44,14 @@ impl Checked {
         };
         let verified = prove::verify(&self.0, &request, &new_pool()?, &Stop::new(), &|_| {});
         let findings = verified.map_err(|refusal| refusal.message)?.findings;
-        match findings.iter().find(|it| !matches!(it.verdict, Verdict::Proved)) {
-            Some(open) => Err(format!("{} is not proved", self.0.property_name(open.property))),
+        match findings
+            .iter()
+            .find(|it| !matches!(it.verdict, Verdict::Proved))
+        {
+            Some(open) => Err(format!(
+                "{} is not proved",
+                self.0.property_name(open.property)
+            )),
             None => Ok(()),
         }
     }

@@ -37,5 +37,9 @@ mod cli;
 mod api;
 
 pub use api::{Algorithm, Engine, Error, Finding, Options, Report, Verdict};
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+
 #[doc(hidden)]
 pub use cli::run_command_line;

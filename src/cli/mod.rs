@@ -14,6 +14,7 @@ mod proof_folder;
 mod runs;
 pub(crate) mod settings;
 mod signals;
+mod table;
 mod target;
 mod verify;
 mod watch;
@@ -70,6 +71,12 @@ enum Command {
     /// Run a saved trace against an algorithm, and say where it departs
     #[command(args_override_self = true)]
     Replay(runs::replay::ReplayArgs),
+    /// Sweep algorithms, sizes and parameters, and write tables and plots
+    #[command(args_override_self = true)]
+    Table(table::TableArgs),
+    /// One run of a sweep, in a process of its own
+    #[command(hide = true)]
+    Measure { task: std::path::PathBuf },
     /// List the bundled algorithms
     List,
     /// Print the source of a bundled algorithm
@@ -110,6 +117,8 @@ impl Command {
             Self::Export(args) => export::run(args),
             Self::Simulate(args) => runs::simulate::run(args),
             Self::Replay(args) => runs::replay::run(args),
+            Self::Table(args) => table::run(args),
+            Self::Measure { task } => table::run_worker(task),
             Self::List => library::list(),
             Self::Show { name } => library::show(name),
             Self::Setup { force, quiet } => setup(*force, *quiet),

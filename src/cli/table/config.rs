@@ -62,9 +62,14 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn read(path: &Path, solver: &str) -> Result<Self, Failure> {
-        if path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("toml")) {
+        if path
+            .extension()
+            .is_none_or(|ending| !ending.eq_ignore_ascii_case("toml"))
+        {
             let path = path.display();
-            return Err(Failure::usage(format!("a sweep needs a .toml config, not `{path}`")));
+            return Err(Failure::usage(format!(
+                "a sweep needs a .toml config, not `{path}`"
+            )));
         }
         let (top, source) = read_toml::<Keys>(path)?;
         let mut reader = Reader {
@@ -78,7 +83,10 @@ impl Plan {
         };
         for block in &top.sweep {
             if block.get_ref().title.is_some() || !block.get_ref().sweep.is_empty() {
-                return Err(reader.error(block.span(), "`title` and `sweep` belong to the top of the file"));
+                return Err(reader.error(
+                    block.span(),
+                    "`title` and `sweep` belong to the top of the file",
+                ));
             }
             reader.block(block.get_ref(), block.span())?;
         }
@@ -93,7 +101,11 @@ impl Plan {
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self {
-            title: top.title.as_ref().map_or(&*name, |title| title.get_ref()).to_owned(),
+            title: top
+                .title
+                .as_ref()
+                .map_or(&*name, |title| title.get_ref())
+                .to_owned(),
             name: name.into_owned(),
             tasks: reader.tasks.into_values().collect(),
         })
@@ -116,6 +128,9 @@ struct Reader<'a> {
 /// The values of some parameters, and the formulas behind those that follow n.
 type Point = (BTreeMap<String, i64>, BTreeMap<String, String>);
 
+/// A name, its entry, and what the entry lists.
+type Parameter<'a> = (&'a String, &'a Entry, Vec<Values>);
+
 impl<'a> Reader<'a> {
     fn block(&mut self, keys: &'a Keys, place: Range<usize>) -> Result<(), Failure> {
         let top = self.top;
@@ -128,9 +143,15 @@ impl<'a> Reader<'a> {
         let engines = self.list_or(entry(|keys| &keys.engines), Engine::Auto, Engine::from_str)?;
         let solver = |name: &str| Ok(solver_in(self.folder, name));
         let solvers = self.list_or(entry(|keys| &keys.solvers), self.solver.to_owned(), solver)?;
-        let truth = |text: &str| text.parse().map_err(|_| "expected true or false".to_owned());
+        let truth = |text: &str| {
+            text.parse()
+                .map_err(|_| "expected true or false".to_owned())
+        };
         let hints = self.list_or(entry(|keys| &keys.hints), true, truth)?;
-        let timeout = keys.timeout.or(top.timeout).map_or(DEFAULT_TIMEOUT, |it| it.0);
+        let timeout = keys
+            .timeout
+            .or(top.timeout)
+            .map_or(DEFAULT_TIMEOUT, |it| it.0);
         let repeats = self.one(entry(|keys| &keys.repeats), repeats)?;
         let phases = self.one(entry(|keys| &keys.phases), settings::phases)?;
         let values = self.one(entry(|keys| &keys.values), settings::values)?;
@@ -191,7 +212,10 @@ impl<'a> Reader<'a> {
             true => format!("{} ({target})", algorithm.name),
             false => algorithm.name.clone(),
         };
-        let text = self.labels.entry(label.clone()).or_insert_with(|| text.into());
+        let text = self
+            .labels
+            .entry(label.clone())
+            .or_insert_with(|| text.into());
         (label, Arc::clone(text))
     }
 
@@ -204,7 +228,11 @@ impl<'a> Reader<'a> {
         fits
     }
 
-    fn properties(&mut self, entry: Option<&Entry>, algorithm: &Algorithm) -> Result<Vec<String>, Failure> {
+    fn properties(
+        &mut self,
+        entry: Option<&Entry>,
+        algorithm: &Algorithm,
+    ) -> Result<Vec<String>, Failure> {
         let Some(entry) = entry else {
             return Ok(vec![DEFAULT_PROPERTIES.to_owned()]);
         };
@@ -217,7 +245,7 @@ impl<'a> Reader<'a> {
         &mut self,
         params: &BTreeMap<&'a String, &'a Entry>,
         algorithm: &Algorithm,
-    ) -> Result<Vec<(&'a String, &'a Entry, Vec<Values>)>, Failure> {
+    ) -> Result<Vec<Parameter<'a>>, Failure> {
         let mut grid = Vec::new();
         for (&name, &entry) in params {
             if self.fits(entry, name, param_index(algorithm, name)) {
@@ -227,18 +255,22 @@ impl<'a> Reader<'a> {
         Ok(grid)
     }
 
-    fn points(&self, grid: &[(&String, &Entry, Vec<Values>)], n: Processes) -> Result<Vec<Point>, Failure> {
+    fn points(&self, grid: &[Parameter], n: Processes) -> Result<Vec<Point>, Failure> {
         let mut points = vec![Point::default()];
         for (name, entry, all) in grid {
             let mut choices = Vec::new();
             for values in all {
-                let numbers = values.at(n).map_err(|cause| self.error(entry.span(), &cause))?;
+                let numbers = values
+                    .at(n)
+                    .map_err(|cause| self.error(entry.span(), &cause))?;
                 choices.extend(numbers.into_iter().map(|number| (number, values.formula())));
             }
             self.within_limit(points.len() * choices.len(), entry)?;
             let extended = iproduct!(points, choices).map(|(mut point, (number, formula))| {
                 point.0.insert(name.to_string(), number);
-                point.1.extend(formula.map(|text| (name.to_string(), text.to_owned())));
+                point
+                    .1
+                    .extend(formula.map(|text| (name.to_string(), text.to_owned())));
                 point
             });
             points = extended.collect();
@@ -254,8 +286,14 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn one<T>(&self, entry: Option<&Entry>, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>, Failure> {
-        entry.map(|entry| self.item(entry, entry.get_ref(), parse)).transpose()
+    fn one<T>(
+        &self,
+        entry: Option<&Entry>,
+        parse: fn(&str) -> Result<T, String>,
+    ) -> Result<Option<T>, Failure> {
+        entry
+            .map(|entry| self.item(entry, entry.get_ref(), parse))
+            .transpose()
     }
 
     fn list_or<T>(
@@ -267,22 +305,41 @@ impl<'a> Reader<'a> {
         entry.map_or(Ok(vec![default]), |entry| self.list(entry, parse))
     }
 
-    fn list<T>(&self, entry: &Entry, parse: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Failure> {
+    fn list<T>(
+        &self,
+        entry: &Entry,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Vec<T>, Failure> {
         let value = entry.get_ref();
-        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let items = value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice);
         if items.is_empty() {
             return Err(self.error(entry.span(), "the list is empty"));
         }
-        items.iter().map(|item| self.item(entry, item, &parse)).try_collect()
+        items
+            .iter()
+            .map(|item| self.item(entry, item, &parse))
+            .try_collect()
     }
 
-    fn item<T>(&self, entry: &Entry, item: &Value, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, Failure> {
-        let text = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+    fn item<T>(
+        &self,
+        entry: &Entry,
+        item: &Value,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        let text = item
+            .as_str()
+            .map_or_else(|| item.to_string(), str::to_owned);
         parse(&text).map_err(|cause| self.error(entry.span(), &cause))
     }
 
     fn error(&self, Range { start, end }: Range<usize>, message: &str) -> Failure {
-        Failure::at(self.source, &Diagnostic::error(message, Span { start, end }))
+        Failure::at(
+            self.source,
+            &Diagnostic::error(message, Span { start, end }),
+        )
     }
 }
 

@@ -34,9 +34,14 @@ impl Values {
         let end = |expr| {
             i64::try_from(evaluate(expr, n)?).map_err(|_| "this does not fit in 64 bits".to_owned())
         };
-        let (first, last) = (end(&self.first)?, end(self.last.as_ref().unwrap_or(&self.first))?);
+        let (first, last) = (
+            end(&self.first)?,
+            end(self.last.as_ref().unwrap_or(&self.first))?,
+        );
         if last.saturating_sub(first) >= MAX_VALUES {
-            return Err(format!("at n = {n} this passes the limit of {MAX_VALUES} values"));
+            return Err(format!(
+                "at n = {n} this passes the limit of {MAX_VALUES} values"
+            ));
         }
         Ok((first..=last).collect())
     }

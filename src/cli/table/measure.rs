@@ -58,11 +58,13 @@ impl Meter {
         let mut run = match output {
             Ok(output) => {
                 let parsed = serde_json::from_slice(&output.stdout).ok();
-                parsed.filter(|_| output.status.success()).unwrap_or_else(|| {
-                    let said = String::from_utf8_lossy(&output.stderr);
-                    let reason = format!("the run ended with {} {said}", output.status);
-                    Measured::because(Outcome::Error, reason.trim())
-                })
+                parsed
+                    .filter(|_| output.status.success())
+                    .unwrap_or_else(|| {
+                        let said = String::from_utf8_lossy(&output.stderr);
+                        let reason = format!("the run ended with {} {said}", output.status);
+                        Measured::because(Outcome::Error, reason.trim())
+                    })
             }
             Err(SolverError::Stopped(_)) => Measured {
                 seconds: Some(limit.as_secs_f64()),
@@ -70,9 +72,12 @@ impl Meter {
             },
             Err(SolverError::Broken(reason)) => Measured::because(Outcome::Error, &reason),
         };
-        // Samples can miss a short run, in which we and one solver were certainly both alive.
-        let certain = run.own_memory_mb.zip(run.solver_memory_mb).map(|(a, b)| a + b);
-        let peak = certain.into_iter().chain(sampled).reduce(f64::max);
+        // Samples can miss the peak of a short run, so count at least us and the largest solver.
+        let least = run
+            .own_memory_mb
+            .zip(run.solver_memory_mb)
+            .map(|(a, b)| a + b);
+        let peak = least.into_iter().chain(sampled).reduce(f64::max);
         run.peak_memory_mb = peak.map(|megabytes| (megabytes * 10.0).round() / 10.0);
         run
     }
@@ -93,7 +98,11 @@ fn median(mut runs: Vec<Measured>) -> Measured {
     let peak_memory_mb = most(|run| run.peak_memory_mb);
     let own_memory_mb = most(|run| run.own_memory_mb);
     let solver_memory_mb = most(|run| run.solver_memory_mb);
-    runs.sort_by(|a, b| a.seconds.unwrap_or(0.0).total_cmp(&b.seconds.unwrap_or(0.0)));
+    runs.sort_by(|a, b| {
+        a.seconds
+            .unwrap_or(0.0)
+            .total_cmp(&b.seconds.unwrap_or(0.0))
+    });
     Measured {
         repeats,
         peak_memory_mb,

@@ -28,7 +28,8 @@ pub(super) fn peak_during<T>(work: impl FnOnce() -> T) -> (T, Option<f64>) {
 fn kilobytes_below(process: &str) -> u64 {
     let threads = fs::read_dir(format!("/proc/{process}/task"));
     let threads = threads.into_iter().flatten().flatten();
-    let lists = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+    let lists =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
     let children: String = lists.collect();
     (children.split_whitespace())
         .map(|child| kilobytes_of(child).unwrap_or(0) + kilobytes_below(child))

@@ -82,7 +82,12 @@ pub(super) fn run(args: &TableArgs) -> Result<Exit, Failure> {
         None => sweep(args, &plan.tasks, &store)?,
     };
 
-    let count = |outcome| cells.iter().filter(|it| it.result.verdict == outcome).count();
+    let count = |outcome| {
+        cells
+            .iter()
+            .filter(|it| it.result.verdict == outcome)
+            .count()
+    };
     let (total, missing, errors) = (cells.len(), count(Outcome::Missing), count(Outcome::Error));
     if args.merge.is_none() && missing > 0 {
         output::note(&format!(
@@ -95,14 +100,18 @@ pub(super) fn run(args: &TableArgs) -> Result<Exit, Failure> {
     } else {
         report(&plan, cells, &args.out)?;
         if missing > 0 {
-            output::note(&format!("warning: {missing} of {total} cells have not been run"));
+            output::note(&format!(
+                "warning: {missing} of {total} cells have not been run"
+            ));
         }
     }
     Ok(match (errors, missing) {
         (0, 0) => Exit::Success,
         (0, _) => Exit::Unsettled,
         _ => {
-            output::note(&format!("error: {errors} of {total} cells ended in an error"));
+            output::note(&format!(
+                "error: {errors} of {total} cells ended in an error"
+            ));
             Exit::Fault
         }
     })
@@ -113,9 +122,12 @@ fn sweep(args: &TableArgs, all: &[Task], store: &Store) -> Result<Vec<Cell>, Fai
     let Shard { part, parts } = args.shard.unwrap_or(Shard { part: 1, parts: 1 });
     // A series stays in one shard, which can then stop it after its time-outs.
     let mut names = IndexSet::new();
-    let numbered = all.iter().map(|task| (names.insert_full(task.place.series()).0, task));
-    let (series, tasks): (Vec<usize>, Vec<&Task>) =
-        numbered.filter(|(series, _)| series % parts == part - 1).unzip();
+    let numbered = all
+        .iter()
+        .map(|task| (names.insert_full(task.place.series()).0, task));
+    let (series, tasks): (Vec<usize>, Vec<&Task>) = numbered
+        .filter(|(series, _)| series % parts == part - 1)
+        .unzip();
 
     let stop = signals::stop();
     let mut origins = Origins::new();
@@ -124,7 +136,8 @@ fn sweep(args: &TableArgs, all: &[Task], store: &Store) -> Result<Vec<Cell>, Fai
         let origin = origins.of(&task.place.solver, &stop)?;
         let saved = if args.fresh { None } else { store.load(task)? };
         let valid = saved.filter(|cell| {
-            cell.origin == origin && !matches!(cell.result.verdict, Outcome::Error | Outcome::Skipped)
+            cell.origin == origin
+                && !matches!(cell.result.verdict, Outcome::Error | Outcome::Skipped)
         });
         cells.push(valid.unwrap_or_else(|| task.cell(Measured::default(), origin)));
     }
@@ -168,17 +181,25 @@ fn merge(plan: &Plan, store: &Store, others: &[PathBuf]) -> Result<Vec<Cell>, Fa
         let message = format!("cannot merge {}: there is no such folder", absent.display());
         return Err(Failure::usage(message));
     }
-    let others: Vec<Store> = others.iter().map(|it| Store::under(it, &plan.name)).collect();
+    let others: Vec<Store> = others
+        .iter()
+        .map(|it| Store::under(it, &plan.name))
+        .collect();
     let mut cells = Vec::new();
     for task in &plan.tasks {
         let mut saved = Vec::new();
         for store in others.iter().chain([store]) {
             saved.extend(store.load(task)?);
         }
-        let best = saved.into_iter().min_by_key(|cell| cell.result.verdict == Outcome::Error);
+        let best = saved
+            .into_iter()
+            .min_by_key(|cell| cell.result.verdict == Outcome::Error);
         cells.push(best.unwrap_or_else(|| task.cell(Measured::default(), Default::default())));
     }
-    if cells.iter().all(|cell| cell.result.verdict == Outcome::Missing) {
+    if cells
+        .iter()
+        .all(|cell| cell.result.verdict == Outcome::Missing)
+    {
         return Err(Failure::usage(
             "there is no saved cell of this sweep to merge: name the folders that the shards had \
              as --out, and keep the config and its algorithms as the shards saw them",

@@ -53,10 +53,14 @@ fn size(file: &Path) -> u64 {
 
 fn spin_version(stop: &Stop) -> Result<String, Failure> {
     let banner = run_guarded(SPIN, ["-V"], Path::new("."), stop).map_err(|error| {
-        Failure::fault(format!("{error}; install it with `sudo apt-get install spin gcc`"))
+        Failure::fault(format!(
+            "{error}; install it with `sudo apt-get install spin gcc`"
+        ))
     })?;
     let banner = String::from_utf8_lossy(&banner.stdout);
-    let version = banner.split(' ').find(|word| word.starts_with(char::is_numeric));
+    let version = banner
+        .split(' ')
+        .find(|word| word.starts_with(char::is_numeric));
     Ok(format!("SPIN {}", version.unwrap_or("unknown")))
 }
 
@@ -64,11 +68,15 @@ fn hardware() -> String {
     let wanted = RefreshKind::nothing()
         .with_cpu(CpuRefreshKind::nothing())
         .with_memory(MemoryRefreshKind::nothing().with_ram());
-    let system = System::new_with_specifics(wanted);
+    let Ok(system) = System::new_with_specifics(wanted) else {
+        return "unknown".into();
+    };
     let processor = system.cpus().first().map(|cpu| cpu.brand().trim());
     format!(
         "{}, {} cores, {:.0} GB, {} {}",
-        processor.filter(|name| !name.is_empty()).unwrap_or("unknown processor"),
+        processor
+            .filter(|name| !name.is_empty())
+            .unwrap_or("unknown processor"),
         std::thread::available_parallelism().map_or(1, usize::from),
         system.total_memory() as f64 / f64::from(1 << 30),
         std::env::consts::OS,

@@ -57,9 +57,16 @@ impl Progress {
         }
         let left: usize = outlooks.values().map(|outlook| outlook.cells_left).sum();
         let saved = cells.len() - left;
-        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        let bar = if quiet {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::no_length()
+        };
         if !quiet {
-            output::note(&format!("{} cells, of which {saved} are saved", cells.len()));
+            output::note(&format!(
+                "{} cells, of which {saved} are saved",
+                cells.len()
+            ));
         }
         let style = ProgressStyle::with_template(BAR).expect("the template is well formed");
         bar.set_style(style.progress_chars("=> "));
@@ -85,9 +92,15 @@ impl Progress {
         self.bar.inc(1);
         if self.lines {
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
-            let seconds = cell.result.seconds.map(|seconds| format!(" in {seconds:.2} s"));
+            let seconds = cell
+                .result
+                .seconds
+                .map(|seconds| format!(" in {seconds:.2} s"));
             let (verdict, seconds) = (cell.result.verdict.name(), seconds.unwrap_or_default());
-            output::note(&format!("[{done}/{total}] {}: {verdict}{seconds}; {left}", cell.place));
+            output::note(&format!(
+                "[{done}/{total}] {}: {verdict}{seconds}; {left}",
+                cell.place
+            ));
         }
         self.bar.set_prefix(left);
     }
@@ -96,7 +109,10 @@ impl Progress {
     fn time_left(&self) -> Duration {
         let known: Vec<f64> = self.series.values().filter_map(|it| it.seconds).collect();
         let mean = known.iter().sum::<f64>() / known.len().max(1) as f64;
-        let each = self.series.values().map(|it| it.runs_left() as f64 * it.seconds.unwrap_or(mean));
+        let each = self
+            .series
+            .values()
+            .map(|it| it.runs_left() as f64 * it.seconds.unwrap_or(mean));
         Duration::try_from_secs_f64(each.sum()).unwrap_or_default()
     }
 }

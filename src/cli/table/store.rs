@@ -29,8 +29,7 @@ impl Store {
     }
 
     pub fn create(&self) -> Result<(), Failure> {
-        let refusal = |error| Failure::usage(format!("cannot create {}: {error}", self.0.display()));
-        fs::create_dir_all(&self.0).map_err(refusal)?;
+        output::create_folder(&self.0)?;
         output::check_writable(&self.path("cell"), &[])
     }
 
@@ -48,13 +47,22 @@ impl Store {
             )));
         }
         let saved = serde_json::from_slice::<Saved<Cell>>(&bytes).inspect_err(|error| {
-            output::note(&format!("warning: ignoring the damaged {}: {error}", path.display()));
+            output::note(&format!(
+                "warning: ignoring the damaged {}: {error}",
+                path.display()
+            ));
         });
-        Ok(saved.ok().map(|saved| saved.cell).filter(|cell| cell.place == task.place))
+        Ok(saved
+            .ok()
+            .map(|saved| saved.cell)
+            .filter(|cell| cell.place == task.place))
     }
 
     pub fn save(&self, cell: &Cell) -> Result<(), Failure> {
-        let saved = Saved { format: FORMAT, cell };
+        let saved = Saved {
+            format: FORMAT,
+            cell,
+        };
         let json = serde_json::to_string(&saved).map_err(Failure::fault)?;
         output::write_file(&self.path(&cell.digest), json + "\n")
     }

@@ -32,7 +32,10 @@ impl Task {
 
     pub fn digest(&self) -> String {
         let digest = Sha256::digest(self.to_json());
-        digest[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+        digest[..12]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 
     pub fn cell(&self, result: Measured, origin: Origin) -> Cell {

@@ -40,11 +40,17 @@ fn measure(task: &Task) -> Result<Measured, Failure> {
     await_exits();
 
     let findings = &verification.findings;
-    let worst = findings.iter().map(outcome).max_by_key(|(verdict, _)| *verdict);
+    let worst = findings
+        .iter()
+        .map(outcome)
+        .max_by_key(|(verdict, _)| *verdict);
     let (verdict, reason) = worst.ok_or_else(|| Failure::usage("nothing was checked"))?;
     let own = getrusage(UsageWho::RUSAGE_SELF).ok();
     let solvers = getrusage(UsageWho::RUSAGE_CHILDREN).ok();
-    let size = findings.iter().map(|finding| finding.formula_size as u64).max();
+    let size = findings
+        .iter()
+        .map(|finding| finding.formula_size as u64)
+        .max();
     Ok(Measured {
         verdict,
         reason,
@@ -101,6 +107,10 @@ fn cpu_seconds(usage: Usage) -> f64 {
 }
 
 fn megabytes(usage: Usage) -> f64 {
-    let units_per_megabyte = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
+    let units_per_megabyte = if cfg!(target_os = "macos") {
+        1 << 20
+    } else {
+        1 << 10
+    };
     (usage.max_rss() * 10 / units_per_megabyte) as f64 / 10.0
 }

@@ -10,7 +10,9 @@ fn java(scratch: &Scratch, args: &[&str]) -> String {
     let jar = std::env::var("HEARDOF_TLA2TOOLS");
     let jar = jar.expect("HEARDOF_TLA2TOOLS names tla2tools.jar; scripts/test sets it");
     let mut command = Command::new("java");
-    command.args(["-XX:+UseSerialGC", "-Xmx1g", "-cp", &jar]).args(args);
+    command
+        .args(["-XX:+UseSerialGC", "-Xmx1g", "-cp", &jar])
+        .args(args);
     run(command.current_dir(scratch.root())).stdout
 }
 
@@ -26,11 +28,17 @@ fn tlc(target: &str, flags: &str) -> Option<String> {
     assert!(translated.contains("Translation completed"), "{translated}");
     let checked = java(&scratch, &["tlc2.TLC", "Model.tla"]);
     let violated = checked.lines().find_map(|line| {
-        let (name, _) = line.strip_prefix("Error: Invariant ")?.split_once(" is violated")?;
+        let (name, _) = line
+            .strip_prefix("Error: Invariant ")?
+            .split_once(" is violated")?;
         Some(name.to_owned())
     });
     let passed = checked.contains("No error has been found");
-    assert!(passed != violated.is_some(), "{checked}\n{}", scratch.read("Model.tla"));
+    assert!(
+        passed != violated.is_some(),
+        "{checked}\n{}",
+        scratch.read("Model.tla")
+    );
     violated
 }
 
@@ -46,15 +54,24 @@ fn breaks(property: &str) -> Option<String> {
 #[test]
 fn one_third_rule_passes_and_its_twin_fails() {
     assert_eq!(tlc("one-third-rule", "-n 3"), None);
-    assert_eq!(tlc("broken/one-third-rule-weak-threshold", "-n 3"), breaks("agreement"));
+    assert_eq!(
+        tlc("broken/one-third-rule-weak-threshold", "-n 3"),
+        breaks("agreement")
+    );
 }
 
 /// Two phases keep this quick, and are enough for the twins.
 #[test]
 fn last_voting_passes_and_its_twins_fail() {
     assert_eq!(tlc("last-voting", "-n 3 --phases 2"), None);
-    assert_eq!(tlc("broken/last-voting-oldest-timestamp", "-n 3"), breaks("agreement"));
-    assert_eq!(tlc("broken/last-voting-lost-announcement", "-n 3"), breaks("termination"));
+    assert_eq!(
+        tlc("broken/last-voting-oldest-timestamp", "-n 3"),
+        breaks("agreement")
+    );
+    assert_eq!(
+        tlc("broken/last-voting-lost-announcement", "-n 3"),
+        breaks("termination")
+    );
 }
 
 #[test]
@@ -67,15 +84,23 @@ fn renumbered_timestamps_cover_any_number_of_phases() {
 #[test]
 fn tlc_agrees_with_the_prover_on_the_traffic_lights() {
     let report = verify(TRAFFIC_LIGHTS, &["-n", "3"]);
-    report.expect(3, "in_order", "proved").expect(3, "one_green", "violated");
+    report
+        .expect(3, "in_order", "proved")
+        .expect(3, "one_green", "violated");
     assert_eq!(tlc(TRAFFIC_LIGHTS, "-n 3 --property in_order"), None);
-    assert_eq!(tlc(TRAFFIC_LIGHTS, "-n 3 --property one_green"), breaks("one_green"));
+    assert_eq!(
+        tlc(TRAFFIC_LIGHTS, "-n 3 --property one_green"),
+        breaks("one_green")
+    );
 }
 
 #[test]
 fn assumptions_relate_the_sets_of_different_receivers() {
     assert_eq!(tlc("uniform-voting", "-n 2"), None);
-    assert_eq!(tlc("broken/uniform-voting-split-ballot", "-n 3"), breaks("agreement"));
+    assert_eq!(
+        tlc("broken/uniform-voting-split-ballot", "-n 3"),
+        breaks("agreement")
+    );
 }
 
 #[test]
@@ -117,12 +142,22 @@ fn reserved_names_and_repeated_assignments_survive() {
         property Spec: forall vars in procs: vars.α >= -1 and vars.alpha = 7";
     let flags = "-n 2 --phases 3";
     assert_eq!(tlc_on_text(text, flags), None);
-    assert_eq!(tlc_on_text(&edited(text, ">= -1", ">= 0"), flags), breaks("Spec2"));
+    assert_eq!(
+        tlc_on_text(&edited(text, ">= -1", ">= 0"), flags),
+        breaks("Spec2")
+    );
 }
 
 #[test]
 fn the_module_reads_as_the_algorithm() {
-    let args = ["export", "--to", "pluscal", "tests/inputs/one-third-rule.ho", "-n", "3"];
+    let args = [
+        "export",
+        "--to",
+        "pluscal",
+        "tests/inputs/one-third-rule.ho",
+        "-n",
+        "3",
+    ];
     insta::assert_snapshot!("one_third_rule", heardof(&args).exits(0).stdout);
 }
 
@@ -131,7 +166,10 @@ fn what_cannot_be_expressed_is_refused_by_name() {
     let scratch = Scratch::new();
     let export = |text: &str, file: &str| {
         let (target, model) = (scratch.write("a.ho", text), scratch.path(file));
-        heardof(&["export", "--to", "pluscal", &target, "-n", "3", "-o", &model]).exits(2)
+        heardof(&[
+            "export", "--to", "pluscal", &target, "-n", "3", "-o", &model,
+        ])
+        .exits(2)
     };
     let huge = "algorithm A var x: int := 99999999999 round r { }";
     export(huge, "A.tla").says("32 bits").says("a.ho:1");

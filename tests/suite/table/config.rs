@@ -12,7 +12,10 @@ fn parameters_follow_n() {
     sweep.run(&[]).exits(0);
     let cells = sweep.cells();
     let number = |cell: &serde_json::Value, name| cell["params"][name].as_i64().unwrap();
-    let points: Vec<_> = cells.iter().map(|it| (number(it, "k"), number(it, "limit"))).collect();
+    let points: Vec<_> = cells
+        .iter()
+        .map(|it| (number(it, "k"), number(it, "limit")))
+        .collect();
     assert_eq!(points, [(0, 1), (1, 1), (3, 3), (4, 3)]);
     assert_eq!(sweep.verdicts(), "proved proved proved violated");
 }
@@ -38,13 +41,20 @@ fn engines_and_solvers_are_swept_and_a_refusal_is_shown() {
     sweep.run(&[]).exits(0).says("n/a").says("First refused at");
     assert_eq!(sweep.verdicts(), "proved proved bounded refused");
     for (cell, program) in sweep.cells().iter().zip(["z3 ", "yices ", "SPIN "]) {
-        assert!(cell["solver_version"].as_str().unwrap().starts_with(program), "{cell}");
+        assert!(
+            cell["solver_version"]
+                .as_str()
+                .unwrap()
+                .starts_with(program),
+            "{cell}"
+        );
     }
 }
 
 #[test]
 fn a_config_for_verify_is_a_sweep_too_however_it_was_saved() {
-    let sweep = Sweep::new("\u{feff}algorithm = \"one-third-rule\"\r\nn = 3\r\nengine = \"counting\"\r\n");
+    let sweep =
+        Sweep::new("\u{feff}algorithm = \"one-third-rule\"\r\nn = 3\r\nengine = \"counting\"\r\n");
     sweep.run(&["--quiet"]).exits(0);
     assert_eq!(sweep.verdicts(), "proved");
     assert_eq!(sweep.cells()[0]["repeats"].as_array().unwrap().len(), 3);
@@ -62,17 +72,37 @@ fn mistakes_are_underlined_before_anything_runs() {
         ("params = { limt = 1 }", "did you mean `limit`?"),
         ("params = { k = 'one' }", "expected an integer"),
         ("params = { k = '1..n' }", "n cannot be `all`"),
-        ("params = { k = '1..9999', limit = '1..9999' }", "limit of 100000 cells"),
-        ("sweep = [{ algorithms = 'last-votin' }]", "did you mean `last-voting`?"),
+        (
+            "params = { k = '1..9999', limit = '1..9999' }",
+            "limit of 100000 cells",
+        ),
+        (
+            "sweep = [{ algorithms = 'last-votin' }]",
+            "did you mean `last-voting`?",
+        ),
     ] {
         let sweep = Sweep::new(&format!("algorithms = 'threshold.ho'\n{line}\n"));
         sweep.run(&[]).exits(2).says(complaint).says("sweep.toml:2");
         assert!(!sweep.0.root().join("out").exists());
     }
-    Sweep::new("n = 3").run(&[]).exits(2).says("missing key `algorithms`");
-    Sweep::small().run(&["--shard", "0/2"]).exits(2).says("from 1 to K");
-    Sweep::small().run_into("threshold.ho", &[]).exits(2).says("cannot create");
-    Sweep::small().run(&["--solver", "./absent"]).exits(4).says("cannot find the solver");
+    Sweep::new("n = 3")
+        .run(&[])
+        .exits(2)
+        .says("missing key `algorithms`");
+    Sweep::small()
+        .run(&["--shard", "0/2"])
+        .exits(2)
+        .says("from 1 to K");
+    Sweep::small()
+        .run_into("threshold.ho", &[])
+        .exits(2)
+        .says("cannot make the folder");
+    Sweep::small()
+        .run(&["--solver", "./absent"])
+        .exits(4)
+        .says("cannot find the solver");
     let out = Scratch::new();
-    heardof(&["table", "last-voting", "--out", &out.path("")]).exits(2).says(".toml");
+    heardof(&["table", "last-voting", "--out", &out.path("")])
+        .exits(2)
+        .says(".toml");
 }

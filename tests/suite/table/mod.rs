@@ -61,7 +61,9 @@ impl Sweep {
     fn saved(&self) -> Vec<std::path::PathBuf> {
         let files = self.0.root().join("out/sweep.cells").read_dir();
         let files = files.into_iter().flatten().map(|file| file.unwrap().path());
-        files.filter(|path| path.extension().is_some_and(|end| end == "json")).collect()
+        files
+            .filter(|path| path.extension().is_some_and(|end| end == "json"))
+            .collect()
     }
 }
 

@@ -10,9 +10,18 @@ fn the_quick_sweep_measures_every_cell() {
     let cells = cells(&out.read("quick.json"));
     assert_eq!(cells.len(), 12);
     for cell in &cells[..8] {
-        let figure = |key: &str| cell[key].as_f64().unwrap_or_else(|| panic!("{key}: {cell}"));
+        let figure = |key: &str| {
+            cell[key]
+                .as_f64()
+                .unwrap_or_else(|| panic!("{key}: {cell}"))
+        };
         assert_eq!(cell["verdict"], "proved");
-        for key in ["seconds", "own_cpu_seconds", "solver_cpu_seconds", "formula_size"] {
+        for key in [
+            "seconds",
+            "own_cpu_seconds",
+            "solver_cpu_seconds",
+            "formula_size",
+        ] {
             assert!(figure(key) > 0.0, "{key}: {cell}");
         }
         assert!(figure("peak_memory_mb") > figure("own_memory_mb").max(figure("solver_memory_mb")));
@@ -45,14 +54,19 @@ fn users_text_stays_text() {
         "title = '50% of <b> & \\input{x} | α'\nalgorithms = ['threshold.ho', 'a_<i>&,\".ho']\n\
          n = 2\nrepeats = 1\nsolvers = '=z3'\nproperties = 'low'\nparams = { k = 1, limit = 1 }",
     );
-    sweep.0.write("a_<i>&,\".ho", format!("{THRESHOLD}# another\n"));
+    sweep
+        .0
+        .write("a_<i>&,\".ho", format!("{THRESHOLD}# another\n"));
     sweep.0.script("=z3", "exec z3 \"$@\"");
     let mut table = crate::support::command(&["table", "sweep.toml", "--out", "out"]);
     crate::support::run(table.current_dir(sweep.0.root())).exits(0);
     for (ending, escaped) in [
         ("md", r"# 50% of &lt;b&gt; &amp; \\input{x} \| α"),
         ("md", r"a\_&lt;i&gt;&amp;"),
-        ("tex", r"50\% of $<$b$>$ \& \textbackslash{}input\{x\} $|$ $\alpha$"),
+        (
+            "tex",
+            r"50\% of $<$b$>$ \& \textbackslash{}input\{x\} $|$ $\alpha$",
+        ),
         ("csv", "\"Threshold (a_<i>&,\"\".ho)\""),
         ("csv", ",'=z3,"),
         ("svg", "a_&lt;i&gt;&amp;"),

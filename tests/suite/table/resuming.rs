@@ -22,7 +22,10 @@ fn saved_cells_are_kept_until_something_changes() {
 
     let config = sweep.0.read("sweep.toml");
     sweep.0.write("sweep.toml", edited(&config, "2..3", "2..4"));
-    sweep.run(&[]).exits(0).says("6 cells, of which 4 are saved");
+    sweep
+        .run(&[])
+        .exits(0)
+        .says("6 cells, of which 4 are saved");
     sweep.0.write("sweep.toml", config + "timeout = 50");
     sweep.run(&[]).exits(0).says("0 are saved");
     assert_eq!(sweep.verdicts(), VERDICTS);
@@ -38,7 +41,10 @@ fn a_new_version_of_the_solver_invalidates_its_cells() {
     for version in ["7.0", "8.0"] {
         let body = format!("[ \"$1\" = --version ] && exec echo Z3 {version}\nexec z3 \"$@\"");
         let solver = sweep.0.script("solver", &body);
-        sweep.run(&["--solver", &solver]).exits(0).says("0 are saved");
+        sweep
+            .run(&["--solver", &solver])
+            .exits(0)
+            .says("0 are saved");
         assert_eq!(sweep.cells()[0]["solver_version"], format!("z3 {version}"));
     }
 }
@@ -59,7 +65,10 @@ fn shards_split_a_sweep_and_merge_joins_it() {
     sweep.run(&["--merge"]).exits(2).says("no saved cell");
     sweep.run(&["--shard", "1/2"]).exits(0).says("2 cells");
     assert!(!sweep.0.root().join("out/sweep.md").exists());
-    sweep.run(&["--merge"]).exits(3).says("2 of 4 cells have not been run");
+    sweep
+        .run(&["--merge"])
+        .exits(3)
+        .says("2 of 4 cells have not been run");
     assert_eq!(sweep.verdicts(), "proved proved missing missing");
 
     sweep.run_into("elsewhere", &["--shard", "2/2"]).exits(0);
@@ -75,17 +84,28 @@ fn mock_solver(sweep: &Sweep, body: &str) -> String {
 
 #[test]
 fn a_series_stops_after_two_time_outs() {
-    let sweep = Sweep::new("algorithms = 'one-third-rule'\nn = '3..6,all'\ntimeout = 0.2\nengines = 'counting'");
+    let sweep = Sweep::new(
+        "algorithms = 'one-third-rule'\nn = '3..6,all'\ntimeout = 0.2\nengines = 'counting'",
+    );
     let solver = mock_solver(&sweep, "exec sleep 600");
-    sweep.run(&["--solver", &solver]).exits(0).says("two time-outs");
+    sweep
+        .run(&["--solver", &solver])
+        .exits(0)
+        .says("two time-outs");
     assert_eq!(sweep.verdicts(), "timeout timeout skipped skipped timeout");
 }
 
 #[test]
 fn errors_fail_the_sweep_and_are_tried_again() {
     let sweep = Sweep::new("algorithms = 'one-third-rule'\nn = 3\nrepeats = 1");
-    let solver = mock_solver(&sweep, "[ -e \"$0.mended\" ] && exec z3 \"$@\"\necho no licence >&2");
-    sweep.run(&["--solver", &solver]).exits(4).says("no licence");
+    let solver = mock_solver(
+        &sweep,
+        "[ -e \"$0.mended\" ] && exec z3 \"$@\"\necho no licence >&2",
+    );
+    sweep
+        .run(&["--solver", &solver])
+        .exits(4)
+        .says("no licence");
     assert_eq!(sweep.verdicts(), "error");
     sweep.0.write("solver.mended", "");
     sweep.run(&["--solver", &solver]).exits(0);
@@ -108,9 +128,15 @@ fn an_interrupted_sweep_goes_on_where_it_stopped() {
     run(Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()])).exits(0);
     let ended = child.wait_with_output().unwrap();
     let said = String::from_utf8_lossy(&ended.stderr);
-    assert!(ended.status.code() == Some(3) && said.contains("1 of 2 cells left"), "{said}");
+    assert!(
+        ended.status.code() == Some(3) && said.contains("1 of 2 cells left"),
+        "{said}"
+    );
 
     sweep.0.write("solver.released", "");
-    sweep.run(&["--solver", &solver]).exits(0).says("1 are saved");
+    sweep
+        .run(&["--solver", &solver])
+        .exits(0)
+        .says("1 are saved");
     assert_eq!(sweep.verdicts(), "proved proved");
 }
