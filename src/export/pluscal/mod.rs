@@ -61,13 +61,6 @@ pub(crate) fn module(
     let mut page = Page::default();
     declarations::heading(&mut page, &plan, &name);
     declarations::definitions(&mut page, &plan);
-    if turns.iter().any(|turn| turn.spans_labels) {
-        page.comment(
-            0,
-            "A round assigns a variable twice, so the translator must add labels.",
-        );
-        page.line(0, "(* PlusCal options (-label) *)");
-    }
     page.line(0, format!("(* --algorithm {name} {{"));
     declarations::declare(&mut page, &variables);
     page.process("Participant \\in procs", &participant::steps(&plan, turns));

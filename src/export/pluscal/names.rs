@@ -32,7 +32,7 @@ const DEFINED: &str = "\
     undefined validity";
 
 /// The first two mean fairness in TLA+; the others start names that are made from the file's.
-const PREFIXES: &str = "WF_ SF_ Forged_ HO_ Held_ Lbl_ Receive_ SHO_ Send_ Suspected_";
+const PREFIXES: &str = "WF_ SF_ Forged_ HO_ Held_ Receive_ SHO_ Send_ Step_ Suspected_";
 
 fn listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)

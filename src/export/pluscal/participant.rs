@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Plan;
 use super::clauses::where_active;
 use super::expr::Scope;
-use super::steps::{Labelled, Step, fit_one_label};
+use super::steps::{Labelled, Step, add_labels, fit_one_label};
 use super::text::Text;
 use crate::model::{Expr, ExprKind, SendRule, Site, Stmt, StmtKind};
 
@@ -72,7 +72,7 @@ pub(super) struct Turn<'a> {
     plan: &'a Plan<'a>,
     round: usize,
     /// A `with` cannot span a label, so a turn that needs labels binds names by assignment.
-    pub spans_labels: bool,
+    spans_labels: bool,
     /// The variables that stand in for those names.
     pub held: BTreeSet<String>,
     steps: Vec<Step>,
@@ -85,10 +85,15 @@ impl<'a> Turn<'a> {
     pub fn new(plan: &'a Plan<'a>, round: usize) -> Self {
         let turn = Self::write(plan, round, false);
         if fit_one_label(&turn.steps) {
-            turn
-        } else {
-            Self::write(plan, round, true)
+            return turn;
         }
+        let mut turn = Self::write(plan, round, true);
+        let mut count = 1;
+        add_labels(&mut turn.steps, &mut BTreeSet::new(), &mut || {
+            count += 1;
+            format!("Step_{count}_{}", plan.names.rounds[round])
+        });
+        turn
     }
 
     fn write(plan: &'a Plan<'a>, round: usize, spans_labels: bool) -> Self {

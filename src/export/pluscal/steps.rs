@@ -7,6 +7,7 @@ use itertools::Itertools;
 #[derive(Clone, Debug)]
 pub(super) enum Step {
     Comment(String),
+    Label(String),
     /// The left side is a variable, perhaps with a subscript.
     Assign(String, String),
     Await(String),
@@ -52,7 +53,7 @@ fn assigned(steps: &[Step]) -> Option<BTreeSet<&str>> {
                 }
             }
             Step::With(_, body) => here = assigned(body)?,
-            Step::Comment(_) | Step::Await(_) => {}
+            Step::Comment(_) | Step::Label(_) | Step::Await(_) => {}
         }
         if !so_far.is_disjoint(&here) {
             return None;
@@ -60,6 +61,44 @@ fn assigned(steps: &[Step]) -> Option<BTreeSet<&str>> {
         so_far.extend(here);
     }
     Some(so_far)
+}
+
+/// Puts a label before each second assignment to a variable, and after each branching that
+/// has a label inside, as PlusCal demands. `so_far` is what was assigned since the last label.
+/// Returns whether it put any.
+pub(super) fn add_labels(
+    steps: &mut Vec<Step>,
+    so_far: &mut BTreeSet<String>,
+    new_label: &mut impl FnMut() -> String,
+) -> bool {
+    let (mut any, mut due) = (false, false);
+    for mut step in std::mem::take(steps) {
+        let here = match step {
+            Step::If(..) | Step::Either(_) => None,
+            _ => assigned(std::slice::from_ref(&step)),
+        };
+        let here = here.into_iter().flatten().map(String::from).collect();
+        if std::mem::take(&mut due) || !so_far.is_disjoint(&here) {
+            steps.push(Step::Label(new_label()));
+            so_far.clear();
+            any = true;
+        }
+        so_far.extend(here);
+        let branches = match &mut step {
+            Step::If(_, then, otherwise) => vec![then, otherwise],
+            Step::Either(branches) => branches.iter_mut().collect(),
+            _ => Vec::new(),
+        };
+        let before = so_far.clone();
+        for branch in branches {
+            let mut in_branch = before.clone();
+            due |= add_labels(branch, &mut in_branch, new_label);
+            so_far.extend(in_branch);
+        }
+        any |= due;
+        steps.push(step);
+    }
+    any
 }
 
 /// Text that grows by indented lines.
@@ -120,6 +159,7 @@ impl Page {
             Step::Assign(target, value) => {
                 return self.line(depth, format!("{target} := {value};"));
             }
+            Step::Label(name) => return self.line(depth - 1, format!("{name}:")),
             Step::Await(condition) => return self.line(depth, format!("await {condition};")),
             Step::If(condition, then, otherwise) => {
                 self.line(depth, format!("if ({condition}) {{"));
