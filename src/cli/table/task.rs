@@ -17,6 +17,7 @@ pub(super) const SPIN: &str = "spin";
 pub(super) struct Task {
     pub place: Place,
     /// The algorithm as it was when the sweep began.
+    #[serde(skip)]
     pub text: Arc<str>,
     pub timeout: f64,
     pub repeats: usize,
@@ -27,7 +28,13 @@ pub(super) struct Task {
 
 impl Task {
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a task has only strings as keys")
+        serde_json::to_string(&(self, &*self.text)).expect("a task has only strings as keys")
+    }
+
+    pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+        let (task, text): (Self, String) = serde_json::from_slice(json)?;
+        let text = text.into();
+        Ok(Self { text, ..task })
     }
 
     pub fn digest(&self) -> String {

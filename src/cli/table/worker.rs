@@ -19,7 +19,7 @@ use crate::source::Source;
 
 pub(in crate::cli) fn run(task_file: &Path) -> Result<Exit, Failure> {
     let json = std::fs::read(task_file).map_err(Failure::usage)?;
-    let task: Task = serde_json::from_slice(&json).map_err(Failure::usage)?;
+    let task = Task::from_json(&json).map_err(Failure::usage)?;
     let measured = measure(&task).unwrap_or_else(|failure| {
         let verdict = match failure.exit {
             Exit::Usage => Outcome::Refused,
