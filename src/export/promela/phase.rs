@@ -1,0 +1,251 @@
+//! What both models do around the rounds: the initial states, and the start and end of a phase.
+
+use super::expression::{Scope, is_total};
+use super::network::Judge;
+use super::symbols::Storage;
+use super::voice::{Event, Milestone};
+use super::writer::{Writer, literal};
+use crate::model::{Coordinator, Property, Slot};
+
+/// The properties of decisions, each with the flag that records its failure.
+const FAILURES: [(Property, &str); 3] = [
+    (Property::Agreement, "disagreement"),
+    (Property::Validity, "invented"),
+    (Property::Unanimity, "dissent"),
+];
+
+impl Writer<'_> {
+    /// Declares `round`, which says what comes next, and its values beside the file's rounds.
+    pub fn declare_control(&mut self) {
+        let rounds = self.algorithm.rounds.len();
+        self.symbols.define("PHASE_START", 0);
+        self.symbols.define("PHASE_END", rounds + 1);
+        self.symbols.define("FINISHED", rounds + 2);
+        self.kept("round", self.number);
+        self.kept("erred", "bool");
+        if self.tracks_inputs() {
+            let inputs = self.integers.inputs;
+            let (low, high) = (literal(inputs.low), literal(inputs.high));
+            let test = format!("({low} <= (v) && (v) <= {high} && HAS(inputs, (v) - {low}))");
+            self.symbols.define("IS_INPUT(v)", test);
+            let few = inputs.members().count() <= 8;
+            self.kept("inputs", if few { "byte" } else { "int" });
+        }
+    }
+
+    pub fn round_name(&self, round: usize) -> String {
+        let name = self.names.rounds.get(round);
+        name.map_or("PHASE_END", String::as_str).into()
+    }
+
+    fn tracks_inputs(&self) -> bool {
+        self.checks(Property::Validity) || self.checks(Property::Unanimity)
+    }
+
+    pub fn tracks_decisions(&self) -> bool {
+        FAILURES.iter().any(|(property, _)| self.checks(*property))
+    }
+
+    pub fn initial_state(&mut self) {
+        if !self.integers.phase.is_empty() {
+            self.kept("phase", self.number);
+            self.assign("phase", "1");
+        }
+        if self.tracks_decisions() {
+            self.kept("first_decision", self.number);
+            self.assign("first_decision", "NONE");
+        }
+        self.as_each_process(|w| {
+            let (input, inputs) = (w.own(Slot::Input), w.integers.inputs);
+            w.choose_among(&input, inputs.members().map(literal));
+            w.record(Event::Input, &[&input]);
+            w.tell("p%d has input %d\\n", &[&format!("{} + 1", w.me), &input]);
+            if w.tracks_inputs() {
+                let bit = format!("1 << ({input} - {})", literal(inputs.low));
+                w.run(format!("inputs = inputs | ({bit})"));
+            }
+            if w.reads(Slot::Decision) {
+                let decision = w.own(Slot::Decision);
+                w.assign(&decision, "NONE");
+            }
+            let scope = &mut Scope {
+                fault: Some("erred".into()),
+                ..Scope::default()
+            };
+            for (index, var) in w.algorithm.vars.iter().enumerate() {
+                w.cite(var.span);
+                let (value, target) = (w.expr(&var.init, scope), w.own(Slot::Var(index)));
+                w.assign(&target, &value);
+            }
+            if !w.reads(Slot::Input) {
+                w.assign(&input, "0");
+            }
+        });
+        self.when("erred", |w| w.reach(Milestone::Phase));
+        self.check_state();
+    }
+
+    pub fn decide(&mut self, value: &str) {
+        if self.tracks_decisions() {
+            self.when("first_decision == NONE", |w| {
+                w.assign("first_decision", value);
+            });
+        }
+        for (property, flag) in FAILURES {
+            let fails = match property {
+                _ if !self.checks(property) => continue,
+                Property::Agreement => format!("{value} != first_decision"),
+                Property::Validity => format!("!IS_INPUT({value})"),
+                _ => format!("((inputs & (inputs - 1)) == 0 && !IS_INPUT({value}))"),
+            };
+            self.raise(flag, &fails);
+        }
+        if self.checks(Property::Termination) {
+            self.raise("watched_decided", &format!("{} == watched", self.me));
+        }
+        if self.reads(Slot::Decision) {
+            let decision = self.own(Slot::Decision);
+            self.assign(&decision, value);
+        }
+    }
+
+    /// Chooses the coordinators, and runs `begin` if the assumptions allow them.
+    /// A shared coordinator other than the first process is tried only where `others` holds.
+    pub fn start_phase(
+        &mut self,
+        assumptions: &Judge,
+        others: Option<&str>,
+        begin: impl FnOnce(&mut Self),
+    ) {
+        match self.algorithm.coordinator {
+            Some(Coordinator::Any) => self.as_each_process(|w| {
+                let coord = w.own(Slot::Coord);
+                w.choose_among(&coord, 0..w.n);
+            }),
+            Some(Coordinator::Shared) => {
+                let guard = |process| others.filter(|_| process > 0).map(String::from);
+                let coord = self.own(Slot::Coord);
+                self.choose(&coord, (0..self.n).map(|p| (guard(p), p.to_string())));
+            }
+            Some(Coordinator::Rotating) | None => {}
+        }
+        let allowed = assumptions.at_start(self);
+        let begin = self.block(|w| {
+            w.record(Event::Phase, &[]);
+            w.tell("a phase starts\\n", &[]);
+            if w.algorithm.coordinator.is_some() {
+                w.as_each_process(|w| {
+                    let coord = w.own(Slot::Coord);
+                    w.record(Event::Coordinator, &[&coord]);
+                    let pair = [&w.me, &coord].map(|process| format!("{process} + 1"));
+                    w.tell("  p%d has coordinator p%d\\n", &[&pair[0], &pair[1]]);
+                });
+            }
+            begin(w);
+        });
+        let retry = self.block(Self::forget_coordinators);
+        self.branch(&allowed, begin, retry);
+    }
+
+    fn forget_coordinators(&mut self) {
+        match self.algorithm.coordinator {
+            Some(Coordinator::Any) => self.zero_arrays(&["coord_of".into()]),
+            Some(Coordinator::Shared) => self.assign("coord", "0"),
+            Some(Coordinator::Rotating) | None => {}
+        }
+    }
+
+    pub fn reach_end_of_phase(&mut self) {
+        self.reach(Milestone::Phase);
+        if self.tracks_decisions() {
+            self.when("first_decision != NONE", |w| w.reach(Milestone::Decision));
+        }
+    }
+
+    /// Failures wait until here, because they count only if the whole phase is allowed.
+    pub fn end_phase(&mut self) {
+        for (property, flag) in FAILURES {
+            if self.checks(property) {
+                self.kept(flag, "bool");
+                self.assert(self.algorithm.property_name(property), &format!("!{flag}"));
+            }
+        }
+        self.forget_coordinators();
+        if self.algorithm.coordinator == Some(Coordinator::Rotating) {
+            self.assign("coord", "(coord + 1) % N");
+        }
+        if !self.integers.phase.is_empty() {
+            self.run("phase++");
+            self.when("!erred", Self::renumber);
+        }
+        self.assign("round", "PHASE_START");
+        if let Some(phases) = self.integers.phases {
+            self.kept("phases_run", "short");
+            self.run("phases_run++");
+            let last = format!("phases_run == {phases}");
+            self.when(&last, |w| w.assign("round", "FINISHED"));
+        }
+        self.check_state();
+    }
+
+    /// An assertion that SPIN reports as `NAME_holds`.
+    pub fn assert(&mut self, name: &str, condition: &str) {
+        let name = self.symbols.assertion(name);
+        self.symbols.declare(&name, Storage::Hidden, "byte", false);
+        self.assign(&name, condition);
+        self.run(format!("assert({name})"));
+    }
+
+    /// Checks `defined` and the file's own properties between phases.
+    fn check_state(&mut self) {
+        if self.checks(Property::Defined) {
+            self.assert("defined", "!erred");
+        }
+        let properties = self.block(|w| {
+            for (index, property) in w.algorithm.properties.iter().enumerate() {
+                let formula = &property.formula;
+                if w.checks(Property::Defined) && !is_total(formula) {
+                    w.cite(formula.span);
+                    let fault = w.temporary("undefined", "false");
+                    let mut scope = Scope {
+                        fault: Some(fault.clone()),
+                        ..Scope::default()
+                    };
+                    w.expr(formula, &mut scope);
+                    w.assert("defined", &format!("!{fault}"));
+                }
+                if w.checks(Property::User(index)) {
+                    w.cite(formula.span);
+                    let holds = w.formula(formula, Scope::default());
+                    w.assert(&property.name, &holds);
+                }
+            }
+        });
+        let finish = self.block(|w| w.assign("round", "FINISHED"));
+        self.branch("erred", finish, properties);
+    }
+
+    pub fn renumber(&mut self) {
+        let Some(ranking) = self.integers.ranking.clone() else {
+            return;
+        };
+        let first = literal(ranking.floor + 1);
+        self.note("Only the order of timestamps matters: renumber them by rank.");
+        self.when(&format!("phase > {first}"), |w| {
+            let rank = w.temporary("rank", &first);
+            w.count("stamp", &first, "phase - 1", |w, stamp| {
+                let used = w.temporary("used", "false");
+                w.each("p", |w, process| {
+                    for &var in &ranking.timestamps {
+                        let held = w.slot(Slot::Var(var), process);
+                        w.when(&format!("{held} == {stamp}"), |w| {
+                            w.run(format!("{held} = {rank}; {used} = true"));
+                        });
+                    }
+                });
+                w.run(format!("{rank} = {rank} + {used}"));
+            });
+            w.assign("phase", &rank);
+        });
+    }
+}
