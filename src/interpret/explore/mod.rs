@@ -11,15 +11,16 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use self::diagram::{Diagram, FORBIDDEN, NodeId};
 use self::moves::{Actor, Id, Ids, Moves, Outcome, two_values};
 use super::formula::{of_state, truth};
+use super::inputs::reads_inputs_later;
 use super::{Instance, PhaseChoices, Process, Run, Start, State, Turn};
 use super::{coordinator_by_rotation, initial_state};
-use crate::model::{Algorithm, Coordinator, ExprKind, Int, Property, Slot, Timing};
+use crate::model::{Algorithm, Base, Coordinator, Int, Property, Timing};
 
 /// A process has 2ⁿ heard-of sets in a round, and 3ⁿ with corruption.
 pub(crate) const MAX_EXPLORED_N: usize = 6;
@@ -142,7 +143,7 @@ impl Search<'_> {
                 self.end_phase(within, &mut next);
             }
             self.found.stuck |= phase == 1 && !frontier.is_empty() && self.trail.len() == begun;
-            frontier = next;
+            frontier = self.without_mirror_images(next);
             self.judge_states(&frontier, phase + 1)?;
             self.found.phases = phase;
         }
@@ -152,10 +153,10 @@ impl Search<'_> {
     fn start(&mut self) -> Frontier {
         let algorithm = self.algorithm;
         let vectors = (0..self.instance.n).map(|_| two_values(algorithm));
-        // Only a rotating coordinator tells processes apart.
-        let is_symmetric = algorithm.coordinator != Some(Coordinator::Rotating);
         let vectors = vectors.multi_cartesian_product();
-        self.inputs = (vectors.filter(|inputs| !is_symmetric || inputs.is_sorted())).collect();
+        self.inputs =
+            (vectors.filter(|inputs| !is_symmetric(algorithm) || inputs.is_sorted())).collect();
+        // If only initialisers read inputs, states need not differ in them.
         let keeps_inputs = reads_inputs_later(algorithm);
         let mut frontier = Frontier::default();
         for index in 0..self.inputs.len() {
@@ -338,6 +339,24 @@ impl Search<'_> {
         }
     }
 
+    /// Of positions that differ only in the order of the processes, one has the futures of all.
+    fn without_mirror_images(&self, mut frontier: Frontier) -> Frontier {
+        let names_processes = self
+            .algorithm
+            .vars
+            .iter()
+            .any(|var| var.ty.base == Base::Proc);
+        if is_symmetric(self.algorithm) && !names_processes {
+            let mut seen = FxHashSet::default();
+            frontier.retain(|position, _| {
+                let mut sorted = position.clone();
+                sorted.processes.sort_unstable();
+                seen.insert(sorted)
+            });
+        }
+        frontier
+    }
+
     /// Judges the file's own properties at the start of `phase`.
     fn judge_states(&mut self, frontier: &Frontier, phase: usize) -> Result<(), OutOfBudget> {
         let (properties, work) = (&self.algorithm.properties, Cell::default());
@@ -426,23 +445,7 @@ impl Search<'_> {
     }
 }
 
-/// Whether anything but an initialiser reads an input. If not, states need not differ in them.
-fn reads_inputs_later(algorithm: &Algorithm) -> bool {
-    let rules = algorithm.rounds.iter().flat_map(|round| &round.send);
-    let sent = rules.flat_map(|rule| {
-        let fields = rule.fields.iter().map(|field| &field.value);
-        fields.chain(&rule.target).chain(&rule.when)
-    });
-    let run = algorithm.statements().into_iter().flat_map(|it| it.expr());
-    let judged = algorithm.properties.iter().map(|it| &it.formula);
-    let mut parts = sent
-        .chain(run)
-        .chain(judged)
-        .flat_map(|it| it.descendants());
-    parts.any(|it| {
-        matches!(
-            it.kind,
-            ExprKind::Own(Slot::Input) | ExprKind::Of(_, Slot::Input)
-        )
-    })
+/// Only a rotating coordinator tells processes apart.
+fn is_symmetric(algorithm: &Algorithm) -> bool {
+    algorithm.coordinator != Some(Coordinator::Rotating)
 }

@@ -97,11 +97,10 @@ impl Diagram {
         for (&name, state) in &story.start {
             let y = lanes.y(name);
             labels.push(Label::new("process", (10.0, y + 5.0), name));
-            labels.push(Label::new(
-                "faint",
-                (10.0, y + 21.0),
-                format!("input {}", state["input"]),
-            ));
+            if story.inputs_matter {
+                let text = format!("input {}", state["input"]);
+                labels.push(Label::new("faint", (10.0, y + 21.0), text));
+            }
         }
         let mut x = labels.iter().map(Label::end).fold(LEFT, f64::max).ceil() + 8.0;
         for (phase, index, round) in story.told() {

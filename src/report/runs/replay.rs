@@ -121,10 +121,16 @@ impl<'a> Pairing<'a> {
             let built_in = ["input", "decision", "blocked"].contains(&name.as_str());
             !built_in && self.algorithm.vars.iter().all(|var| var.name != **name)
         };
-        let gone = self.trace.start[0].state.keys().filter(is_gone);
-        notes.extend(
-            gone.map(|name| format!("the file has no variable `{name}`, so it is not compared")),
-        );
+        let gone = self.trace.start[0]
+            .state
+            .keys()
+            .filter(is_gone)
+            .join("`, `");
+        if !gone.is_empty() {
+            notes.push(format!(
+                "only the trace has `{gone}`, so that is not compared"
+            ));
+        }
         notes
     }
 

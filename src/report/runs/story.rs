@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use super::datum::{Datum, Name, Record, message_record, state_record};
 use super::summary;
-use crate::interpret::{Execution, Process, Run, Start, Turn, Violation, execute_prefix};
+use crate::interpret::{
+    Execution, Process, Run, Start, Turn, Violation, execute_prefix, inputs_matter,
+};
 use crate::model::{Algorithm, Property, StmtKind};
 use crate::prove::FailedStep;
 use crate::source::Span;
@@ -28,6 +30,8 @@ pub(crate) struct Story {
     /// The rounds, counted over all phases, that it takes to make the story's point.
     #[serde(skip)]
     pub(super) telling_rounds: usize,
+    #[serde(skip)]
+    pub(super) inputs_matter: bool,
     /// From the file's first variable to its last.
     #[serde(skip)]
     pub(super) declarations: Span,
@@ -143,6 +147,7 @@ impl Story {
             n: run.instance.n,
             params: algorithm.params.iter().cloned().zip(params).collect(),
             locked: None,
+            inputs_matter: inputs_matter(algorithm),
             declarations: (algorithm.vars.iter().map(|var| var.span).reduce(Span::to))
                 .unwrap_or_default(),
             start: by_process(start_records(algorithm, run, execution)),

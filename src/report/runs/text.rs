@@ -17,7 +17,7 @@ const WIDTH: usize = 96;
 const GAP: usize = 2;
 
 /// Columns narrower than this give way to lines.
-const NARROWEST_COLUMN: usize = 15;
+const NARROWEST_COLUMN: usize = 18;
 
 pub(super) const UNREACHABLE: &str =
     "This is not a run of the algorithm: it starts from a state that may be unreachable.";
@@ -53,8 +53,8 @@ impl Story {
         let rows = self.rows();
         let labels = rows.iter().map(|row| row.label.width()).max();
         let margin = labels.unwrap_or(0) + GAP;
-        match column_width(&rows, self.n, margin) {
-            Some(width) => lines.extend(in_columns(&rows, self.n, margin, width)),
+        match column_widths(&rows, self.n, margin) {
+            Some(widths) => lines.extend(in_columns(&rows, margin, &widths)),
             None => lines.extend(in_groups(&rows, margin)),
         }
         lines.iter().map(|line| line.trim_end()).join("\n")
@@ -62,7 +62,11 @@ impl Story {
 
     fn rows(&self) -> Vec<Row> {
         let label = if self.reachable { "start" } else { "assumed" };
-        let mut rows = vec![state_row(label, &self.start.values().collect_vec())];
+        let mut rows = vec![state_row(
+            label,
+            &self.start.values().collect_vec(),
+            self.inputs_matter,
+        )];
         for (phase, index, round) in self.told() {
             if index == 0 {
                 rows.push(phase_row(phase));
@@ -76,14 +80,15 @@ impl Story {
         }
         if let Some((_, _, last)) = self.told().last().filter(|_| !self.reachable) {
             let states = last.processes.values().map(|turn| &turn.state);
-            rows.push(state_row("end", &states.collect_vec()));
+            rows.push(state_row("end", &states.collect_vec(), false));
         }
         rows
     }
 }
 
-fn state_row(label: &str, states: &[&Record]) -> Row {
+fn state_row(label: &str, states: &[&Record], with_inputs: bool) -> Row {
     let names = states.iter().take(1).flat_map(|state| state.keys());
+    let names = names.filter(|&name| with_inputs || name != "input");
     let (shared, own): (Vec<_>, Vec<_>) =
         names.partition(|&name| states.iter().map(|state| &state[name]).all_equal());
     let phrases = |names: &[&String], state: &Record| {
@@ -147,28 +152,38 @@ fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
     cell
 }
 
-/// The width of a process's column, if there is room for columns.
-fn column_width(rows: &[Row], n: usize, margin: usize) -> Option<usize> {
-    let room = ((WIDTH + GAP).checked_sub(margin)? / n.max(1)).checked_sub(GAP)?;
-    let groups = rows.iter().flat_map(|row| &row.cells).flatten();
-    let wanted = groups.map(|group| group.join(", ").width()).max();
-    let wanted = wanted.unwrap_or(0).max(Name(n).to_string().len());
-    (room >= wanted.min(NARROWEST_COLUMN)).then_some(wanted.min(room))
+/// The width of each process's column, if there is room for columns. The widest give way first.
+fn column_widths(rows: &[Row], n: usize, margin: usize) -> Option<Vec<usize>> {
+    let wanted = (0..n).map(|process| {
+        let groups = rows.iter().flat_map(|row| row.cells.get(process)).flatten();
+        let widths = groups.map(|group| group.join(", ").width());
+        widths.fold(Name(process).to_string().len(), usize::max)
+    });
+    let wanted = wanted.collect_vec();
+    let capped = |cap: usize| wanted.iter().map(|&it| it.min(cap)).collect_vec();
+    let fits = |widths: &Vec<usize>| margin + widths.iter().sum::<usize>() + GAP * n <= WIDTH + GAP;
+    let even = vec![wanted.iter().copied().max().unwrap_or(0); n];
+    let uneven = (NARROWEST_COLUMN..=WIDTH).rev().map(capped);
+    std::iter::once(even).chain(uneven).find(fits)
 }
 
-fn in_columns(rows: &[Row], n: usize, margin: usize, width: usize) -> Vec<String> {
-    let names = (0..n).map(|process| padded(&Name(process).to_string(), width + GAP));
+fn in_columns(rows: &[Row], margin: usize, widths: &[usize]) -> Vec<String> {
+    let names = (0..).zip(widths);
+    let names = names.map(|(process, width)| padded(&Name(process).to_string(), width + GAP));
     let mut lines = labelled("", margin, vec![names.collect()]);
     for row in rows {
-        let column = |cell: &Cell| match cell.as_slice() {
+        let column = |(cell, &width): (&Cell, &usize)| match cell.as_slice() {
             [] => vec![".".to_owned()],
             _ => cell.iter().flat_map(|it| packed(it, width)).collect(),
         };
-        let columns = row.cells.iter().map(column).collect_vec();
+        let columns = row.cells.iter().zip(widths).map(column).collect_vec();
         let height = columns.iter().map(Vec::len).max().unwrap_or(0);
         let body = (0..height).map(|line| {
             let parts = columns.iter().map(|it| it.get(line).map_or("", |it| it));
-            parts.map(|part| padded(part, width + GAP)).collect()
+            parts
+                .zip(widths)
+                .map(|(part, width)| padded(part, width + GAP))
+                .collect()
         });
         let body = body.chain(packed(&row.common, WIDTH - margin));
         lines.extend(labelled(&row.label, margin, body.collect()));
