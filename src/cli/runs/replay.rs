@@ -138,8 +138,7 @@ fn report(
         Format::Text => {
             let has_started = replay.refusal.as_ref().is_none_or(|it| it.phase.is_some());
             let sample = (broken.is_none() && has_started).then_some(&story);
-            let mut lines = news.iter().flat_map(|line| textwrap::wrap(line, 100));
-            printable(&lines.join("\n")) + "\n\n" + &claims_text(&claims, sample)
+            printable(&news.join("\n")) + "\n\n" + &claims_text(&claims, sample)
         }
         Format::Json => {
             let departures = [(false, &replay.difference), (true, &replay.refusal)].into_iter();

@@ -106,7 +106,7 @@ pub(super) enum Field {
     Optional(Box<Optional>),
 }
 
-/// Readers of the format take a variant's payload only as a record or a string.
+/// A variant, whose payload is always a record.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "tag", content = "value")]
 pub(super) enum Optional {

@@ -53,8 +53,8 @@ fn an_edit_that_does_not_help_is_still_violated() {
 fn a_new_assumption_stops_the_replay() {
     let text = edited(
         &broken(),
-        "round collect",
-        "assume forall p in procs: count(HO(collect, p)) = n or phase = 1\nround collect",
+        "round collect {",
+        "assume forall p in procs: count(HO(collect, p)) = n or phase = 1\nround collect {",
     );
     let report = report(&text, &trace());
     let departure = &report.exits(3).json["departures"][0];

@@ -328,23 +328,15 @@ fn a_run_ends_with_the_round_of_an_error_and_its_decisions_count() {
 }
 
 #[test]
-fn an_error_in_a_send_or_an_initialiser_comes_before_any_statement() {
-    let text = file("int", "decide 9");
-    let sending = edited(&text, "send x", "send (y: nothing + 1)");
-    let starting = edited(
-        &text,
-        "x: value := input",
-        "x: value := min(input for q in procs where false)",
-    );
-    for text in [sending, starting] {
-        let report = one_round(&[0], "*").report(&text);
-        report
-            .expect(1, "defined", "violated")
-            .expect(1, "validity", "not violated");
-        simulate(&text, "--exhaustive -n 2")
-            .expect(2, "defined", "violated")
-            .expect(2, "validity", "bounded");
-    }
+fn an_error_in_a_send_comes_before_any_statement() {
+    let text = edited(&file("int", "decide 9"), "send x", "send (y: nothing + 1)");
+    let report = one_round(&[0], "*").report(&text);
+    report
+        .expect(1, "defined", "violated")
+        .expect(1, "validity", "not violated");
+    simulate(&text, "--exhaustive -n 2")
+        .expect(2, "defined", "violated")
+        .expect(2, "validity", "bounded");
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn corruption_blocking_and_errors_are_shown_in_the_files_names() {
 #[test]
 fn tables_keep_to_100_columns_at_any_n() {
     for (name, n) in itertools::iproduct!(
-        ["last-voting", "u-t-e-alpha", "chandra-toueg"],
+        ["last-voting", "a-t-e-alpha", "chandra-toueg"],
         ["1", "2", "4", "5", "8", "30"]
     ) {
         let ran = heardof(&["simulate", name, "-n", n, "--runs", "1", "--phases", "3"]).exits(0);

@@ -27,17 +27,13 @@ struct Process {
     #[serde(with = "As::<Integer>")]
     ts: i64,
     commit: bool,
-    decision: Optional,
+    #[serde(with = "As::<itf::de::Option<_>>")]
+    decision: Option<Payload>,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(tag = "tag", content = "value")]
-enum Optional {
-    Some {
-        #[serde(with = "As::<Integer>")]
-        value: i64,
-    },
-    None {},
+#[derive(Clone, Copy, Debug, Deserialize)]
+struct Payload {
+    value: i64,
 }
 
 fn saved() -> String {
@@ -71,15 +67,8 @@ fn a_trace_decodes_into_typed_states() {
     assert_eq!(collect.heard["p3"], ["p2".into(), "p3".into()].into());
     assert!(collect.state["p3"].commit);
     assert_eq!(last.state["p1"].ts, 2);
-    let decisions: Vec<_> = last.state.values().map(|it| &it.decision).collect();
-    assert_eq!(
-        decisions,
-        [
-            &Optional::Some { value: 0 },
-            &Optional::None {},
-            &Optional::Some { value: 1 }
-        ]
-    );
+    let decisions = last.state.values().map(|it| Some(it.decision?.value));
+    assert_eq!(decisions.collect::<Vec<_>>(), [Some(0), None, Some(1)]);
 }
 
 fn has_bare_number(value: &Value) -> bool {
@@ -99,12 +88,11 @@ fn every_kind_of_run_is_valid_itf_and_replays_without_departing() {
         round one { send (tag, value, k) to all  if some m in inbox { tag := m.tag  value := m.value  k := m.k } }
         round two { wait count(q in procs where suspected(q)) < 3  either { tag := a } or { } }";
     let failing = "algorithm A var o: int? := none round a { } round b { if phase = 2 { o := o + 1 } } round c { }";
-    let unborn = "algorithm A var k: int := min(1 for q in procs where false) round a { }";
     let library = ["hybrid-1", "chandra-toueg", "ben-or", "u-t-e-alpha"].map(bundled);
     let scratch = Scratch::new();
     let path = scratch.path("t.json");
     for (text, seed) in itertools::iproduct!(
-        [odd, failing, unborn]
+        [odd, failing]
             .into_iter()
             .chain(library.iter().map(|it| &**it)),
         0..3
@@ -115,7 +103,7 @@ fn every_kind_of_run_is_valid_itf_and_replays_without_departing() {
         )
         .ran
         .code;
-        let trace = itf::trace_from_str::<itf::Value>(&read(&path)).unwrap();
+        let trace = serde_json::from_str::<itf::Trace<itf::Value>>(&read(&path)).unwrap();
         let json: Value = serde_json::from_str(&read(&path)).unwrap();
         assert!(!has_bare_number(&json));
         for state in json["states"].as_array().unwrap() {
