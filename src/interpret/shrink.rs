@@ -46,6 +46,7 @@ pub(crate) fn shrink_with_params(
     shrinker.changed = true;
     while std::mem::take(&mut shrinker.changed) {
         shrinker.renumber_values();
+        shrinker.start_later();
         shrinker.drop_phases();
         shrinker.restore_phases();
         shrinker.unite_coordinators();
@@ -148,6 +149,34 @@ impl Shrinker<'_> {
                 if !dropped {
                     first += if width > 2 && width != n { width } else { 1 };
                 }
+            }
+        }
+    }
+
+    /// Early phases often only move values about, so what they lead to may do as the inputs.
+    fn start_later(&mut self) {
+        let algorithm = self.algorithm;
+        let rotating = algorithm.coordinator == Some(Coordinator::Rotating);
+        let (execution, _) = execute_prefix(algorithm, &self.run);
+        let later = execution.states.iter().enumerate().skip(1).rev();
+        let vars = algorithm
+            .vars
+            .iter()
+            .positions(|var| var.ty.base == Base::Value);
+        for ((dropped, state), var) in later.cartesian_product(vars) {
+            let inputs = state.processes.iter().map(|own| match &own.vars[var] {
+                Value::Int(held) => held.clone(),
+                _ => own.input.clone(),
+            });
+            let is_kept = self.attempt(|run| {
+                run.start = Start::Inputs(inputs.collect());
+                run.phases.drain(..dropped);
+                if rotating {
+                    rotate_afresh(run);
+                }
+            });
+            if is_kept {
+                return;
             }
         }
     }
