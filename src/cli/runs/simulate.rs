@@ -233,7 +233,7 @@ impl Simulation<'_> {
         }
         let tally = algorithm
             .decides()
-            .then(|| format!("; all processes decided in {all_decided}"));
+            .then(|| format!("; all decide in {all_decided} of them"));
         let (count, phases) = (
             counted(made as usize, "random run"),
             counted(self.phases, "phase"),

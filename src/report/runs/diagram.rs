@@ -14,6 +14,8 @@ const CHARACTER: f64 = 6.7;
 const LINE: f64 = 14.0;
 /// An arrow stops this short of its receiver.
 const CLEARANCE: f64 = 6.0;
+/// Less than half the distance between lifelines, so that a cross is nearest to its receiver.
+const LOSS_CLEARANCE: f64 = 26.0;
 /// The most characters in a label. The table beside the diagram has the rest.
 const LONGEST_LABEL: usize = 24;
 
@@ -231,9 +233,13 @@ fn message(
     let (path, (end_x, end_y)) = match (sender == receiver, class) {
         (true, "lost") => (format!("q{:.1} -15", dx / 4.0), (dx / 2.0, -15.0)),
         (true, _) => (format!("q{:.1} -28", dx / 2.0), (dx - CLEARANCE, -4.0)),
-        (false, "lost") => ("l".into(), (dx * 0.7, dy * 0.7)),
         (false, _) => {
-            let share = 1.0 - CLEARANCE / dx.hypot(dy);
+            let short = if class == "lost" {
+                LOSS_CLEARANCE
+            } else {
+                CLEARANCE
+            };
+            let share = 1.0 - short / dx.hypot(dy);
             ("l".into(), (dx * share, dy * share))
         }
     };

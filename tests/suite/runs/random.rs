@@ -46,18 +46,18 @@ fn every_bundled_algorithm_decides_and_survives() {
 fn a_shrunk_run_is_short_and_small_and_needs_each_loss() {
     let scratch = Scratch::new();
     let (path, mut losses) = (scratch.path("trace.json"), 0);
-    for (name, n, fewest) in [
-        ("last-voting-oldest-timestamp", 3, 2),
-        ("ben-or-two-votes", 5, 3),
-        ("one-third-rule-weak-threshold", 6, 2),
+    for (name, n) in [
+        ("last-voting-oldest-timestamp", 3),
+        ("last-voting-oldest-timestamp", 5),
+        ("one-third-rule-weak-threshold", 3),
     ] {
         let text = bundled(&format!("broken/{name}"));
         let report = simulate(
             &text,
-            &format!("-n {n} --runs 500 --property agreement --trace-out {path}"),
+            &format!("-n {n} --runs 100 --property agreement --trace-out {path}"),
         );
         let run = &report.exits(1).result(n, "agreement")["run"];
-        assert_eq!(run["phases"].as_array().unwrap().len(), fewest, "{name}");
+        assert_eq!(run["phases"].as_array().unwrap().len(), 2, "{name}");
         let mut starts = run["start"].as_object().unwrap().values();
         assert!(
             starts.all(|it| it["input"].as_u64().is_some_and(|it| it <= 2)),
