@@ -63,7 +63,7 @@ fn a_config_for_verify_is_a_sweep_too_however_it_was_saved() {
 #[test]
 fn mistakes_are_underlined_before_anything_runs() {
     for (line, complaint) in [
-        ("engins = 'exact'", "did you mean `engines`?"),
+        ("repeat = 1", "did you mean `repeats`?"),
         ("engines = ['exact', 'countin']", "did you mean `counting`?"),
         ("properties = ['lov']", "did you mean `low`?"),
         ("properties = []", "the list is empty"),
