@@ -1,12 +1,22 @@
 //! The model as terms: one symbolic walk of a phase, and the two ways to give its terms to a
 //! solver, grounded over a few processes or quantified over all.
 
+mod decode;
 mod expr;
+mod ground;
+mod lemma;
 mod phase;
+mod quantified;
 
-pub(crate) use phase::{Environment, Phase};
+pub(crate) use decode::{Census, Decoder};
+pub(crate) use ground::{Abandoned, Grounding, Sizes, Tuple, Universe};
+pub(crate) use lemma::{Lemma, Set, Side};
+pub(crate) use phase::{Decision, Environment, Phase};
+pub(crate) use quantified::{Style, quantified_script};
 
-use crate::model::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Type};
+use itertools::Itertools;
+
+use crate::model::{StmtKind, Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Type};
 use crate::source::Span;
 use crate::term::{FALSE, Meaning, N, Sort, TRUE, Term, Terms};
 use expr::Scope;
@@ -181,12 +191,20 @@ impl<'a> Encoder<'a> {
         (state, faults)
     }
 
-    /// Any state at all. The caller must add that its phase is at least 1.
+    /// Any state in which the variables that no statement assigns have their initial values.
+    /// The caller must add that its phase is at least 1.
     pub fn arbitrary(&mut self) -> State {
         let phase = self.terms.fresh("phase", 0, Sort::Int);
         let mut state = self.stateless(phase);
-        for var in &self.algorithm.vars {
-            state.vars.push(self.fresh_value(&var.name, 1, var.ty));
+        state.vars = self.initial().0.vars;
+        let statements = self.algorithm.statements().into_iter();
+        let assigned = statements.filter_map(|statement| match statement.kind {
+            StmtKind::Assign { var, .. } => Some(var),
+            _ => None,
+        });
+        for index in assigned.sorted().dedup() {
+            let var = &self.algorithm.vars[index];
+            state.vars[index] = self.fresh_value(&var.name, 1, var.ty);
         }
         if self.algorithm.decides() {
             state.decision = self.fresh_value("decision", 1, Type::optional(Base::Value));

@@ -6,6 +6,7 @@
 use super::expr::Scope;
 use super::{Encoder, Placed, State, Value};
 use crate::model::{Coordinator, Domain, Expr, Int, Round, SendRule, Site, Stmt, StmtKind};
+use crate::source::Span;
 use crate::term::{FALSE, Meaning, Sort, TRUE, Term};
 
 /// What the network chooses in one phase. Relations go from receiver `Var(0)` to sender `Var(1)`.
@@ -41,6 +42,7 @@ pub(crate) struct Decision {
     pub value: Term,
     /// An error has ended the run before it gets there.
     pub forestalled: Term,
+    pub span: Span,
 }
 
 /// The choices within one round, for reading a run out of a model.
@@ -271,7 +273,10 @@ impl Walk<'_, '_> {
                 let message = terms.pick(name, 1, member);
                 let qualifies = terms.define("qualifies", member);
                 let found = terms.instantiate(qualifies, 1, message);
-                self.phase.choices[self.index].picks.push((*site, message));
+                // Where the condition names the sender, nothing is chosen.
+                if terms.sole_candidate(1, member).is_none() {
+                    self.phase.choices[self.index].picks.push((*site, message));
+                }
                 let with_message = |walk: &mut Self| {
                     walk.locals.push(Value::plain(message));
                     walk.block(then);
@@ -294,6 +299,7 @@ impl Walk<'_, '_> {
                     happens,
                     value,
                     forestalled,
+                    span: statement.span,
                 });
                 self.phase.after.decision = Value::plain(value);
             }

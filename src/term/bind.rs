@@ -106,7 +106,7 @@ impl Terms {
     }
 
     /// The process that a conjunct of `member` equates with the bound variable.
-    fn sole_candidate(&self, level: usize, member: Term) -> Option<Term> {
+    pub fn sole_candidate(&self, level: usize, member: Term) -> Option<Term> {
         let is_bound = |term: Term| *self.node(term) == Node::Var(level);
         match *self.node(member) {
             Node::And(ref parts) => parts.iter().find_map(|part| match self.node(*part) {

@@ -164,7 +164,7 @@ impl Terms {
     /// A new function. Only the ASCII letters and digits of `label` reach the solver.
     pub fn declare(&mut self, label: &str, arity: usize, sort: Sort, meaning: Meaning) -> Func {
         let id = self.functions.len();
-        let plain = label.chars().take(40);
+        let plain = label.chars().take(64);
         let plain: String = plain
             .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
             .collect();

@@ -1,0 +1,359 @@
+//! What must be shown for each property. A verdict of `proved` means that every obligation that
+//! [`Obligations::for_claim`] lists has been discharged; docs/soundness.md says why that suffices.
+
+use std::sync::Arc;
+
+use super::certificate::{Certificate, Claim, Hint, Origin};
+use crate::encode::{Decision, Encoder, Moment, Phase, Placed, State};
+use crate::model::{Algorithm, GoodPhase, Int, Property, Timing};
+use crate::source::Span;
+use crate::term::{FALSE, Sort, TRUE, Term, Terms};
+
+/// The facts imply every goal.
+#[derive(Clone, Debug)]
+pub(super) struct Obligation {
+    pub kind: Kind,
+    pub facts: Vec<Term>,
+    pub goals: Vec<Goal>,
+    pub start: Arc<State>,
+    pub phases: Vec<Arc<Phase>>,
+    /// The value that it speaks of.
+    pub value: Option<Term>,
+}
+
+/// In the order in which they are tried: the usually cheap ones first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// The facts contradict each other.
+    Impossible,
+    BaseDefined,
+    Base,
+    Step,
+    StepDefined,
+    PropertiesDefined,
+    PropertyBase(usize),
+    PropertyStep(usize),
+    ValidityBase,
+    ValidityStep,
+    UnanimousStart,
+    Silence,
+    FirstDecision,
+    Stability,
+    /// By the number of `later` before them.
+    GoodPhases(usize),
+    BetweenKept(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Goal {
+    pub term: Term,
+    pub role: Role,
+    /// Its place in the file, unless it was inferred.
+    pub span: Option<Span>,
+}
+
+/// The numbers are positions in the certificate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Invariant(usize),
+    Lock,
+    Between(usize, usize),
+    Absence(usize),
+    /// No hint, but part of the property itself.
+    Required,
+}
+
+/// Builds obligations over one arena, so that equal ones are equal terms.
+pub(super) struct Obligations<'a> {
+    pub encoder: Encoder<'a>,
+    admissible: Term,
+    initial: Arc<State>,
+    initial_faults: Vec<Placed>,
+    arbitrary: Arc<State>,
+    /// Consecutive phases from the arbitrary state.
+    chain: Vec<Arc<Phase>>,
+    value: Term,
+    culprit: Term,
+    decider: Term,
+}
+
+impl Obligation {
+    pub fn is_initial(&self) -> bool {
+        use Kind as K;
+        matches!(self.kind, K::BaseDefined | K::Base | K::PropertyBase(_) | K::ValidityBase | K::UnanimousStart)
+    }
+
+    pub fn end(&self) -> &State {
+        self.phases.last().map_or(&self.start, |last| &last.after)
+    }
+
+    /// Unsatisfiable if and only if the obligation holds.
+    pub fn query(&self, encoder: &mut Encoder) -> Vec<Term> {
+        let all = encoder.terms.and(self.goals.iter().map(|goal| goal.term));
+        let broken = encoder.terms.not(all);
+        self.facts.iter().copied().filter(|fact| *fact != TRUE).chain([broken]).collect()
+    }
+}
+
+impl<'a> Obligations<'a> {
+    pub fn new(algorithm: &'a Algorithm, params: &[Option<Int>]) -> Self {
+        let mut encoder = Encoder::new(algorithm, params);
+        let (initial, initial_faults) = encoder.initial();
+        Self {
+            admissible: encoder.admissible(),
+            initial: Arc::new(initial),
+            initial_faults,
+            arbitrary: Arc::new(encoder.arbitrary()),
+            chain: Vec::new(),
+            value: encoder.terms.fresh("v", 0, Sort::Int),
+            culprit: encoder.terms.fresh("culprit", 0, Sort::Proc),
+            decider: encoder.terms.fresh("decider", 0, Sort::Proc),
+            encoder,
+        }
+    }
+
+    /// Together these imply the claim, whatever the certificate says.
+    pub fn for_claim(&mut self, claim: Claim, certificate: &Certificate) -> Vec<Obligation> {
+        let mut all = self.induction(certificate);
+        all.extend(self.definedness(certificate));
+        match claim {
+            Claim::Property(Property::Defined) => all.push(self.properties_defined(certificate)),
+            Claim::Property(Property::Agreement) => {
+                all.extend(self.first_decision(certificate));
+                all.extend(self.stability(certificate));
+            }
+            Claim::Property(Property::Unanimity) => all.extend(self.unanimity(certificate)),
+            Claim::Property(Property::Validity) => all.extend(self.validity(certificate)),
+            Claim::Property(Property::Termination) => all.extend(self.termination(certificate)),
+            Claim::Property(Property::User(index)) => all.extend(self.user_property(index, certificate)),
+            Claim::NeverDecides => all.push(self.silence(certificate)),
+        }
+        all.retain(|obligation| obligation.goals.iter().any(|goal| goal.term != TRUE));
+        all
+    }
+
+    /// The invariants hold at the start of every phase.
+    pub fn induction(&mut self, certificate: &Certificate) -> Vec<Obligation> {
+        let (mut base, mut step) = (self.starting(Kind::Base), self.stepping(Kind::Step, certificate, 1));
+        for obligation in [&mut base, &mut step] {
+            obligation.goals = self.goals(&certificate.invariants, obligation.end().moment(), Role::Invariant);
+        }
+        vec![base, step]
+    }
+
+    fn definedness(&mut self, certificate: &Certificate) -> [Obligation; 2] {
+        let mut base = self.starting(Kind::BaseDefined);
+        base.goals = self.avoiding(&self.initial_faults.clone());
+        let mut step = self.stepping(Kind::StepDefined, certificate, 1);
+        step.goals = self.avoiding(&step.phases[0].faults);
+        [base, step]
+    }
+
+    fn properties_defined(&mut self, certificate: &Certificate) -> Obligation {
+        let mut obligation = self.stepping(Kind::PropertiesDefined, certificate, 0);
+        for property in &self.encoder.algorithm.properties {
+            let faults = self.encoder.faults(&property.formula, obligation.start.moment());
+            obligation.goals.extend(self.avoiding(&faults));
+        }
+        obligation
+    }
+
+    fn user_property(&mut self, index: usize, certificate: &Certificate) -> [Obligation; 2] {
+        let formula = &self.encoder.algorithm.properties[index].formula;
+        let mut base = self.starting(Kind::PropertyBase(index));
+        let mut step = self.stepping(Kind::PropertyStep(index), certificate, 1);
+        step.facts.push(self.encoder.holds(formula, step.start.moment()));
+        for obligation in [&mut base, &mut step] {
+            let conjuncts = self.encoder.conjuncts(formula, obligation.end().moment(), self.culprit);
+            obligation.goals = conjuncts.into_iter().map(required).collect();
+        }
+        [base, step]
+    }
+
+    fn first_decision(&mut self, certificate: &Certificate) -> [Obligation; 2] {
+        let mut obligation = self.stepping(Kind::FirstDecision, certificate, 1);
+        obligation.facts.push(self.nobody_has_decided());
+        let (terms, decisions) = (&mut self.encoder.terms, &obligation.phases[0].decisions);
+        let mut ways = Vec::new();
+        for decision in decisions {
+            let of_value = terms.equal(decision.value, self.value);
+            let way = terms.and([decision.happens, of_value]);
+            ways.push(terms.substitute(way, &[self.decider]));
+        }
+        obligation.facts.push(terms.or(ways));
+        self.keeping_to_value(obligation, certificate)
+    }
+
+    fn stability(&mut self, certificate: &Certificate) -> [Obligation; 2] {
+        let mut obligation = self.stepping(Kind::Stability, certificate, 1);
+        obligation.facts.extend(self.facts(certificate.lock.as_slice(), obligation.start.locking(self.value)));
+        let (terms, decision) = (&mut self.encoder.terms, obligation.start.decision);
+        let of_value = terms.equal(decision.content, self.value);
+        let conforms = terms.implies(decision.present, of_value);
+        obligation.facts.push(terms.forall(0, conforms));
+        self.keeping_to_value(obligation, certificate)
+    }
+
+    /// Only the value is decided, and it is locked afterwards.
+    fn keeping_to_value(&mut self, mut sole: Obligation, certificate: &Certificate) -> [Obligation; 2] {
+        sole.value = Some(self.value);
+        let mut locks = sole.clone();
+        sole.goals = self.on_decisions(|terms, decided, value| terms.equal(decided, value));
+        locks.goals = self.goals(certificate.lock.as_slice(), sole.end().locking(self.value), |_| Role::Lock);
+        [sole, locks]
+    }
+
+    fn unanimity(&mut self, certificate: &Certificate) -> Vec<Obligation> {
+        let mut start = self.starting(Kind::UnanimousStart);
+        let proposes = self.encoder.terms.equal(self.encoder.input, self.value);
+        start.facts.push(self.encoder.terms.forall(0, proposes));
+        start.value = Some(self.value);
+        start.goals = self.goals(certificate.lock.as_slice(), start.end().locking(self.value), |_| Role::Lock);
+        [start].into_iter().chain(self.stability(certificate)).collect()
+    }
+
+    /// A value that is nobody's input is never decided. With two possible inputs it is enough
+    /// that no third value is, and that unanimity holds.
+    fn validity(&mut self, certificate: &Certificate) -> Vec<Obligation> {
+        let terms = &mut self.encoder.terms;
+        let two_inputs = two_inputs(self.encoder.algorithm).filter(|_| certificate.by_unanimity);
+        let foreign = match two_inputs {
+            Some((low, high)) => {
+                let (low, high) = (terms.int(low.clone()), terms.int(high.clone()));
+                let possible = terms.within(self.value, low, high);
+                terms.not(possible)
+            }
+            None => {
+                let differs = terms.differ(self.encoder.input, self.value);
+                terms.forall(0, differs)
+            }
+        };
+        let (mut base, mut step) = (self.starting(Kind::ValidityBase), self.stepping(Kind::ValidityStep, certificate, 1));
+        step.facts.extend(self.facts(&certificate.absence, step.start.locking(self.value)));
+        for obligation in [&mut base, &mut step] {
+            obligation.facts.push(foreign);
+            obligation.value = Some(self.value);
+            obligation.goals = self.goals(&certificate.absence, obligation.end().locking(self.value), Role::Absence);
+        }
+        step.goals.extend(self.on_decisions(|terms, decided, value| terms.differ(decided, value)));
+        let mut all = vec![base, step];
+        if two_inputs.is_some() {
+            all.extend(self.unanimity(certificate));
+        }
+        all
+    }
+
+    fn termination(&mut self, certificate: &Certificate) -> Vec<Obligation> {
+        let stretches = stretches(self.encoder.algorithm);
+        let between = |stage: usize| certificate.between.get(stage).map_or(&[][..], Vec::as_slice);
+        let (mut all, mut established) = (Vec::new(), Vec::new());
+        for (stage, stretch) in stretches.iter().enumerate() {
+            let mut good = self.stepping(Kind::GoodPhases(stage), certificate, stretch.len());
+            good.facts.extend(&established);
+            for (phase, wanted) in good.phases.iter().zip(*stretch) {
+                good.facts.push(self.encoder.holds(&wanted.formula, phase.before.under(&phase.environment)));
+            }
+            if stage + 1 == stretches.len() {
+                let term = self.encoder.terms.substitute(good.end().decision.present, &[self.culprit]);
+                good.goals = vec![required(Placed { term, span: stretch[stretch.len() - 1].formula.span })];
+                all.push(good);
+                break;
+            }
+            let mut kept = self.stepping(Kind::BetweenKept(stage), certificate, 1);
+            established.extend(self.facts(between(stage), kept.start.moment()));
+            kept.facts.extend(&established);
+            for obligation in [&mut good, &mut kept] {
+                obligation.goals = self.goals(between(stage), obligation.end().moment(), |at| Role::Between(stage, at));
+            }
+            all.extend([good, kept]);
+        }
+        all
+    }
+
+    fn silence(&mut self, certificate: &Certificate) -> Obligation {
+        let mut obligation = self.stepping(Kind::Silence, certificate, 1);
+        obligation.facts.push(self.nobody_has_decided());
+        obligation.goals = self.on_decisions(|_, _, _| FALSE);
+        obligation
+    }
+
+    /// The facts cannot hold for any admissible `n` and parameters.
+    pub fn impossible(&self, facts: impl IntoIterator<Item = Term>) -> Obligation {
+        let mut obligation = self.starting(Kind::Impossible);
+        obligation.facts.extend(facts);
+        obligation.goals.push(Goal { term: FALSE, role: Role::Required, span: None });
+        obligation
+    }
+
+    fn starting(&self, kind: Kind) -> Obligation {
+        let (facts, start) = (vec![self.admissible], Arc::clone(&self.initial));
+        Obligation { kind, facts, goals: Vec::new(), start, phases: Vec::new(), value: None }
+    }
+
+    /// `length` phases from any state in which the invariants hold.
+    fn stepping(&mut self, kind: Kind, certificate: &Certificate, length: usize) -> Obligation {
+        while self.chain.len() < length {
+            let before = self.chain.last().map_or(&*self.arbitrary, |last| &last.after);
+            self.chain.push(Arc::new(self.encoder.phase(before)));
+        }
+        let (start, phases) = (Arc::clone(&self.arbitrary), self.chain[..length].to_vec());
+        let first = self.encoder.terms.int(1);
+        let mut facts = vec![self.admissible, self.encoder.terms.at_most(first, start.phase)];
+        facts.extend(self.facts(&certificate.invariants, start.moment()));
+        facts.extend(phases.iter().map(|phase| phase.environment.assumed));
+        Obligation { kind, facts, goals: Vec::new(), start, phases, value: None }
+    }
+
+    fn nobody_has_decided(&mut self) -> Term {
+        let somebody = self.encoder.terms.exists(0, self.arbitrary.decision.present);
+        self.encoder.terms.not(somebody)
+    }
+
+    fn facts(&mut self, hints: &[Hint], moment: Moment) -> Vec<Term> {
+        hints.iter().map(|hint| self.encoder.holds(&hint.formula, moment)).collect()
+    }
+
+    fn goals(&mut self, hints: &[Hint], moment: Moment, role: impl Fn(usize) -> Role) -> Vec<Goal> {
+        let mut goals = Vec::new();
+        for (position, hint) in hints.iter().enumerate() {
+            let in_file = !matches!(hint.origin, Origin::Inferred(_));
+            let conjuncts = self.encoder.conjuncts(&hint.formula, moment, self.culprit).into_iter();
+            goals.extend(conjuncts.map(|Placed { term, span }| Goal { term, role: role(position), span: in_file.then_some(span) }));
+        }
+        goals
+    }
+
+    fn avoiding(&mut self, faults: &[Placed]) -> Vec<Goal> {
+        let terms = &mut self.encoder.terms;
+        let avoided = |fault: &Placed| {
+            let met = terms.substitute(fault.term, &[self.culprit]);
+            required(Placed { term: terms.not(met), span: fault.span })
+        };
+        faults.iter().map(avoided).collect()
+    }
+
+    /// Every `decide` that runs in the first phase satisfies `allowed(terms, decided, v)`.
+    fn on_decisions(&mut self, allowed: impl Fn(&mut Terms, Term, Term) -> Term) -> Vec<Goal> {
+        let terms = &mut self.encoder.terms;
+        let goal = |decision: &Decision| {
+            let is_allowed = allowed(terms, decision.value, self.value);
+            let conforms = terms.implies(decision.happens, is_allowed);
+            required(Placed { term: terms.substitute(conforms, &[self.culprit]), span: decision.span })
+        };
+        self.chain[0].decisions.iter().map(goal).collect()
+    }
+}
+
+fn required(Placed { term, span }: Placed) -> Goal {
+    Goal { term, role: Role::Required, span: Some(span) }
+}
+
+/// The good phases, in groups that follow each other without a gap.
+pub(super) fn stretches(algorithm: &Algorithm) -> Vec<&[GoodPhase]> {
+    algorithm.good_phases.chunk_by(|_, next| next.timing == Timing::Next).collect()
+}
+
+/// The range of the inputs, if it holds at most two.
+pub(super) fn two_inputs(algorithm: &Algorithm) -> Option<&(Int, Int)> {
+    algorithm.inputs.as_ref().filter(|(low, high)| high - low <= Int::ONE)
+}

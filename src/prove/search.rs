@@ -1,0 +1,241 @@
+//! The search for a run that breaks a property: at random first, then by solver.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use super::board::Board;
+use super::check::{Halt, Probe, Setting};
+use super::simulate::{instances, some_phase};
+use super::unroll::Unrolling;
+use super::{MAX_EXACT_N, Request};
+use crate::encode::{Sizes, Universe};
+use crate::interpret::{Instance, Run, Start, execute, initial_state, random_inputs, shrink};
+use crate::model::{Algorithm, Property};
+use crate::solver::{Answer, Logic};
+use crate::term::N;
+
+/// A run is replayed with every process spelt out, at a cost of up to n³ a round.
+pub(super) const MAX_RUN_N: u64 = 200;
+const MAX_RANDOM_N: usize = 16;
+/// Under `-n all`, larger runs are sought only among processes that are alike in groups.
+const MAX_UNASKED_N: usize = 7;
+const LONG_RUN: usize = 300;
+
+/// The runs that one pass looks through, and the milliseconds that it gives each query.
+struct Wave {
+    phases: usize,
+    processes: usize,
+    kinds: usize,
+    effort: u32,
+}
+
+const WAVES: [Wave; 4] = [
+    Wave { phases: 2, processes: 5, kinds: 3, effort: 400 },
+    Wave { phases: 3, processes: 6, kinds: 4, effort: 1200 },
+    Wave { phases: 4, processes: MAX_UNASKED_N, kinds: 5, effort: 4000 },
+    Wave { phases: 6, processes: MAX_UNASKED_N, kinds: 6, effort: 60_000 },
+];
+
+/// All runs of one length in one universe.
+type Cell = (Sizes, usize, usize);
+
+pub(super) struct Search<'a> {
+    algorithm: &'a Algorithm,
+    request: &'a Request,
+    setting: Setting<'a>,
+    board: &'a Board<'a>,
+    unrolling: Unrolling<'a>,
+    /// The cells that hold no violation of a property, or no smaller one.
+    exhausted: BTreeSet<(Cell, Property)>,
+    /// The n and the phases of the best run so far, and the wave that found the first.
+    found: BTreeMap<Property, ((usize, usize), usize)>,
+    wave: usize,
+    rng: Rng,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(algorithm: &'a Algorithm, request: &'a Request, setting: Setting<'a>, board: &'a Board<'a>) -> Self {
+        Self {
+            algorithm,
+            request,
+            setting,
+            board,
+            unrolling: Unrolling::new(algorithm, &request.params),
+            exhausted: BTreeSet::new(),
+            found: BTreeMap::new(),
+            wave: 0,
+            rng: Rng::with_seed(setting.seed.into()),
+        }
+    }
+
+    pub fn run(mut self) -> Result<(), Halt> {
+        if self.setting.n.is_some_and(|n| n > MAX_RUN_N) {
+            return Ok(());
+        }
+        for (number, wave) in WAVES.iter().enumerate() {
+            self.wave = number;
+            let deepest = match self.request.phases {
+                Some(phases) if number + 1 == WAVES.len() => phases,
+                bound => wave.phases.min(bound.unwrap_or(usize::MAX)),
+            };
+            self.at_random(20 << (2 * number))?;
+            for universe in self.universes(wave) {
+                for length in 0..=deepest {
+                    if !self.look_through(universe, length, wave.effort)? {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn universes(&self, wave: &Wave) -> Vec<Universe> {
+        let weighted = |kinds| Universe::of(kinds, Sizes::Weighted, self.setting.n);
+        let universes: Vec<Universe> = match self.setting.n.map(|n| n as usize) {
+            None => (1..=wave.processes).map(Universe::exact).chain((1..=wave.kinds).map(weighted)).collect(),
+            Some(n) if n <= wave.processes => vec![Universe::exact(n)],
+            Some(n) => {
+                let exact = (n as u64 <= MAX_EXACT_N && self.wave > 0).then(|| Universe::exact(n));
+                (1..=wave.kinds).map(weighted).chain(exact).collect()
+            }
+        };
+        universes.into_iter().map(|universe| self.unrolling.adapt(universe)).collect()
+    }
+
+    /// The properties for which a run of this n and length would be news.
+    fn targets(&self, size: (usize, usize)) -> Vec<Property> {
+        let mut targets = self.board.unproved();
+        // Looking for a smaller run than one in hand is worth one wave.
+        targets.retain(|property| self.found.get(property).is_none_or(|&(best, wave)| size < best && wave == self.wave));
+        targets
+    }
+
+    /// False if the solver gave up.
+    fn look_through(&mut self, universe: Universe, length: usize, effort: u32) -> Result<bool, Halt> {
+        let cell = (universe.sizes, universe.processes, length);
+        let least_n = self.setting.n.map_or(universe.processes, |n| n as usize);
+        loop {
+            let mut targets = self.targets((least_n, length));
+            targets.retain(|property| !self.exhausted.contains(&(cell, *property)));
+            // Groups are for the n that exact runs do not reach.
+            if universe.sizes == Sizes::Weighted && self.setting.n.is_none() {
+                targets.retain(|property| self.found.get(property).is_none_or(|((n, _), _)| *n > MAX_UNASKED_N));
+            }
+            if targets.is_empty() {
+                return Ok(true);
+            }
+            let started = Instant::now();
+            let answer = self.solve(universe, length, &targets, effort);
+            trace!("search {cell:?} {targets:?}: {:?} {:?}", answer.as_ref().map(|a| a.as_ref().map(|_| ())), started.elapsed());
+            self.board.make_way(started.elapsed());
+            match answer {
+                Ok(Ok(run)) => {
+                    if !self.record(run, &targets)? {
+                        return Err(mismatch("it breaks no property"));
+                    }
+                }
+                Ok(Err(Answer::Unsat)) => self.exhausted.extend(targets.iter().map(|property| (cell, *property))),
+                Ok(Err(_)) | Err(Halt::TooLarge | Halt::Stopped(_)) => return self.go_on().map(|()| false),
+                Err(halt) => return Err(halt),
+            }
+        }
+    }
+
+    fn solve(&mut self, universe: Universe, length: usize, targets: &[Property], effort: u32) -> Result<Result<Run, Answer>, Halt> {
+        // For solvers that have no limit of their own.
+        let stop = self.setting.stop.child_until(Instant::now() + Duration::from_millis(2 * u64::from(effort)));
+        let mut session = self.setting.pool.session(Logic::QfLia, self.setting.seed, &stop)?;
+        let mut facts = self.unrolling.run_of(length, universe);
+        let mut ways = Vec::new();
+        for &property in targets {
+            let broken = self.unrolling.breaks(property, length);
+            let largest = match self.found.get(&property) {
+                Some(&((n, phases), _)) => (n - usize::from(length >= phases)) as u64,
+                None => MAX_RUN_N,
+            };
+            let terms = &mut self.unrolling.encoder.terms;
+            let largest = terms.int(largest);
+            let is_news = terms.at_most(N, largest);
+            ways.push(terms.and([is_news, broken]));
+        }
+        facts.push(self.unrolling.encoder.terms.or(ways));
+        session.send("(push 1)");
+        let mut probe = Probe::new(&mut session, universe, &stop);
+        probe.assume(&self.unrolling.encoder.terms, &facts)?;
+        self.unrolling.observe(&mut probe, length)?;
+        match probe.check(&[], Some(effort))? {
+            Answer::Sat => self.unrolling.decode(&mut probe, length).map(Ok),
+            other => Ok(Err(other)),
+        }
+    }
+
+    fn at_random(&mut self, runs: usize) -> Result<(), Halt> {
+        let sizes = self.setting.n.map_or(1..=MAX_UNASKED_N, |n| n as usize..=(n as usize).min(MAX_RANDOM_N));
+        let bound = self.request.phases.unwrap_or(usize::MAX);
+        for n in sizes {
+            let started = Instant::now();
+            let instances = instances(self.algorithm, &self.request.params, n, 6, &mut self.rng);
+            for (number, instance) in instances.iter().cycle().take(runs).enumerate() {
+                self.go_on()?;
+                let targets = self.targets((n, usize::MAX));
+                if targets.is_empty() {
+                    break;
+                }
+                // Some faults wait for a late phase.
+                let length = if number % 20 == 19 && n <= 4.max(self.setting.n.unwrap_or(0) as usize) { LONG_RUN } else { 4 };
+                let run = self.random_run(instance, length.min(bound));
+                self.record(run, &targets)?;
+            }
+            self.board.make_way(started.elapsed());
+        }
+        Ok(())
+    }
+
+    fn random_run(&mut self, instance: &Instance, length: usize) -> Run {
+        let (algorithm, rng) = (self.algorithm, &mut self.rng);
+        let inputs = random_inputs(algorithm, instance.n, rng);
+        let mut state = initial_state(algorithm, instance, &inputs).ok();
+        let mut phases = Vec::new();
+        while let Some(before) = state.take().filter(|_| phases.len() < length) {
+            let good = algorithm.good_phases.get(rng.usize(..=2 * algorithm.good_phases.len()));
+            let wishes = [good.map(|good| &good.formula), None].into_iter();
+            let calm = rng.u8(..8) == 0;
+            if let Some((choices, outcome)) = wishes.filter_map(|also| some_phase(algorithm, instance, &before, also, calm, rng)).next() {
+                phases.push(choices);
+                state = outcome.error.is_none().then_some(outcome.state);
+            }
+        }
+        Run { instance: instance.clone(), start: Start::Inputs(inputs), phases }
+    }
+
+    /// Replays the run, and posts it for each of the targets that it breaks, if any.
+    fn record(&mut self, run: Run, targets: &[Property]) -> Result<bool, Halt> {
+        let replay = |run: &Run| execute(self.algorithm, run).map_err(|departure| mismatch(&departure.to_string()));
+        let execution = replay(&run)?;
+        let broken = targets.iter().filter(|property| execution.violation(self.algorithm, **property).is_some()).collect_vec();
+        for &&property in &broken {
+            let small = shrink(self.algorithm, run.clone(), property);
+            if replay(&small)?.violation(self.algorithm, property).is_none() {
+                return Err(mismatch("once shrunk, it breaks no property"));
+            }
+            let size = (small.instance.n, small.phases.len());
+            if self.found.get(&property).is_none_or(|(best, _)| size < *best) {
+                self.found.insert(property, (size, self.wave));
+                self.board.violated(property, small);
+            }
+        }
+        Ok(!broken.is_empty())
+    }
+
+    fn go_on(&self) -> Result<(), Halt> {
+        self.setting.stop.reason().map_or(Ok(()), |reason| Err(Halt::Stopped(reason)))
+    }
+}
+
+fn mismatch(detail: &str) -> Halt {
+    Halt::Broken(format!("internal error: the interpreter does not confirm a run that the search found: {detail}"))
+}
