@@ -169,6 +169,16 @@ impl Grounding {
         Ok(result)
     }
 
+    /// What makes abstract sizes exact, if the processes are all there are.
+    pub fn size_definitions(&mut self) -> Vec<Term> {
+        let sets = self.sets.values().cloned().collect_vec();
+        let definition = |GroundSet { size, members }| {
+            let total = self.total_weight(&members);
+            self.terms.equal(size, total)
+        };
+        sets.into_iter().map(definition).collect()
+    }
+
     fn spend(&mut self, steps: usize) -> Result<(), Abandoned> {
         let is_checkpoint = (self.steps + steps) / 4096 > self.steps / 4096;
         self.steps += steps;
@@ -279,6 +289,10 @@ impl Grounding {
             self.constraints.push(self.terms.within(size, zero, self.n));
             return size;
         }
+        self.total_weight(members)
+    }
+
+    fn total_weight(&mut self, members: &Args) -> Term {
         let shares = members.iter().zip(&self.weights);
         let shares: Args = shares.map(|(member, weight)| self.terms.count_if(*member, *weight)).collect();
         self.terms.sum(shares)

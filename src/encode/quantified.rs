@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::term::{Func, Function, Meaning, N, Node, Printer, Sort, Term, Terms};
 
 /// How the solver comes by its instances. No style is quickest on every query.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Style {
     /// Definitions are macros, and the solver picks its own patterns.
     Native,

@@ -1,71 +1,50 @@
 //! Obligations, lemma selection, inference, the search for runs, and verdicts.
 
+macro_rules! trace {
+    ($($arg:tt)*) => { if std::env::var_os("TRACE").is_some() { eprintln!("{:6.1} {}", crate::prove::T0.get_or_init(std::time::Instant::now).elapsed().as_secs_f64() * 1000.0, format!($($arg)*)); } };
+}
+static T0: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
+
+mod block;
+mod board;
+mod certificate;
+mod check;
+mod explain;
+mod files;
+mod infer;
+mod obligation;
 mod outcome;
+mod prover;
+mod race;
 mod request;
+mod search;
+mod simulate;
 mod sizes;
+#[cfg(feature = "internals")]
+pub(crate) mod stages;
+mod threads;
+mod unroll;
+mod vacuity;
+mod verify;
 
 use itertools::Itertools;
 
+pub(crate) use block::infer;
+pub(crate) use files::proof_files;
 pub(crate) use outcome::*;
 pub(crate) use request::*;
 pub(crate) use sizes::admitted_sizes;
+pub(crate) use verify::verify;
 
 use crate::model::Algorithm;
-use crate::solver::{Pool, Stop};
 use crate::source::Span;
-use crate::term::Dialect;
 
-fn unbuilt() -> Refusal {
-    Refusal {
-        message: "the prover is not built yet".into(),
-        span: None,
-    }
-}
-
-pub(crate) fn verify(
-    _: &Algorithm,
-    _: &Request,
-    _: &Pool,
-    _: &Stop,
-    _: &(dyn Fn(Progress) + Sync),
-) -> Result<Verification, Refusal> {
-    Err(unbuilt())
-}
-
-pub(crate) fn infer(
-    _: &Algorithm,
-    _: &Request,
-    _: &Pool,
-    _: &Stop,
-) -> Result<Result<String, Verification>, Refusal> {
-    Err(unbuilt())
-}
-
-pub(crate) fn proof_files(
-    _: &Algorithm,
-    _: &Request,
-    _: Dialect,
-    _: &Pool,
-    _: &Stop,
-) -> Result<Result<Vec<ProofFile>, Verification>, Refusal> {
-    Err(unbuilt())
-}
-
-#[cfg(feature = "internals")]
-pub(crate) mod stages {
-    use super::*;
-    pub(crate) fn encode(_: &Algorithm) -> usize {
-        unimplemented!()
-    }
-    pub(crate) fn select_lemmas(_: &Algorithm, _: &Pool) -> usize {
-        unimplemented!()
-    }
-    pub(crate) fn infer(_: &Algorithm, _: &Pool) -> usize {
-        unimplemented!()
-    }
-}
-
-/// A piece of the source on one line.
+/// A piece of the source, on one line.
 fn quote(algorithm: &Algorithm, span: Span) -> String {
-    algorithm.source.slice(span).split_whitespace().join(" ")
+    on_one_line(algorithm.source.slice(span))
+}
+
+fn on_one_line(text: &str) -> String {
+    let without_comments = text.lines().filter_map(|line| line.split('#').next());
+    without_comments.flat_map(str::split_whitespace).join(" ")
 }

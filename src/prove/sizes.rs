@@ -3,6 +3,8 @@
 use super::{Engine, MAX_EXACT_N, Refusal, Request, Size};
 use crate::encode::Encoder;
 use crate::model::Algorithm;
+use crate::solver::SolverKind;
+use crate::source::Span;
 use crate::term::{Assignment, N};
 
 /// The sizes to verify, and those at which the parameters that were set break their conditions.
@@ -45,7 +47,7 @@ pub(crate) fn admitted_sizes(
 pub(super) fn broken_condition(
     algorithm: &Algorithm,
     request: &Request,
-    span: Option<crate::source::Span>,
+    span: Option<Span>,
 ) -> Refusal {
     let set = algorithm.params.iter().zip(&request.params);
     let set: Vec<String> = set
@@ -65,24 +67,19 @@ pub(super) fn broken_condition(
     }
 }
 
-/// The exact engine needs a number, and not too large a one.
-pub(super) fn check_exact(sizes: &[Size], engine: Engine) -> Result<(), Refusal> {
-    let beyond = sizes
-        .iter()
-        .find(|size| !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
-    let message = match (engine, beyond) {
-        (Engine::Exact, Some(Size::All)) => {
-            "the exact encoding needs a number of processes: give one with `-n`".into()
-        }
-        (Engine::Exact, Some(Size::Fixed(n))) => {
-            format!(
-                "the exact encoding takes n up to {MAX_EXACT_N}, not {n}; the counting engine takes any n"
-            )
-        }
+/// The exact encoding needs a number, and not too large a one.
+pub(super) fn check_engine(sizes: &[Size], engine: Engine, solver: SolverKind) -> Result<(), Refusal> {
+    let beyond = sizes.iter().find(|size| !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
+    let subject = match (engine, solver) {
+        (Engine::Exact, _) => "the exact encoding",
+        (_, SolverKind::Yices) => "Yices takes only the exact encoding, which",
         _ => return Ok(()),
     };
-    Err(Refusal {
-        message,
-        span: None,
-    })
+    let message = match beyond {
+        _ if engine == Engine::Counting => "Yices takes only the exact encoding; the counting engine needs z3 or cvc5".into(),
+        Some(Size::All) => format!("{subject} needs a number of processes: give one with `-n`"),
+        Some(Size::Fixed(n)) => format!("{subject} takes n up to {MAX_EXACT_N}, not {n}; the counting engine takes any n"),
+        None => return Ok(()),
+    };
+    Err(Refusal { message, span: None })
 }

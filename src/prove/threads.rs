@@ -13,8 +13,9 @@ pub(super) fn spawn<'scope, T: Send + 'scope>(
     Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).expect("a thread can be started")
 }
 
-pub(super) fn join<T>(handle: ScopedJoinHandle<'_, T>) -> T {
-    handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+/// What a thread returned; if it panicked, so does this one.
+pub(super) fn join<T>(joined: std::thread::Result<T>) -> T {
+    joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A panic reaches the caller through its scope, so poisoning carries no news.

@@ -104,6 +104,16 @@ pub(crate) struct Terms {
     shared: FxHashMap<(usize, Meaning), Func>,
 }
 
+impl Meaning {
+    pub fn terms(&self) -> Args {
+        match *self {
+            Self::Free(_) => Args::new(),
+            Self::Defined(one) | Self::Exists(one) | Self::Size(one) => Args::from_slice(&[one]),
+            Self::Choice { member, beats } => Args::from_slice(&[member, beats]),
+        }
+    }
+}
+
 impl Node {
     pub fn children(&self) -> Args {
         match self {
@@ -135,6 +145,10 @@ impl Terms {
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Term> + use<> {
+        (0..self.entries.len() as u32).map(Term)
     }
 
     pub fn node(&self, term: Term) -> &Node {

@@ -49,8 +49,8 @@ const ENDGAME: &[Move] = &[
 
 const SELECTION_EFFORT: u32 = 4000;
 
-pub(super) struct Attempt<'w, 'a> {
-    worker: &'w mut Worker<'a>,
+pub(super) struct Attempt<'w, 's, 'a> {
+    worker: &'w mut Worker<'s>,
     encoder: &'w mut Encoder<'a>,
     obligation: &'w Obligation,
     query: Vec<Term>,
@@ -59,8 +59,8 @@ pub(super) struct Attempt<'w, 'a> {
     upper_bounds: bool,
 }
 
-impl<'w, 'a> Attempt<'w, 'a> {
-    pub fn new(worker: &'w mut Worker<'a>, encoder: &'w mut Encoder<'a>, obligation: &'w Obligation, lemmas: Vec<Lemma>) -> Self {
+impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
+    pub fn new(worker: &'w mut Worker<'s>, encoder: &'w mut Encoder<'a>, obligation: &'w Obligation, lemmas: Vec<Lemma>) -> Self {
         Self { query: obligation.query(encoder), worker, encoder, obligation, lemmas, upper_bounds: false }
     }
 

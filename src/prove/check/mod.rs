@@ -121,6 +121,11 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Hands the solvers back to the pool.
+    pub fn release(&mut self) {
+        self.workers.iter_mut().for_each(|worker| worker.session = None);
+    }
+
     /// After [`Self::settle`], never `None`.
     pub fn outcome(&self, obligation: &Obligation) -> Option<Outcome> {
         outcome_in(&self.outcomes, obligation)
@@ -129,7 +134,7 @@ impl<'a> Checker<'a> {
     /// Calls `on_progress` at first and after each obligation, with a way to look outcomes up.
     pub fn settle(
         &mut self,
-        encoder: &Encoder<'a>,
+        encoder: &Encoder,
         obligations: &[&Obligation],
         mut on_progress: impl FnMut(&dyn Fn(&Obligation) -> Option<Outcome>),
     ) {
@@ -167,7 +172,7 @@ fn outcome_in(outcomes: &FxHashMap<Key, Outcome>, obligation: &Obligation) -> Op
     Some(outcome)
 }
 
-fn attempt<'a>(worker: &mut Worker<'a>, encoder: &Encoder<'a>, obligation: &Obligation, shared: &Mutex<IndexSet<Lemma>>) -> Outcome {
+fn attempt(worker: &mut Worker, encoder: &Encoder, obligation: &Obligation, shared: &Mutex<IndexSet<Lemma>>) -> Outcome {
     let (known, stop) = (lock(shared).iter().cloned().collect(), worker.setting.stop);
     match Attempt::new(worker, &mut encoder.clone(), obligation, known).discharge() {
         Ok(Outcome::Holds(evidence)) => {
