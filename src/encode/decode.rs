@@ -25,19 +25,32 @@ pub(crate) struct Decoder<'d, 'a> {
 
 impl Census {
     pub fn of(instance: &Instance, state: interpret::State) -> Self {
-        Self { params: instance.params.clone(), weights: vec![1; instance.n], state }
+        Self {
+            params: instance.params.clone(),
+            weights: vec![1; instance.n],
+            state,
+        }
     }
 
     pub fn n(&self) -> u64 {
-        self.weights.iter().fold(0, |total, weight| total.saturating_add(*weight))
+        self.weights
+            .iter()
+            .fold(0, |total, weight| total.saturating_add(*weight))
     }
 }
 
 impl State {
     /// What a decoder reads of it. Ground these before solving, so that the model has them.
     pub fn observables(&self, encoder: &Encoder) -> Vec<Term> {
-        let values = self.vars.iter().chain([&self.decision]).flat_map(|value| [value.present, value.content]);
-        values.chain([self.phase, self.blocked, encoder.input]).chain(encoder.params.iter().copied()).collect()
+        let values = self
+            .vars
+            .iter()
+            .chain([&self.decision])
+            .flat_map(|value| [value.present, value.content]);
+        values
+            .chain([self.phase, self.blocked, encoder.input])
+            .chain(encoder.params.iter().copied())
+            .collect()
     }
 }
 
@@ -46,7 +59,12 @@ impl Phase {
     pub fn observables(&self) -> Vec<Term> {
         let mut found = vec![self.environment.coord];
         for choices in &self.choices {
-            found.extend(choices.corrupted_fields.iter().flat_map(|value| [value.present, value.content]));
+            found.extend(
+                choices
+                    .corrupted_fields
+                    .iter()
+                    .flat_map(|value| [value.present, value.content]),
+            );
             found.extend(choices.picks.iter().map(|(_, pick)| *pick));
         }
         found
@@ -70,26 +88,50 @@ impl Decoder<'_, '_> {
             let at = &[process];
             let vars = state.vars.iter().zip(&algorithm.vars);
             processes.push(ProcessState {
-                vars: vars.map(|(value, var)| self.value(*value, var.ty.base, at)).try_collect()?,
+                vars: vars
+                    .map(|(value, var)| self.value(*value, var.ty.base, at))
+                    .try_collect()?,
                 input: self.int(self.encoder.input, at)?,
-                decision: self.holds(state.decision.present, at)?.then_some(self.int(state.decision.content, at)?),
+                decision: self
+                    .holds(state.decision.present, at)?
+                    .then_some(self.int(state.decision.content, at)?),
                 blocked: self.holds(state.blocked, at)?,
             });
         }
         let Grounding { terms, weights, .. } = &*self.grounding;
-        let weights = weights.iter().map(|weight| u64::try_from(self.model.value(terms, *weight)).map_err(|_| Abandoned));
+        let weights = weights
+            .iter()
+            .map(|weight| u64::try_from(self.model.value(terms, *weight)).map_err(|_| Abandoned));
         Ok(Census {
             weights: weights.try_collect()?,
-            params: params.iter().map(|param| self.int(*param, &[])).try_collect()?,
-            state: interpret::State { phase: self.int(state.phase, &[])?, processes },
+            params: params
+                .iter()
+                .map(|param| self.int(*param, &[]))
+                .try_collect()?,
+            state: interpret::State {
+                phase: self.int(state.phase, &[])?,
+                processes,
+            },
         })
     }
 
     /// The run through `phases`, with every process spelt out. It begins with the inputs if
     /// `start` is the initial state.
-    pub fn run(&mut self, start: &State, is_initial: bool, phases: &[&Phase]) -> Result<Run, Abandoned> {
-        let Census { params, state, weights } = self.census(start)?;
-        let copies = weights.iter().enumerate().flat_map(|(kind, weight)| std::iter::repeat_n(kind as u8, *weight as usize));
+    pub fn run(
+        &mut self,
+        start: &State,
+        is_initial: bool,
+        phases: &[&Phase],
+    ) -> Result<Run, Abandoned> {
+        let Census {
+            params,
+            state,
+            weights,
+        } = self.census(start)?;
+        let copies = weights
+            .iter()
+            .enumerate()
+            .flat_map(|(kind, weight)| std::iter::repeat_n(kind as u8, *weight as usize));
         let crowd = Crowd(copies.collect());
         let processes = crowd.0.iter().map(|kind| {
             let mut own = state.processes[usize::from(*kind)].clone();
@@ -99,29 +141,66 @@ impl Decoder<'_, '_> {
         let start = if is_initial {
             Start::Inputs(processes.map(|own| own.input).collect())
         } else {
-            Start::Assumed(interpret::State { processes: processes.collect(), phase: state.phase.clone() })
+            Start::Assumed(interpret::State {
+                processes: processes.collect(),
+                phase: state.phase.clone(),
+            })
         };
-        let phases = phases.iter().map(|phase| self.choices(phase, &crowd)).try_collect()?;
-        Ok(Run { instance: Instance { n: crowd.0.len(), params }, start, phases })
+        let phases = phases
+            .iter()
+            .map(|phase| self.choices(phase, &crowd))
+            .try_collect()?;
+        Ok(Run {
+            instance: Instance {
+                n: crowd.0.len(),
+                params,
+            },
+            start,
+            phases,
+        })
     }
 
     fn choices(&mut self, phase: &Phase, crowd: &Crowd) -> Result<PhaseChoices, Abandoned> {
         let mut coordinators = Vec::new();
-        for &kind in crowd.0.iter().filter(|_| self.encoder.algorithm.coordinator.is_some()) {
+        for &kind in crowd
+            .0
+            .iter()
+            .filter(|_| self.encoder.algorithm.coordinator.is_some())
+        {
             coordinators.push(crowd.first(self.process(phase.environment.coord, &[kind])?));
         }
         let mut rounds = Vec::new();
         for round in 0..phase.choices.len() {
             let kinds = 0..self.grounding.universe.processes as u8;
-            let turns: Vec<Turn> = kinds.map(|kind| self.turn(phase, round, kind, crowd)).try_collect()?;
-            rounds.push(crowd.0.iter().map(|kind| turns[usize::from(*kind)].clone()).collect());
+            let turns: Vec<Turn> = kinds
+                .map(|kind| self.turn(phase, round, kind, crowd))
+                .try_collect()?;
+            rounds.push(
+                crowd
+                    .0
+                    .iter()
+                    .map(|kind| turns[usize::from(*kind)].clone())
+                    .collect(),
+            );
         }
-        Ok(PhaseChoices { coordinators, rounds })
+        Ok(PhaseChoices {
+            coordinators,
+            rounds,
+        })
     }
 
-    fn turn(&mut self, phase: &Phase, round: usize, receiver: u8, crowd: &Crowd) -> Result<Turn, Abandoned> {
+    fn turn(
+        &mut self,
+        phase: &Phase,
+        round: usize,
+        receiver: u8,
+        crowd: &Crowd,
+    ) -> Result<Turn, Abandoned> {
         let (terms, choices) = (&self.encoder.terms, &phase.choices[round]);
-        let sent = self.encoder.algorithm.rounds[round].send.iter().flat_map(|send| &send.fields);
+        let sent = self.encoder.algorithm.rounds[round]
+            .send
+            .iter()
+            .flat_map(|send| &send.fields);
         let mut turn = Turn::default();
         for (sender, &kind) in crowd.0.iter().enumerate() {
             let link = &[receiver, kind];
@@ -131,7 +210,9 @@ impl Decoder<'_, '_> {
             turn.heard.insert(sender);
             if !self.holds(phase.environment.intact[round], link)? {
                 let fields = choices.corrupted_fields.iter().zip(sent.clone());
-                let mut fields: Vec<_> = fields.map(|(value, field)| self.value(*value, field.value.ty.base, link)).try_collect()?;
+                let mut fields: Vec<_> = fields
+                    .map(|(value, field)| self.value(*value, field.value.ty.base, link))
+                    .try_collect()?;
                 fields.iter_mut().for_each(|value| crowd.rename(value));
                 turn.corrupted.insert(sender, fields);
             }
@@ -144,8 +225,13 @@ impl Decoder<'_, '_> {
             turn.picks.insert(site, taken);
         }
         for &(site, answer) in &choices.suspicions {
-            for bound in std::iter::repeat_n(0..crowd.0.len(), terms.scope(answer) - 1).multi_cartesian_product() {
-                let at: Vec<u8> = [receiver].into_iter().chain(bound.iter().map(|process| crowd.0[*process])).collect();
+            for bound in std::iter::repeat_n(0..crowd.0.len(), terms.scope(answer) - 1)
+                .multi_cartesian_product()
+            {
+                let at: Vec<u8> = [receiver]
+                    .into_iter()
+                    .chain(bound.iter().map(|process| crowd.0[*process]))
+                    .collect();
                 if self.holds(answer, &at)? {
                     turn.suspicions.insert((site, bound));
                 }
@@ -156,17 +242,27 @@ impl Decoder<'_, '_> {
 
     fn process(&mut self, term: Term, at: &[u8]) -> Result<usize, Abandoned> {
         let outcomes = self.grounding.ground(&self.encoder.terms, term, at)?;
-        outcomes.iter().position(|is_it| self.model.holds(&self.grounding.terms, *is_it)).ok_or(Abandoned)
+        outcomes
+            .iter()
+            .position(|is_it| self.model.holds(&self.grounding.terms, *is_it))
+            .ok_or(Abandoned)
     }
 
-    fn value(&mut self, value: Value, base: Base, at: &[u8]) -> Result<interpret::Value, Abandoned> {
+    fn value(
+        &mut self,
+        value: Value,
+        base: Base,
+        at: &[u8],
+    ) -> Result<interpret::Value, Abandoned> {
         use interpret::Value as V;
         Ok(match base {
             _ if !self.holds(value.present, at)? => V::None,
             Base::Bool => V::Bool(self.holds(value.content, at)?),
             Base::Int | Base::Value => V::Int(self.int(value.content, at)?),
             Base::Proc => V::Proc(self.process(value.content, at)?),
-            Base::Enum(_) => V::Constant(usize::try_from(self.int(value.content, at)?).map_err(|_| Abandoned)?),
+            Base::Enum(_) => {
+                V::Constant(usize::try_from(self.int(value.content, at)?).map_err(|_| Abandoned)?)
+            }
         })
     }
 }

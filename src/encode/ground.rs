@@ -57,7 +57,7 @@ pub(crate) struct Grounding {
     pub weights: Vec<Term>,
     /// The sets that are counted.
     pub sets: IndexMap<(Func, Tuple), GroundSet, FxBuildHasher>,
-    /// For each outcome of a choice, what must hold if it is taken.
+    /// For each outcome of a choice, that the choice is a legal one.
     pub justifications: FxHashMap<Term, Term>,
     /// What defines the constants introduced since it was last emptied.
     pub constraints: Vec<Term>,
@@ -71,11 +71,21 @@ pub(crate) struct Grounding {
 
 impl Universe {
     pub fn exact(n: usize) -> Self {
-        Self { processes: n, sizes: Sizes::Exact, n: Some(n as u64), symmetric: true }
+        Self {
+            processes: n,
+            sizes: Sizes::Exact,
+            n: Some(n as u64),
+            symmetric: true,
+        }
     }
 
     pub fn of(processes: usize, sizes: Sizes, n: Option<u64>) -> Self {
-        Self { processes, sizes, n, symmetric: true }
+        Self {
+            processes,
+            sizes,
+            n,
+            symmetric: true,
+        }
     }
 
     /// Every way to give `variables` a process each.
@@ -112,7 +122,11 @@ impl Grounding {
             constraints,
             known: FxHashMap::default(),
             cells: HashMap::default(),
-            distinguished: if universe.symmetric { 0 } else { universe.processes },
+            distinguished: if universe.symmetric {
+                0
+            } else {
+                universe.processes
+            },
             steps: 0,
             stop: stop.clone(),
         }
@@ -135,7 +149,10 @@ impl Grounding {
             Node::Var(position) => self.only(at[position].into()),
             Node::Process(index) => self.only(index),
             Node::Apply(func, ref args) => {
-                let args: Vec<Ground> = args.iter().map(|arg| self.ground(source, *arg, at)).try_collect()?;
+                let args: Vec<Ground> = args
+                    .iter()
+                    .map(|arg| self.ground(source, *arg, at))
+                    .try_collect()?;
                 self.apply(source, func, &args, &mut Tuple::new())?
             }
             Node::And(ref parts) => {
@@ -152,7 +169,10 @@ impl Grounding {
                 TRUE => self.ground(source, then, at)?,
                 FALSE => self.ground(source, otherwise, at)?,
                 test => {
-                    let (then, otherwise) = (self.ground(source, then, at)?, self.ground(source, otherwise, at)?);
+                    let (then, otherwise) = (
+                        self.ground(source, then, at)?,
+                        self.ground(source, otherwise, at)?,
+                    );
                     self.select(test, &then, &otherwise)
                 }
             },
@@ -161,7 +181,9 @@ impl Grounding {
             }
             _ => {
                 let children = node.children().into_iter();
-                let children = children.map(|child| self.scalar(source, child, at)).try_collect()?;
+                let children = children
+                    .map(|child| self.scalar(source, child, at))
+                    .try_collect()?;
                 smallvec![self.terms.rebuild(node, children)]
             }
         };
@@ -183,26 +205,44 @@ impl Grounding {
         let is_checkpoint = (self.steps + steps) / 4096 > self.steps / 4096;
         self.steps += steps;
         let is_over = self.steps.max(self.terms.len()) > MAX_STEPS;
-        if is_over || is_checkpoint && self.stop.reason().is_some() { Err(Abandoned) } else { Ok(()) }
+        if is_over || is_checkpoint && self.stop.reason().is_some() {
+            Err(Abandoned)
+        } else {
+            Ok(())
+        }
     }
 
     fn only(&self, index: usize) -> Ground {
-        (0..self.universe.processes).map(|other| self.terms.bool(other == index)).collect()
+        (0..self.universe.processes)
+            .map(|other| self.terms.bool(other == index))
+            .collect()
     }
 
     fn select(&mut self, test: Term, then: &Ground, otherwise: &Ground) -> Ground {
         let pairs = then.iter().zip(otherwise);
-        pairs.map(|(then, otherwise)| self.terms.ite(test, *then, *otherwise)).collect()
+        pairs
+            .map(|(then, otherwise)| self.terms.ite(test, *then, *otherwise))
+            .collect()
     }
 
-    fn same_process(&mut self, source: &Terms, sides: [Term; 2], at: &[u8]) -> Result<Term, Abandoned> {
-        let (left, right) = (self.ground(source, sides[0], at)?, self.ground(source, sides[1], at)?);
-        let both: Args = left.iter().zip(&right).map(|(left, right)| self.terms.and([*left, *right])).collect();
+    fn same_process(
+        &mut self,
+        source: &Terms,
+        sides: [Term; 2],
+        at: &[u8],
+    ) -> Result<Term, Abandoned> {
+        let (left, right) = (
+            self.ground(source, sides[0], at)?,
+            self.ground(source, sides[1], at)?,
+        );
+        let both: Args = left
+            .iter()
+            .zip(&right)
+            .map(|(left, right)| self.terms.and([*left, *right]))
+            .collect();
         // A chosen process is the first of those alike. Any other may be any of them, so it
         // equals something only where it is alone.
-        let is_chosen = |side: &Term| {
-            matches!(source.node(*side), Node::Apply(func, _) if !matches!(source.function(*func).meaning, Meaning::Defined(_)))
-        };
+        let is_chosen = |side: &Term| matches!(source.node(*side), Node::Apply(func, _) if !matches!(source.function(*func).meaning, Meaning::Defined(_)));
         if self.universe.sizes == Sizes::Weighted && !sides.iter().all(is_chosen) {
             let one = self.terms.int(1);
             for (&same, &weight) in both.iter().zip(&self.weights) {
@@ -214,12 +254,22 @@ impl Grounding {
     }
 
     /// Splits cases on each argument after those that `fixed` holds.
-    fn apply(&mut self, source: &Terms, func: Func, args: &[Ground], fixed: &mut Tuple) -> Result<Ground, Abandoned> {
+    fn apply(
+        &mut self,
+        source: &Terms,
+        func: Func,
+        args: &[Ground],
+        fixed: &mut Tuple,
+    ) -> Result<Ground, Abandoned> {
         let Some(next) = args.get(fixed.len()) else {
             return self.cell(source, func, fixed);
         };
         let mut cases: SmallVec<[(Term, Ground); 4]> = SmallVec::new();
-        for (process, &is_it) in next.iter().enumerate().filter(|(_, is_it)| **is_it != FALSE) {
+        for (process, &is_it) in next
+            .iter()
+            .enumerate()
+            .filter(|(_, is_it)| **is_it != FALSE)
+        {
             fixed.push(process as u8);
             cases.push((is_it, self.apply(source, func, args, fixed)?));
             fixed.pop();
@@ -231,10 +281,15 @@ impl Grounding {
         }
         if source.function(func).sort == Sort::Int {
             let earlier = cases.iter().rev().skip(1);
-            return Ok(earlier.fold(last.clone(), |rest, (is_it, result)| self.select(*is_it, result, &rest)));
+            return Ok(earlier.fold(last.clone(), |rest, (is_it, result)| {
+                self.select(*is_it, result, &rest)
+            }));
         }
         let in_some_case = |position: usize| {
-            let ways: Args = cases.iter().map(|(is_it, result)| self.terms.and([*is_it, result[position]])).collect();
+            let ways: Args = cases
+                .iter()
+                .map(|(is_it, result)| self.terms.and([*is_it, result[position]]))
+                .collect();
             self.terms.or(ways)
         };
         Ok((0..last.len()).map(in_some_case).collect())
@@ -246,14 +301,19 @@ impl Grounding {
             return Ok(known.clone());
         }
         let function = source.function(func);
-        let label = || at.iter().fold(function.name.clone(), |label, process| format!("{label}_p{}", process + 1));
+        let label = || {
+            at.iter().fold(function.name.clone(), |label, process| {
+                format!("{label}_p{}", process + 1)
+            })
+        };
         let result = match function.meaning {
             Meaning::Free(_) if function.sort == Sort::Proc => self.any_process(&label(), at),
             Meaning::Free(ref range) => {
                 let constant = self.terms.fresh(&label(), 0, function.sort);
                 if let Some((low, high)) = range {
                     let (low, high) = (self.terms.int(low.clone()), self.terms.int(high.clone()));
-                    self.constraints.push(self.terms.within(constant, low, high));
+                    self.constraints
+                        .push(self.terms.within(constant, low, high));
                 }
                 smallvec![constant]
             }
@@ -265,7 +325,8 @@ impl Grounding {
             Meaning::Size(member) => {
                 let members = self.for_each(source, member, at)?;
                 let size = self.size(&label(), &members);
-                self.sets.insert((func, at.clone()), GroundSet { size, members });
+                self.sets
+                    .insert((func, at.clone()), GroundSet { size, members });
                 smallvec![size]
             }
             Meaning::Choice { member, beats } => {
@@ -280,7 +341,9 @@ impl Grounding {
 
     fn for_each(&mut self, source: &Terms, term: Term, at: &Tuple) -> Result<Args, Abandoned> {
         let everyone = 0..self.universe.processes as u8;
-        everyone.map(|process| self.scalar(source, term, &extended(at, &[process]))).collect()
+        everyone
+            .map(|process| self.scalar(source, term, &extended(at, &[process])))
+            .collect()
     }
 
     fn size(&mut self, label: &str, members: &Args) -> Term {
@@ -294,7 +357,9 @@ impl Grounding {
 
     fn total_weight(&mut self, members: &Args) -> Term {
         let shares = members.iter().zip(&self.weights);
-        let shares: Args = shares.map(|(member, weight)| self.terms.count_if(*member, *weight)).collect();
+        let shares: Args = shares
+            .map(|(member, weight)| self.terms.count_if(*member, *weight))
+            .collect();
         self.terms.sum(shares)
     }
 
@@ -305,9 +370,15 @@ impl Grounding {
         self.distinguished = options;
         let mut outcomes: Ground = match options {
             1 => smallvec![TRUE],
-            _ => (1..=options).map(|process| self.terms.fresh(&format!("{label}_is_p{process}"), 0, Sort::Bool)).collect(),
+            _ => (1..=options)
+                .map(|process| {
+                    self.terms
+                        .fresh(&format!("{label}_is_p{process}"), 0, Sort::Bool)
+                })
+                .collect(),
         };
-        self.constraints.push(self.terms.or(outcomes.iter().copied()));
+        self.constraints
+            .push(self.terms.or(outcomes.iter().copied()));
         for (position, &first) in outcomes.iter().enumerate() {
             for &second in &outcomes[position + 1..] {
                 let both = self.terms.and([first, second]);
@@ -318,19 +389,40 @@ impl Grounding {
         outcomes
     }
 
-    fn justify(&mut self, source: &Terms, outcomes: &Ground, [member, beats]: [Term; 2], at: &Tuple) -> Result<(), Abandoned> {
+    fn justify(
+        &mut self,
+        source: &Terms,
+        outcomes: &Ground,
+        [member, beats]: [Term; 2],
+        at: &Tuple,
+    ) -> Result<(), Abandoned> {
         let members = self.for_each(source, member, at)?;
         let inhabited = self.terms.or(members.iter().copied());
-        for (winner, &taken) in outcomes.iter().enumerate().filter(|(_, taken)| **taken != FALSE) {
+        let mut cases = Vec::new();
+        for (winner, &taken) in outcomes
+            .iter()
+            .enumerate()
+            .filter(|(_, taken)| **taken != FALSE)
+        {
             let mut demands: Args = smallvec![self.terms.implies(inhabited, members[winner])];
-            for (rival, &is_member) in members.iter().enumerate().filter(|(_, is_member)| **is_member != FALSE) {
-                let wins = self.scalar(source, beats, &extended(at, &[rival as u8, winner as u8]))?;
+            for (rival, &is_member) in members
+                .iter()
+                .enumerate()
+                .filter(|(_, is_member)| **is_member != FALSE)
+            {
+                let wins =
+                    self.scalar(source, beats, &extended(at, &[rival as u8, winner as u8]))?;
                 demands.push(self.terms.implies(is_member, wins));
             }
             let demands = self.terms.and(demands);
-            self.constraints.push(self.terms.implies(taken, demands));
-            let earlier = self.justifications.get(&taken).copied().unwrap_or(TRUE);
-            self.justifications.insert(taken, self.terms.and([earlier, demands]));
+            cases.push(self.terms.implies(taken, demands));
+        }
+        self.constraints.extend(&cases);
+        let is_legal = self.terms.and(cases);
+        for &outcome in outcomes.iter().filter(|outcome| **outcome != FALSE) {
+            let earlier = self.justifications.get(&outcome).copied().unwrap_or(TRUE);
+            self.justifications
+                .insert(outcome, self.terms.and([earlier, is_legal]));
         }
         Ok(())
     }

@@ -37,7 +37,11 @@ impl Lemma {
     /// True whichever processes its variables are.
     pub fn formula(&self, terms: &mut Terms) -> Term {
         let level = self.variables();
-        let (sizes, members): (Args, Args) = self.sides.iter().map(|side| side.size_and_member(terms, level)).unzip();
+        let (sizes, members): (Args, Args) = self
+            .sides
+            .iter()
+            .map(|side| side.size_and_member(terms, level))
+            .unzip();
         let total = terms.sum(sizes);
         let room = terms.linear(Int::ZERO, [(N, self.overlap.into())]);
         let crowded = terms.less(room, total);
@@ -50,7 +54,11 @@ impl Lemma {
 impl Side {
     /// Its size, and whether it holds `Var(level)`.
     fn size_and_member(&self, terms: &mut Terms, level: usize) -> (Term, Term) {
-        let mut args: Args = self.args.iter().map(|arg| terms.var(usize::from(*arg))).collect();
+        let mut args: Args = self
+            .args
+            .iter()
+            .map(|arg| terms.var(usize::from(*arg)))
+            .collect();
         let element = terms.var(level);
         let (size, member) = match self.set {
             Set::Singleton => (terms.int(1), terms.equal(args[0], element)),
@@ -64,7 +72,10 @@ impl Side {
             }
         };
         if self.complemented {
-            (terms.linear(Int::ZERO, [(N, Int::ONE), (size, Int::NEG_ONE)]), terms.not(member))
+            (
+                terms.linear(Int::ZERO, [(N, Int::ONE), (size, Int::NEG_ONE)]),
+                terms.not(member),
+            )
         } else {
             (size, member)
         }

@@ -16,7 +16,7 @@ pub(crate) use quantified::{Style, quantified_script};
 
 use itertools::Itertools;
 
-use crate::model::{StmtKind, Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Type};
+use crate::model::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, StmtKind, Type};
 use crate::source::Span;
 use crate::term::{FALSE, Meaning, N, Sort, TRUE, Term, Terms};
 use expr::Scope;

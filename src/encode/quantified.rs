@@ -33,9 +33,19 @@ struct Script<'a> {
 }
 
 /// Declarations and assertions. `lemmas` hold for all values of their variables.
-pub(crate) fn quantified_script(terms: &mut Terms, facts: &[Term], lemmas: &[Term], n: Option<u64>, style: Style) -> String {
+pub(crate) fn quantified_script(
+    terms: &mut Terms,
+    facts: &[Term],
+    lemmas: &[Term],
+    n: Option<u64>,
+    style: Style,
+) -> String {
     let used = polarities(terms, facts.iter().chain(lemmas));
-    let mut script = Script { terms, style, text: "(declare-sort Proc 0)\n(declare-const n Int)\n".into() };
+    let mut script = Script {
+        terms,
+        style,
+        text: "(declare-sort Proc 0)\n(declare-const n Int)\n".into(),
+    };
     if let Some(n) = n {
         let _ = writeln!(script.text, "(assert (= n {n}))");
     }
@@ -46,12 +56,16 @@ pub(crate) fn quantified_script(terms: &mut Terms, facts: &[Term], lemmas: &[Ter
         script.introduce(func, polarity);
     }
     if !lemmas.is_empty() {
-        script.text.push_str("; Counting lemmas, each true of all finite sets.\n");
+        script
+            .text
+            .push_str("; Counting lemmas, each true of all finite sets.\n");
     }
     for &lemma in lemmas {
         script.lemma(lemma);
     }
-    script.text.push_str("; The premises, and last the negated conclusion.\n");
+    script
+        .text
+        .push_str("; The premises, and last the negated conclusion.\n");
     for &fact in facts {
         script.axiom(0, fact, &[]);
     }
@@ -59,7 +73,10 @@ pub(crate) fn quantified_script(terms: &mut Terms, facts: &[Term], lemmas: &[Ter
 }
 
 /// The functions that `roots` depend on, oldest first.
-fn polarities<'t>(terms: &Terms, roots: impl Iterator<Item = &'t Term>) -> BTreeMap<Func, Polarity> {
+fn polarities<'t>(
+    terms: &Terms,
+    roots: impl Iterator<Item = &'t Term>,
+) -> BTreeMap<Func, Polarity> {
     let mut found: BTreeMap<Func, Polarity> = BTreeMap::new();
     let mut pending: Vec<(Term, bool)> = roots.map(|root| (*root, true)).collect();
     let mut visited = FxHashSet::default();
@@ -74,11 +91,17 @@ fn polarities<'t>(terms: &Terms, roots: impl Iterator<Item = &'t Term>) -> BTree
             Node::Apply(func, ref args) => {
                 pending.extend(args.iter().copied().flat_map(both));
                 let polarity = found.entry(func).or_default();
-                *(if sign { &mut polarity.positive } else { &mut polarity.negative }) = true;
+                *(if sign {
+                    &mut polarity.positive
+                } else {
+                    &mut polarity.negative
+                }) = true;
                 match terms.function(func).meaning {
                     Meaning::Free(_) | Meaning::Size(_) => {}
                     Meaning::Defined(body) | Meaning::Exists(body) => pending.push((body, sign)),
-                    Meaning::Choice { member, beats } => pending.extend([member, beats].into_iter().flat_map(both)),
+                    Meaning::Choice { member, beats } => {
+                        pending.extend([member, beats].into_iter().flat_map(both))
+                    }
                 }
             }
             ref node => pending.extend(node.children().into_iter().flat_map(both)),
@@ -92,9 +115,14 @@ impl Script<'_> {
         let function = self.terms.function(func).clone();
         let (arity, itself) = (function.arity, self.terms.apply_to_vars(func));
         match (&function.meaning, self.style) {
-            (&Meaning::Defined(body), Style::Native) => return self.define(&function, &self.print(body)),
+            (&Meaning::Defined(body), Style::Native) => {
+                return self.define(&function, &self.print(body));
+            }
             (&Meaning::Exists(member), Style::Native) => {
-                return self.define(&function, &format!("(exists ((p{arity} Proc)) {})", self.print(member)));
+                return self.define(
+                    &function,
+                    &format!("(exists ((p{arity} Proc)) {})", self.print(member)),
+                );
             }
             _ => self.declare(func),
         }
@@ -128,7 +156,9 @@ impl Script<'_> {
     /// Leaving out the direction that the query does not use only weakens it.
     fn existence(&mut self, function: &Function, itself: Term, member: Term, polarity: Polarity) {
         if polarity.positive {
-            let witness = self.terms.declare("witness", function.arity, Sort::Proc, Meaning::Free(None));
+            let witness =
+                self.terms
+                    .declare("witness", function.arity, Sort::Proc, Meaning::Free(None));
             self.declare(witness);
             let witness = self.terms.apply_to_vars(witness);
             let belongs = self.terms.instantiate(member, function.arity, witness);
@@ -144,7 +174,10 @@ impl Script<'_> {
     fn lemma(&mut self, lemma: Term) {
         let variables = self.terms.scope(lemma);
         let is_size = |func: Func| matches!(self.terms.function(func).meaning, Meaning::Size(_));
-        let sizes = self.on_variables(lemma).into_iter().filter(|(_, func, args)| is_size(*func) && !args.is_empty());
+        let sizes = self
+            .on_variables(lemma)
+            .into_iter()
+            .filter(|(_, func, args)| is_size(*func) && !args.is_empty());
         let (mut pattern, mut covered) = (Vec::new(), FxHashSet::default());
         for (size, _, args) in sizes {
             pattern.push(self.print(size));
@@ -161,7 +194,11 @@ impl Script<'_> {
 
     /// An axiom about an application to variables.
     fn about(&mut self, application: Term, axiom: Term) {
-        self.axiom(self.terms.scope(application), axiom, &[self.print(application)]);
+        self.axiom(
+            self.terms.scope(application),
+            axiom,
+            &[self.print(application)],
+        );
     }
 
     /// An axiom about an application to variables and one more process, which `member` speaks of.
@@ -172,11 +209,21 @@ impl Script<'_> {
             Style::Saturating => vec![format!("(named p{level})")],
             Style::Triggered => {
                 let found = self.on_variables(member).into_iter();
-                found.filter(|(_, _, args)| args.contains(&level)).map(|(term, ..)| self.print(term)).collect()
+                found
+                    .filter(|(_, _, args)| args.contains(&level))
+                    .map(|(term, ..)| self.print(term))
+                    .collect()
             }
         };
-        let own = if level == 0 { String::new() } else { self.print(application) + " " };
-        let patterns: Vec<String> = mentions.iter().map(|mention| format!("{own}{mention}")).collect();
+        let own = if level == 0 {
+            String::new()
+        } else {
+            self.print(application) + " "
+        };
+        let patterns: Vec<String> = mentions
+            .iter()
+            .map(|mention| format!("{own}{mention}"))
+            .collect();
         self.axiom(level + 1, axiom, &patterns);
     }
 
@@ -189,7 +236,11 @@ impl Script<'_> {
         let parts = self.terms.parts(&[term]).into_iter();
         parts
             .filter_map(|part| match self.terms.node(part) {
-                Node::Apply(func, args) => Some((part, *func, args.iter().map(position).collect::<Option<_>>()?)),
+                Node::Apply(func, args) => Some((
+                    part,
+                    *func,
+                    args.iter().map(position).collect::<Option<_>>()?,
+                )),
                 _ => None,
             })
             .collect()
@@ -205,15 +256,28 @@ impl Script<'_> {
             (0, _) => writeln!(self.text, "(assert {body})"),
             (_, []) => writeln!(self.text, "(assert (forall ({bound}) {body}))"),
             _ => {
-                let patterns = patterns.iter().map(|pattern| format!(":pattern ({pattern})")).join(" ");
-                writeln!(self.text, "(assert (forall ({bound}) (! {body} {patterns})))")
+                let patterns = patterns
+                    .iter()
+                    .map(|pattern| format!(":pattern ({pattern})"))
+                    .join(" ");
+                writeln!(
+                    self.text,
+                    "(assert (forall ({bound}) (! {body} {patterns})))"
+                )
             }
         };
     }
 
     fn declare(&mut self, func: Func) {
-        let Function { name, arity, sort, .. } = self.terms.function(func).clone();
-        let _ = writeln!(self.text, "(declare-fun {name} ({}) {})", vec!["Proc"; arity].join(" "), sort.smtlib());
+        let Function {
+            name, arity, sort, ..
+        } = self.terms.function(func).clone();
+        let _ = writeln!(
+            self.text,
+            "(declare-fun {name} ({}) {})",
+            vec!["Proc"; arity].join(" "),
+            sort.smtlib()
+        );
         if self.style == Style::Saturating && sort == Sort::Proc {
             let itself = self.terms.apply_to_vars(func);
             let itself = self.print(itself);
@@ -222,8 +286,15 @@ impl Script<'_> {
     }
 
     fn define(&mut self, function: &Function, body: &str) {
-        let Function { name, arity, sort, .. } = function;
-        let _ = writeln!(self.text, "(define-fun {name} ({}) {} {body})", binders(*arity), sort.smtlib());
+        let Function {
+            name, arity, sort, ..
+        } = function;
+        let _ = writeln!(
+            self.text,
+            "(define-fun {name} ({}) {} {body})",
+            binders(*arity),
+            sort.smtlib()
+        );
     }
 
     fn print(&self, term: Term) -> String {
@@ -232,5 +303,7 @@ impl Script<'_> {
 }
 
 fn binders(variables: usize) -> String {
-    (0..variables).map(|position| format!("(p{position} Proc)")).join(" ")
+    (0..variables)
+        .map(|position| format!("(p{position} Proc)"))
+        .join(" ")
 }

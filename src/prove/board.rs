@@ -29,13 +29,22 @@ struct Entry {
 }
 
 impl<'a> Board<'a> {
-    pub fn new(properties: &[Property], stop: &Stop, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
+    pub fn new(
+        properties: &[Property],
+        stop: &Stop,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Self {
         let search_stop = stop.child();
         Self {
             proof_stop: stop.child(),
             doubt: search_stop.child(),
             search_stop,
-            entries: Mutex::new(properties.iter().map(|property| (*property, Entry::default())).collect()),
+            entries: Mutex::new(
+                properties
+                    .iter()
+                    .map(|property| (*property, Entry::default()))
+                    .collect(),
+            ),
             progress,
         }
     }
@@ -50,11 +59,15 @@ impl<'a> Board<'a> {
 
     /// The run has been replayed. It takes the place of an earlier one.
     pub fn violated(&self, property: Property, run: Run) {
-        self.update(property, |entry| entry.violation = Some((run, Instant::now())));
+        self.update(property, |entry| {
+            entry.violation = Some((run, Instant::now()))
+        });
     }
 
     pub fn is_violated(&self, property: Property) -> bool {
-        lock(&self.entries).get(&property).is_some_and(|entry| entry.violation.is_some())
+        lock(&self.entries)
+            .get(&property)
+            .is_some_and(|entry| entry.violation.is_some())
     }
 
     pub fn take_violation(&self, property: Property) -> Option<(Run, Instant)> {
@@ -62,7 +75,11 @@ impl<'a> Board<'a> {
     }
 
     pub fn unproved(&self) -> Vec<Property> {
-        lock(&self.entries).iter().filter(|(_, entry)| !entry.proved).map(|(property, _)| *property).collect()
+        lock(&self.entries)
+            .iter()
+            .filter(|(_, entry)| !entry.proved)
+            .map(|(property, _)| *property)
+            .collect()
     }
 
     /// Lets the search start at once and at full pace.
@@ -86,7 +103,10 @@ impl<'a> Board<'a> {
         entries.get_mut(&property).map(change);
         if entries.values().all(|entry| entry.proved) {
             self.search_stop.cancel();
-        } else if entries.values().all(|entry| entry.proved || entry.violation.is_some()) {
+        } else if entries
+            .values()
+            .all(|entry| entry.proved || entry.violation.is_some())
+        {
             self.proof_stop.cancel();
         }
     }

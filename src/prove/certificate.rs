@@ -40,18 +40,27 @@ pub(super) struct Certificate {
 
 impl Hint {
     pub fn new(formula: &Expr, origin: Origin) -> Self {
-        Self { formula: Arc::new(formula.clone()), origin }
+        Self {
+            formula: Arc::new(formula.clone()),
+            origin,
+        }
     }
 }
 
 impl Certificate {
     /// The file's `proof` block.
     pub fn written(algorithm: &Algorithm) -> Self {
-        let (hints, hint) = (&algorithm.hints, |formula| Hint::new(formula, Origin::ProofBlock));
+        let (hints, hint) = (&algorithm.hints, |formula| {
+            Hint::new(formula, Origin::ProofBlock)
+        });
         Self {
             invariants: hints.invariants.iter().map(hint).collect(),
             lock: hints.locked.as_ref().map(hint),
-            between: hints.between.iter().map(|formula| vec![hint(formula)]).collect(),
+            between: hints
+                .between
+                .iter()
+                .map(|formula| vec![hint(formula)])
+                .collect(),
             ..Self::default()
         }
     }

@@ -16,7 +16,8 @@ use crate::term::{Node, Sort};
 const MAX_SHOWN_N: u64 = 7;
 const EFFORT: u32 = 500;
 
-pub(super) const NO_LOCK: &str = "no `locked v` was found that says when only v can be decided; give one in a `proof` block";
+pub(super) const NO_LOCK: &str =
+    "no `locked v` was found that says when only v can be decided; give one in a `proof` block";
 
 /// What an obligation shows, as a sentence without its full stop.
 pub(super) fn claim_of(algorithm: &Algorithm, kind: Kind) -> String {
@@ -30,13 +31,19 @@ pub(super) fn claim_of(algorithm: &Algorithm, kind: Kind) -> String {
         Kind::PropertiesDefined => "the properties are defined".into(),
         Kind::PropertyBase(index) => format!("`{}` holds initially", name(index)),
         Kind::PropertyStep(index) => format!("every phase keeps `{}`", name(index)),
-        Kind::ValidityBase => "at first no variable in use holds a value that is nobody's input".into(),
+        Kind::ValidityBase => {
+            "at first no variable in use holds a value that is nobody's input".into()
+        }
         Kind::ValidityStep => "no phase brings in or decides a value that is nobody's input".into(),
         Kind::UnanimousStart => "v is locked initially if all inputs are v".into(),
         Kind::Silence => "no phase decides".into(),
-        Kind::FirstDecision => "the first phase that decides v decides nothing else and locks v".into(),
+        Kind::FirstDecision => {
+            "the first phase that decides v decides nothing else and locks v".into()
+        }
         Kind::Stability => "once v is locked it stays locked, and only v is decided".into(),
-        Kind::GoodPhases(stage) if stage + 1 < super::obligation::stretches(algorithm).len() => "the good phases before a `later` establish its `between`".into(),
+        Kind::GoodPhases(stage) if stage + 1 < super::obligation::stretches(algorithm).len() => {
+            "the good phases before a `later` establish its `between`".into()
+        }
         Kind::GoodPhases(_) => "all have decided after the last good phase".into(),
         Kind::BetweenKept(_) => "every phase keeps `between`".into(),
     }
@@ -47,7 +54,10 @@ pub(super) fn halted(halt: &Halt) -> (Doubt, Remark) {
         Halt::Stopped(StopReason::TimedOut) => (Doubt::TimedOut, "timed out"),
         Halt::Stopped(_) => (Doubt::Interrupted, "interrupted"),
         Halt::Broken(message) => (Doubt::Fault, message.as_str()),
-        Halt::TooLarge => (Doubt::Inconclusive, "the formula is too large to spell out for this n"),
+        Halt::TooLarge => (
+            Doubt::Inconclusive,
+            "the formula is too large to spell out for this n",
+        ),
     };
     (doubt, Remark::new(message))
 }
@@ -57,18 +67,38 @@ pub(super) fn explain(encoder: &Encoder, setting: Setting, setback: &Setback) ->
     let Some(goal) = setback.goal() else {
         return match &setback.outcome {
             Outcome::Halted(halt) => halted(halt),
-            _ => (Doubt::Inconclusive, Remark::new(format!("the solver could not settle whether {}", claim_of(algorithm, kind)))),
+            _ => (
+                Doubt::Inconclusive,
+                Remark::new(format!(
+                    "the solver could not settle whether {}",
+                    claim_of(algorithm, kind)
+                )),
+            ),
         };
     };
     let message = match setback.hint(goal.role).map(|hint| &hint.origin) {
         Some(Origin::Inferred(text)) if kind >= Kind::UnanimousStart && kind <= Kind::Stability => {
-            format!("{NO_LOCK}. With the last candidate, `{text}`, {}", failure(algorithm, kind, goal.role).replace("this part of ", ""))
+            format!(
+                "{NO_LOCK}. With the last candidate, `{text}`, {}",
+                failure(algorithm, kind, goal.role).replace("this part of ", "")
+            )
         }
-        Some(Origin::Inferred(text)) => format!("inference did not come to an end; `{text}` was the last candidate to fail"),
+        Some(Origin::Inferred(text)) => {
+            format!("inference did not come to an end; `{text}` was the last candidate to fail")
+        }
         _ => failure(algorithm, kind, goal.role),
     };
-    let step = failed_step(&mut encoder.clone(), setting, &setback.obligation, goal).ok().flatten();
-    (Doubt::Inconclusive, Remark { message, span: goal.span, step: step.map(Box::new) })
+    let step = failed_step(&mut encoder.clone(), setting, &setback.obligation, goal)
+        .ok()
+        .flatten();
+    (
+        Doubt::Inconclusive,
+        Remark {
+            message,
+            span: goal.span,
+            step: step.map(Box::new),
+        },
+    )
 }
 
 fn failure(algorithm: &Algorithm, kind: Kind, role: Role) -> String {
@@ -95,28 +125,55 @@ fn failure(algorithm: &Algorithm, kind: Kind, role: Role) -> String {
 }
 
 /// The goal's failure among few processes, with small numbers if possible.
-fn failed_step(encoder: &mut Encoder, setting: Setting, obligation: &Obligation, goal: Goal) -> Result<Option<FailedStep>, Halt> {
-    let query = Obligation { goals: vec![goal], ..obligation.clone() }.query(encoder);
+fn failed_step(
+    encoder: &mut Encoder,
+    setting: Setting,
+    obligation: &Obligation,
+    goal: Goal,
+) -> Result<Option<FailedStep>, Halt> {
+    let query = Obligation {
+        goals: vec![goal],
+        ..obligation.clone()
+    }
+    .query(encoder);
     let phases = obligation.phases.iter().map(|phase| &**phase).collect_vec();
     let mut observed = obligation.start.observables(encoder);
     observed.extend(phases.iter().flat_map(|phase| phase.observables()));
     let asked = setting.n.filter(|n| *n <= MAX_SHOWN_N);
-    for n in asked.into_iter().chain((2..=MAX_SHOWN_N).chain([1]).filter(|_| asked.is_none())) {
-        let mut session = setting.pool.session(Logic::QfLia, setting.seed, setting.stop)?;
+    for n in asked
+        .into_iter()
+        .chain((2..=MAX_SHOWN_N).chain([1]).filter(|_| asked.is_none()))
+    {
+        let mut session = setting
+            .pool
+            .session(Logic::QfLia, setting.seed, setting.stop)?;
         let mut probe = Probe::new(&mut session, Universe::exact(n as usize), setting.stop);
         probe.assume(&encoder.terms, &query)?;
         probe.observe(&encoder.terms, &observed)?;
         let terms = &mut probe.grounding.terms;
-        let numbers = terms.all().filter(|term| terms.sort(*term) == Sort::Int && matches!(terms.node(*term), Node::Apply(..))).collect_vec();
+        let numbers = terms
+            .all()
+            .filter(|term| {
+                terms.sort(*term) == Sort::Int && matches!(terms.node(*term), Node::Apply(..))
+            })
+            .collect_vec();
         let (zero, few) = (terms.int(0), terms.int(n.max(3)));
-        let small = numbers.into_iter().map(|number| terms.within(number, zero, few)).collect_vec();
+        let small = numbers
+            .into_iter()
+            .map(|number| terms.within(number, zero, few))
+            .collect_vec();
         let small = terms.and(small);
         for wishes in [vec![probe.symbol(small)], Vec::new()] {
             if probe.check(&wishes, Some(EFFORT))? == Answer::Sat {
                 let mut decoder = probe.decoder(encoder)?;
                 let run = decoder.run(&obligation.start, obligation.is_initial(), &phases)?;
-                let locked_value = obligation.value.map(|value| decoder.int(value, &[])).transpose()?;
-                return Ok(execute(encoder.algorithm, &run).is_ok().then_some(FailedStep { run, locked_value }));
+                let locked_value = obligation
+                    .value
+                    .map(|value| decoder.int(value, &[]))
+                    .transpose()?;
+                return Ok(execute(encoder.algorithm, &run)
+                    .is_ok()
+                    .then_some(FailedStep { run, locked_value }));
             }
         }
     }

@@ -80,7 +80,10 @@ pub(super) struct Obligations<'a> {
 impl Obligation {
     pub fn is_initial(&self) -> bool {
         use Kind as K;
-        matches!(self.kind, K::BaseDefined | K::Base | K::PropertyBase(_) | K::ValidityBase | K::UnanimousStart)
+        matches!(
+            self.kind,
+            K::BaseDefined | K::Base | K::PropertyBase(_) | K::ValidityBase | K::UnanimousStart
+        )
     }
 
     pub fn end(&self) -> &State {
@@ -91,7 +94,12 @@ impl Obligation {
     pub fn query(&self, encoder: &mut Encoder) -> Vec<Term> {
         let all = encoder.terms.and(self.goals.iter().map(|goal| goal.term));
         let broken = encoder.terms.not(all);
-        self.facts.iter().copied().filter(|fact| *fact != TRUE).chain([broken]).collect()
+        self.facts
+            .iter()
+            .copied()
+            .filter(|fact| *fact != TRUE)
+            .chain([broken])
+            .collect()
     }
 }
 
@@ -125,7 +133,9 @@ impl<'a> Obligations<'a> {
             Claim::Property(Property::Unanimity) => all.extend(self.unanimity(certificate)),
             Claim::Property(Property::Validity) => all.extend(self.validity(certificate)),
             Claim::Property(Property::Termination) => all.extend(self.termination(certificate)),
-            Claim::Property(Property::User(index)) => all.extend(self.user_property(index, certificate)),
+            Claim::Property(Property::User(index)) => {
+                all.extend(self.user_property(index, certificate))
+            }
             Claim::NeverDecides => all.push(self.silence(certificate)),
         }
         all.retain(|obligation| obligation.goals.iter().any(|goal| goal.term != TRUE));
@@ -134,9 +144,16 @@ impl<'a> Obligations<'a> {
 
     /// The invariants hold at the start of every phase.
     pub fn induction(&mut self, certificate: &Certificate) -> Vec<Obligation> {
-        let (mut base, mut step) = (self.starting(Kind::Base), self.stepping(Kind::Step, certificate, 1));
+        let (mut base, mut step) = (
+            self.starting(Kind::Base),
+            self.stepping(Kind::Step, certificate, 1),
+        );
         for obligation in [&mut base, &mut step] {
-            obligation.goals = self.goals(&certificate.invariants, obligation.end().moment(), Role::Invariant);
+            obligation.goals = self.goals(
+                &certificate.invariants,
+                obligation.end().moment(),
+                Role::Invariant,
+            );
         }
         vec![base, step]
     }
@@ -152,7 +169,9 @@ impl<'a> Obligations<'a> {
     fn properties_defined(&mut self, certificate: &Certificate) -> Obligation {
         let mut obligation = self.stepping(Kind::PropertiesDefined, certificate, 0);
         for property in &self.encoder.algorithm.properties {
-            let faults = self.encoder.faults(&property.formula, obligation.start.moment());
+            let faults = self
+                .encoder
+                .faults(&property.formula, obligation.start.moment());
             obligation.goals.extend(self.avoiding(&faults));
         }
         obligation
@@ -162,9 +181,12 @@ impl<'a> Obligations<'a> {
         let formula = &self.encoder.algorithm.properties[index].formula;
         let mut base = self.starting(Kind::PropertyBase(index));
         let mut step = self.stepping(Kind::PropertyStep(index), certificate, 1);
-        step.facts.push(self.encoder.holds(formula, step.start.moment()));
+        step.facts
+            .push(self.encoder.holds(formula, step.start.moment()));
         for obligation in [&mut base, &mut step] {
-            let conjuncts = self.encoder.conjuncts(formula, obligation.end().moment(), self.culprit);
+            let conjuncts =
+                self.encoder
+                    .conjuncts(formula, obligation.end().moment(), self.culprit);
             obligation.goals = conjuncts.into_iter().map(required).collect();
         }
         [base, step]
@@ -186,7 +208,10 @@ impl<'a> Obligations<'a> {
 
     fn stability(&mut self, certificate: &Certificate) -> [Obligation; 2] {
         let mut obligation = self.stepping(Kind::Stability, certificate, 1);
-        obligation.facts.extend(self.facts(certificate.lock.as_slice(), obligation.start.locking(self.value)));
+        obligation.facts.extend(self.facts(
+            certificate.lock.as_slice(),
+            obligation.start.locking(self.value),
+        ));
         let (terms, decision) = (&mut self.encoder.terms, obligation.start.decision);
         let of_value = terms.equal(decision.content, self.value);
         let conforms = terms.implies(decision.present, of_value);
@@ -195,11 +220,19 @@ impl<'a> Obligations<'a> {
     }
 
     /// Only the value is decided, and it is locked afterwards.
-    fn keeping_to_value(&mut self, mut sole: Obligation, certificate: &Certificate) -> [Obligation; 2] {
+    fn keeping_to_value(
+        &mut self,
+        mut sole: Obligation,
+        certificate: &Certificate,
+    ) -> [Obligation; 2] {
         sole.value = Some(self.value);
         let mut locks = sole.clone();
         sole.goals = self.on_decisions(|terms, decided, value| terms.equal(decided, value));
-        locks.goals = self.goals(certificate.lock.as_slice(), sole.end().locking(self.value), |_| Role::Lock);
+        locks.goals = self.goals(
+            certificate.lock.as_slice(),
+            sole.end().locking(self.value),
+            |_| Role::Lock,
+        );
         [sole, locks]
     }
 
@@ -208,8 +241,15 @@ impl<'a> Obligations<'a> {
         let proposes = self.encoder.terms.equal(self.encoder.input, self.value);
         start.facts.push(self.encoder.terms.forall(0, proposes));
         start.value = Some(self.value);
-        start.goals = self.goals(certificate.lock.as_slice(), start.end().locking(self.value), |_| Role::Lock);
-        [start].into_iter().chain(self.stability(certificate)).collect()
+        start.goals = self.goals(
+            certificate.lock.as_slice(),
+            start.end().locking(self.value),
+            |_| Role::Lock,
+        );
+        [start]
+            .into_iter()
+            .chain(self.stability(certificate))
+            .collect()
     }
 
     /// A value that is nobody's input is never decided. With two possible inputs it is enough
@@ -228,14 +268,23 @@ impl<'a> Obligations<'a> {
                 terms.forall(0, differs)
             }
         };
-        let (mut base, mut step) = (self.starting(Kind::ValidityBase), self.stepping(Kind::ValidityStep, certificate, 1));
-        step.facts.extend(self.facts(&certificate.absence, step.start.locking(self.value)));
+        let (mut base, mut step) = (
+            self.starting(Kind::ValidityBase),
+            self.stepping(Kind::ValidityStep, certificate, 1),
+        );
+        step.facts
+            .extend(self.facts(&certificate.absence, step.start.locking(self.value)));
         for obligation in [&mut base, &mut step] {
             obligation.facts.push(foreign);
             obligation.value = Some(self.value);
-            obligation.goals = self.goals(&certificate.absence, obligation.end().locking(self.value), Role::Absence);
+            obligation.goals = self.goals(
+                &certificate.absence,
+                obligation.end().locking(self.value),
+                Role::Absence,
+            );
         }
-        step.goals.extend(self.on_decisions(|terms, decided, value| terms.differ(decided, value)));
+        step.goals
+            .extend(self.on_decisions(|terms, decided, value| terms.differ(decided, value)));
         let mut all = vec![base, step];
         if two_inputs.is_some() {
             all.extend(self.unanimity(certificate));
@@ -245,17 +294,31 @@ impl<'a> Obligations<'a> {
 
     fn termination(&mut self, certificate: &Certificate) -> Vec<Obligation> {
         let stretches = stretches(self.encoder.algorithm);
-        let between = |stage: usize| certificate.between.get(stage).map_or(&[][..], Vec::as_slice);
+        let between = |stage: usize| {
+            certificate
+                .between
+                .get(stage)
+                .map_or(&[][..], Vec::as_slice)
+        };
         let (mut all, mut established) = (Vec::new(), Vec::new());
         for (stage, stretch) in stretches.iter().enumerate() {
             let mut good = self.stepping(Kind::GoodPhases(stage), certificate, stretch.len());
             good.facts.extend(&established);
             for (phase, wanted) in good.phases.iter().zip(*stretch) {
-                good.facts.push(self.encoder.holds(&wanted.formula, phase.before.under(&phase.environment)));
+                good.facts.push(
+                    self.encoder
+                        .holds(&wanted.formula, phase.before.under(&phase.environment)),
+                );
             }
             if stage + 1 == stretches.len() {
-                let term = self.encoder.terms.substitute(good.end().decision.present, &[self.culprit]);
-                good.goals = vec![required(Placed { term, span: stretch[stretch.len() - 1].formula.span })];
+                let term = self
+                    .encoder
+                    .terms
+                    .substitute(good.end().decision.present, &[self.culprit]);
+                good.goals = vec![required(Placed {
+                    term,
+                    span: stretch[stretch.len() - 1].formula.span,
+                })];
                 all.push(good);
                 break;
             }
@@ -263,7 +326,9 @@ impl<'a> Obligations<'a> {
             established.extend(self.facts(between(stage), kept.start.moment()));
             kept.facts.extend(&established);
             for obligation in [&mut good, &mut kept] {
-                obligation.goals = self.goals(between(stage), obligation.end().moment(), |at| Role::Between(stage, at));
+                obligation.goals = self.goals(between(stage), obligation.end().moment(), |at| {
+                    Role::Between(stage, at)
+                });
             }
             all.extend([good, kept]);
         }
@@ -281,44 +346,81 @@ impl<'a> Obligations<'a> {
     pub fn impossible(&self, facts: impl IntoIterator<Item = Term>) -> Obligation {
         let mut obligation = self.starting(Kind::Impossible);
         obligation.facts.extend(facts);
-        obligation.goals.push(Goal { term: FALSE, role: Role::Required, span: None });
+        obligation.goals.push(Goal {
+            term: FALSE,
+            role: Role::Required,
+            span: None,
+        });
         obligation
     }
 
     fn starting(&self, kind: Kind) -> Obligation {
         let (facts, start) = (vec![self.admissible], Arc::clone(&self.initial));
-        Obligation { kind, facts, goals: Vec::new(), start, phases: Vec::new(), value: None }
+        Obligation {
+            kind,
+            facts,
+            goals: Vec::new(),
+            start,
+            phases: Vec::new(),
+            value: None,
+        }
     }
 
     /// `length` phases from any state in which the invariants hold.
     fn stepping(&mut self, kind: Kind, certificate: &Certificate, length: usize) -> Obligation {
         while self.chain.len() < length {
-            let before = self.chain.last().map_or(&*self.arbitrary, |last| &last.after);
+            let before = self
+                .chain
+                .last()
+                .map_or(&*self.arbitrary, |last| &last.after);
             self.chain.push(Arc::new(self.encoder.phase(before)));
         }
         let (start, phases) = (Arc::clone(&self.arbitrary), self.chain[..length].to_vec());
         let first = self.encoder.terms.int(1);
-        let mut facts = vec![self.admissible, self.encoder.terms.at_most(first, start.phase)];
+        let mut facts = vec![
+            self.admissible,
+            self.encoder.terms.at_most(first, start.phase),
+        ];
         facts.extend(self.facts(&certificate.invariants, start.moment()));
         facts.extend(phases.iter().map(|phase| phase.environment.assumed));
-        Obligation { kind, facts, goals: Vec::new(), start, phases, value: None }
+        Obligation {
+            kind,
+            facts,
+            goals: Vec::new(),
+            start,
+            phases,
+            value: None,
+        }
     }
 
     fn nobody_has_decided(&mut self) -> Term {
-        let somebody = self.encoder.terms.exists(0, self.arbitrary.decision.present);
+        let somebody = self
+            .encoder
+            .terms
+            .exists(0, self.arbitrary.decision.present);
         self.encoder.terms.not(somebody)
     }
 
     fn facts(&mut self, hints: &[Hint], moment: Moment) -> Vec<Term> {
-        hints.iter().map(|hint| self.encoder.holds(&hint.formula, moment)).collect()
+        hints
+            .iter()
+            .map(|hint| self.encoder.holds(&hint.formula, moment))
+            .collect()
     }
 
     fn goals(&mut self, hints: &[Hint], moment: Moment, role: impl Fn(usize) -> Role) -> Vec<Goal> {
         let mut goals = Vec::new();
         for (position, hint) in hints.iter().enumerate() {
             let in_file = !matches!(hint.origin, Origin::Inferred(_));
-            let conjuncts = self.encoder.conjuncts(&hint.formula, moment, self.culprit).into_iter();
-            goals.extend(conjuncts.map(|Placed { term, span }| Goal { term, role: role(position), span: in_file.then_some(span) }));
+            let conjuncts = self
+                .encoder
+                .conjuncts(&hint.formula, moment, self.culprit)
+                .into_iter();
+            goals.extend(conjuncts.map(|Placed { term, span }| Goal {
+                term,
+                role: role(position),
+                span: in_file.then_some(span),
+            }));
         }
         goals
     }
@@ -327,7 +429,10 @@ impl<'a> Obligations<'a> {
         let terms = &mut self.encoder.terms;
         let avoided = |fault: &Placed| {
             let met = terms.substitute(fault.term, &[self.culprit]);
-            required(Placed { term: terms.not(met), span: fault.span })
+            required(Placed {
+                term: terms.not(met),
+                span: fault.span,
+            })
         };
         faults.iter().map(avoided).collect()
     }
@@ -338,22 +443,35 @@ impl<'a> Obligations<'a> {
         let goal = |decision: &Decision| {
             let is_allowed = allowed(terms, decision.value, self.value);
             let conforms = terms.implies(decision.happens, is_allowed);
-            required(Placed { term: terms.substitute(conforms, &[self.culprit]), span: decision.span })
+            required(Placed {
+                term: terms.substitute(conforms, &[self.culprit]),
+                span: decision.span,
+            })
         };
         self.chain[0].decisions.iter().map(goal).collect()
     }
 }
 
 fn required(Placed { term, span }: Placed) -> Goal {
-    Goal { term, role: Role::Required, span: Some(span) }
+    Goal {
+        term,
+        role: Role::Required,
+        span: Some(span),
+    }
 }
 
 /// The good phases, in groups that follow each other without a gap.
 pub(super) fn stretches(algorithm: &Algorithm) -> Vec<&[GoodPhase]> {
-    algorithm.good_phases.chunk_by(|_, next| next.timing == Timing::Next).collect()
+    algorithm
+        .good_phases
+        .chunk_by(|_, next| next.timing == Timing::Next)
+        .collect()
 }
 
 /// The range of the inputs, if it holds at most two.
 pub(super) fn two_inputs(algorithm: &Algorithm) -> Option<&(Int, Int)> {
-    algorithm.inputs.as_ref().filter(|(low, high)| high - low <= Int::ONE)
+    algorithm
+        .inputs
+        .as_ref()
+        .filter(|(low, high)| high - low <= Int::ONE)
 }

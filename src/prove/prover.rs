@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-use super::{Engine, Request};
 use super::board::Board;
 use super::certificate::{Certificate, Claim, Hint, Origin};
 use super::check::{Checker, Evidence, Halt, Method, Outcome, Setting};
 use super::infer::{self, Conjectures, Guesses, Observations, Tier};
 use super::obligation::{Goal, Kind, Obligation, Obligations, Role};
+use super::{Engine, Request};
 use crate::model::Algorithm;
 use crate::solver::StopReason;
 
@@ -57,7 +57,11 @@ impl Setback {
         let Outcome::Fails(example) = &self.outcome else {
             return None;
         };
-        example.failing.iter().copied().min_by_key(|goal| !self.hint(goal.role).is_some_and(|hint| hint.origin == Origin::ProofBlock))
+        example.failing.iter().copied().min_by_key(|goal| {
+            !self
+                .hint(goal.role)
+                .is_some_and(|hint| hint.origin == Origin::ProofBlock)
+        })
     }
 
     pub fn hint(&self, role: Role) -> Option<&Hint> {
@@ -68,19 +72,28 @@ impl Setback {
             Role::Absence(position) => certificate.absence.get(position),
             Role::Lock => certificate.lock.as_ref(),
             // A lock that lets another value be decided is wrong too.
-            Role::Required => certificate.lock.as_ref().filter(|_| self.obligation.kind == Kind::Stability),
+            Role::Required => certificate
+                .lock
+                .as_ref()
+                .filter(|_| self.obligation.kind == Kind::Stability),
         }
     }
 
     fn blames_written_hint(&self) -> bool {
         let hint = self.goal().and_then(|goal| self.hint(goal.role));
         // A lock need not hold at the start to be right.
-        hint.is_some_and(|hint| hint.origin == Origin::ProofBlock) && self.obligation.kind != Kind::UnanimousStart
+        hint.is_some_and(|hint| hint.origin == Origin::ProofBlock)
+            && self.obligation.kind != Kind::UnanimousStart
     }
 }
 
 impl<'s, 'a> Prover<'s, 'a> {
-    pub fn new(algorithm: &'a Algorithm, request: &'s Request, setting: Setting<'s>, board: &'s Board<'s>) -> Self {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        request: &'s Request,
+        setting: Setting<'s>,
+        board: &'s Board<'s>,
+    ) -> Self {
         Self {
             algorithm,
             request,
@@ -103,7 +116,11 @@ impl<'s, 'a> Prover<'s, 'a> {
     }
 
     fn try_everything(&mut self, claims: &[Claim]) {
-        let written = if self.request.use_hints { Certificate::written(self.algorithm) } else { Certificate::default() };
+        let written = if self.request.use_hints {
+            Certificate::written(self.algorithm)
+        } else {
+            Certificate::default()
+        };
         if !written.is_empty() {
             self.board.announce("checking the hints");
             self.prove_from(claims, &written);
@@ -113,10 +130,17 @@ impl<'s, 'a> Prover<'s, 'a> {
             let mut observations = None;
             for tier in Tier::ALL {
                 let in_doubt = |observations: &Observations| {
-                    let invariants = self.wrong_hints.iter().filter(|(claim, wrong)| claim.is_none() && wrong.obligation.kind == Kind::Step);
-                    invariants.filter_map(|(_, wrong)| wrong.hint(wrong.goal()?.role)).any(|hint| observations.always_holds(&hint.formula))
+                    let invariants = self.wrong_hints.iter().filter(|(claim, wrong)| {
+                        claim.is_none() && wrong.obligation.kind == Kind::Step
+                    });
+                    invariants
+                        .filter_map(|(_, wrong)| wrong.hint(wrong.goal()?.role))
+                        .any(|hint| observations.always_holds(&hint.formula))
                 };
-                if self.is_halted() || self.pending(claims).is_empty() && !observations.as_ref().is_some_and(in_doubt) {
+                if self.is_halted()
+                    || self.pending(claims).is_empty()
+                        && !observations.as_ref().is_some_and(in_doubt)
+                {
                     return;
                 }
                 if tier > Tier::Facts {
@@ -124,13 +148,28 @@ impl<'s, 'a> Prover<'s, 'a> {
                 }
                 self.board.announce("inferring hints");
                 let observations = observations.get_or_insert_with(|| {
-                    Observations::new(self.algorithm, &self.request.params, only, self.setting.seed, self.setting.stop)
+                    Observations::new(
+                        self.algorithm,
+                        &self.request.params,
+                        only,
+                        self.setting.seed,
+                        self.setting.stop,
+                    )
                 });
                 let started = Instant::now();
-                let candidates = infer::invariants(self.algorithm, &written.invariants, observations, tier);
+                let candidates =
+                    infer::invariants(self.algorithm, &written.invariants, observations, tier);
                 trace!("tier {tier:?} {:?}", started.elapsed());
                 if let Some(invariants) = self.largest_inductive(claims, candidates) {
-                    self.refine(claims, Guesses::new(self.algorithm, invariants, &written, Some((observations, tier))));
+                    self.refine(
+                        claims,
+                        Guesses::new(
+                            self.algorithm,
+                            invariants,
+                            &written,
+                            Some((observations, tier)),
+                        ),
+                    );
                 }
             }
         }
@@ -138,33 +177,64 @@ impl<'s, 'a> Prover<'s, 'a> {
 
     /// With exactly these hints.
     pub fn prove_from(&mut self, claims: &[Claim], hints: &Certificate) {
-        self.refine(claims, Guesses::new(self.algorithm, hints.invariants.clone(), hints, None));
+        self.refine(
+            claims,
+            Guesses::new(self.algorithm, hints.invariants.clone(), hints, None),
+        );
     }
 
     pub fn settle(&mut self, obligation: &Obligation) -> Outcome {
-        self.checker.settle(&self.obligations.encoder, &[obligation], |_| {});
+        self.checker
+            .settle(&self.obligations.encoder, &[obligation], |_| {});
         self.checker.outcome(obligation).unwrap_or(Outcome::Open)
     }
 
     fn pending(&self, claims: &[Claim]) -> Vec<Claim> {
         let is_violated = |claim: &Claim| matches!(claim, Claim::Property(property) if self.board.is_violated(*property));
-        claims.iter().copied().filter(|claim| !self.proofs.contains_key(claim) && !is_violated(claim)).collect()
+        claims
+            .iter()
+            .copied()
+            .filter(|claim| !self.proofs.contains_key(claim) && !is_violated(claim))
+            .collect()
     }
 
     fn is_halted(&self) -> bool {
-        let is_broken = |setback: &Setback| matches!(setback.outcome, Outcome::Halted(Halt::Broken(_)));
+        let is_broken =
+            |setback: &Setback| matches!(setback.outcome, Outcome::Halted(Halt::Broken(_)));
         self.setting.stop.reason().is_some() || self.setbacks.values().any(is_broken)
     }
 
-    fn largest_inductive(&mut self, claims: &[Claim], mut candidates: Conjectures) -> Option<Vec<Hint>> {
+    fn largest_inductive(
+        &mut self,
+        claims: &[Claim],
+        mut candidates: Conjectures,
+    ) -> Option<Vec<Hint>> {
         let mut wrong = Vec::new();
         for _ in 0..MAX_WEAKENINGS {
-            let certificate = Certificate { invariants: candidates.current(), ..Certificate::default() };
-            trace!("invariants {:?}", certificate.invariants.iter().map(|h| &h.origin).collect_vec());
+            let certificate = Certificate {
+                invariants: candidates.current(),
+                ..Certificate::default()
+            };
+            trace!(
+                "invariants {:?}",
+                certificate
+                    .invariants
+                    .iter()
+                    .map(|h| &h.origin)
+                    .collect_vec()
+            );
             let mut induction = self.obligations.induction(&certificate);
             induction.retain(|obligation| !obligation.goals.is_empty());
-            self.checker.settle(&self.obligations.encoder, &induction.iter().collect_vec(), |_| {});
-            let Some(setback) = self.setbacks_among(&certificate, induction).into_iter().next() else {
+            self.checker.settle(
+                &self.obligations.encoder,
+                &induction.iter().collect_vec(),
+                |_| {},
+            );
+            let Some(setback) = self
+                .setbacks_among(&certificate, induction)
+                .into_iter()
+                .next()
+            else {
                 self.wrong_hints.retain(|(claim, _)| claim.is_some());
                 self.wrong_hints.splice(0..0, wrong);
                 return Some(certificate.invariants);
@@ -178,7 +248,11 @@ impl<'s, 'a> Prover<'s, 'a> {
                 }
                 Outcome::Open if candidates.simplify() => {}
                 _ => {
-                    self.setbacks.extend(self.pending(claims).into_iter().map(|claim| (claim, setback.clone())));
+                    self.setbacks.extend(
+                        self.pending(claims)
+                            .into_iter()
+                            .map(|claim| (claim, setback.clone())),
+                    );
                     break;
                 }
             }
@@ -188,12 +262,27 @@ impl<'s, 'a> Prover<'s, 'a> {
 
     fn refine(&mut self, claims: &[Claim], mut guesses: Guesses) {
         let mut hopeful = self.pending(claims);
-        self.wrong_hints.retain(|(claim, _)| claim.is_none_or(|claim| !hopeful.contains(&claim)));
+        self.wrong_hints
+            .retain(|(claim, _)| claim.is_none_or(|claim| !hopeful.contains(&claim)));
         for number in 0..MAX_GUESSES {
             let started = Instant::now();
             let pending = self.pending(&hopeful).into_iter();
-            let attempts = pending.filter_map(|claim| Some((claim, guesses.certificate(claim)?))).collect_vec();
-            trace!("guessed in {:?}: {:?}", started.elapsed(), attempts.iter().flat_map(|(_, c)| c.lock.iter().chain(c.between.iter().flatten()).chain(&c.absence)).map(|h| &h.origin).collect_vec());
+            let attempts = pending
+                .filter_map(|claim| Some((claim, guesses.certificate(claim)?)))
+                .collect_vec();
+            trace!(
+                "guessed in {:?}: {:?}",
+                started.elapsed(),
+                attempts
+                    .iter()
+                    .flat_map(|(_, c)| c
+                        .lock
+                        .iter()
+                        .chain(c.between.iter().flatten())
+                        .chain(&c.absence))
+                    .map(|h| &h.origin)
+                    .collect_vec()
+            );
             if attempts.is_empty() || self.is_halted() {
                 return;
             }
@@ -205,50 +294,111 @@ impl<'s, 'a> Prover<'s, 'a> {
                 let mut learnt = Vec::new();
                 for setback in &setbacks {
                     if let Outcome::Fails(example) = &setback.outcome {
-                        learnt.push(guesses.learn(claim, &setback.certificate, setback.obligation.kind, example));
+                        learnt.push(guesses.learn(
+                            claim,
+                            &setback.certificate,
+                            setback.obligation.kind,
+                            example,
+                        ));
                     }
                 }
-                hopeful.extend(learnt.iter().all_equal_value().is_ok_and(|learnt| *learnt).then_some(claim));
-                let of_this_claim = |setback: &&Setback| setback.blames_written_hint() && setback.obligation.kind > Kind::Step;
-                self.wrong_hints.extend(setbacks.iter().find(of_this_claim).map(|setback| (Some(claim), setback.clone())));
+                hopeful.extend(
+                    learnt
+                        .iter()
+                        .all_equal_value()
+                        .is_ok_and(|learnt| *learnt)
+                        .then_some(claim),
+                );
+                let of_this_claim = |setback: &&Setback| {
+                    setback.blames_written_hint() && setback.obligation.kind > Kind::Step
+                };
+                self.wrong_hints.extend(
+                    setbacks
+                        .iter()
+                        .find(of_this_claim)
+                        .map(|setback| (Some(claim), setback.clone())),
+                );
                 let weight = |setback: &Setback| match setback.outcome {
                     Outcome::Halted(Halt::Broken(_)) => 0,
                     Outcome::Fails(_) => 1,
                     _ => 2,
                 };
-                self.setbacks.extend(setbacks.into_iter().min_by_key(weight).map(|setback| (claim, setback)));
+                self.setbacks.extend(
+                    setbacks
+                        .into_iter()
+                        .min_by_key(weight)
+                        .map(|setback| (claim, setback)),
+                );
             }
         }
     }
 
     /// The only place where a claim becomes proved.
     fn attempt(&mut self, attempts: Vec<(Claim, Certificate)>) -> Vec<(Claim, Vec<Setback>)> {
-        let attempts = attempts.into_iter().map(|(claim, certificate)| (claim, self.obligations.for_claim(claim, &certificate), certificate)).collect_vec();
-        let all = attempts.iter().flat_map(|(_, obligations, _)| obligations).collect_vec();
-        self.checker.settle(&self.obligations.encoder, &all, |outcome_of| {
-            for (claim, obligations, certificate) in &attempts {
-                let step = |obligation: &Obligation| match outcome_of(obligation)? {
-                    Outcome::Holds(evidence) => Some((obligation.clone(), evidence)),
-                    _ => None,
-                };
-                if !self.proofs.contains_key(claim)
-                    && let Some(steps) = obligations.iter().map(step).collect::<Option<Vec<_>>>()
-                {
-                    let is_exact = self.setting.engine == Engine::Exact || steps.iter().any(|(_, evidence)| evidence.method == Method::Exact);
-                    self.proofs.insert(*claim, Proof { certificate: certificate.clone(), steps, is_exact, finished: Instant::now() });
-                    if let Claim::Property(property) = claim {
-                        self.board.proved(*property);
+        let attempts = attempts
+            .into_iter()
+            .map(|(claim, certificate)| {
+                (
+                    claim,
+                    self.obligations.for_claim(claim, &certificate),
+                    certificate,
+                )
+            })
+            .collect_vec();
+        let all = attempts
+            .iter()
+            .flat_map(|(_, obligations, _)| obligations)
+            .collect_vec();
+        self.checker
+            .settle(&self.obligations.encoder, &all, |outcome_of| {
+                for (claim, obligations, certificate) in &attempts {
+                    let step = |obligation: &Obligation| match outcome_of(obligation)? {
+                        Outcome::Holds(evidence) => Some((obligation.clone(), evidence)),
+                        _ => None,
+                    };
+                    if !self.proofs.contains_key(claim)
+                        && let Some(steps) =
+                            obligations.iter().map(step).collect::<Option<Vec<_>>>()
+                    {
+                        let is_exact = self.setting.engine == Engine::Exact
+                            || steps
+                                .iter()
+                                .any(|(_, evidence)| evidence.method == Method::Exact);
+                        self.proofs.insert(
+                            *claim,
+                            Proof {
+                                certificate: certificate.clone(),
+                                steps,
+                                is_exact,
+                                finished: Instant::now(),
+                            },
+                        );
+                        if let Claim::Property(property) = claim {
+                            self.board.proved(*property);
+                        }
                     }
                 }
-            }
-        });
-        attempts.into_iter().map(|(claim, obligations, certificate)| (claim, self.setbacks_among(&certificate, obligations))).collect()
+            });
+        attempts
+            .into_iter()
+            .map(|(claim, obligations, certificate)| {
+                (claim, self.setbacks_among(&certificate, obligations))
+            })
+            .collect()
     }
 
-    fn setbacks_among(&self, certificate: &Certificate, obligations: Vec<Obligation>) -> Vec<Setback> {
+    fn setbacks_among(
+        &self,
+        certificate: &Certificate,
+        obligations: Vec<Obligation>,
+    ) -> Vec<Setback> {
         let setback = |obligation| match self.checker.outcome(&obligation)? {
             Outcome::Holds(_) => None,
-            outcome => Some(Setback { certificate: certificate.clone(), obligation, outcome }),
+            outcome => Some(Setback {
+                certificate: certificate.clone(),
+                obligation,
+                outcome,
+            }),
         };
         obligations.into_iter().filter_map(setback).collect()
     }

@@ -53,29 +53,55 @@ pub(super) struct Race<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn setting<'s>(&self, size: Size, stop: &'s Stop) -> Setting<'s> where 'a: 's {
+    pub fn setting<'s>(&self, size: Size, stop: &'s Stop) -> Setting<'s>
+    where
+        'a: 's,
+    {
         // Yices has no quantifiers.
         let is_ground = self.pool.program().kind() == SolverKind::Yices;
         let n = match size {
             Size::Fixed(n) => Some(n),
             Size::All => None,
         };
-        Setting { pool: self.pool, stop, engine: if is_ground { Engine::Exact } else { self.request.engine }, n, seed: self.request.seed }
+        Setting {
+            pool: self.pool,
+            stop,
+            engine: if is_ground {
+                Engine::Exact
+            } else {
+                self.request.engine
+            },
+            n,
+            seed: self.request.seed,
+        }
     }
 
     pub fn limited(&self, duration: Duration) -> Stop {
-        Instant::now().checked_add(duration).map_or_else(|| self.stop.child(), |deadline| self.stop.child_until(deadline))
+        Instant::now().checked_add(duration).map_or_else(
+            || self.stop.child(),
+            |deadline| self.stop.child_until(deadline),
+        )
     }
 
     pub fn claims(&self) -> Vec<Claim> {
-        self.request.properties.iter().copied().map(Claim::Property).collect()
+        self.request
+            .properties
+            .iter()
+            .copied()
+            .map(Claim::Property)
+            .collect()
     }
 
     /// A proof for all n, to answer a range. It gives up at the first sign of a violation.
     pub fn prove_for_all(&self) -> Proofs {
         let (started, stop) = (Instant::now(), self.limited(self.request.timeout));
         let board = Board::new(&self.request.properties, &stop, self.progress);
-        let mut prover = Prover::new(self.algorithm, self.request, self.setting(Size::All, &board.proof_stop), &board);
+        let mut prover = Prover::new(
+            self.algorithm,
+            self.request,
+            self.setting(Size::All, &board.proof_stop),
+            &board,
+        );
         std::thread::scope(|scope| {
             spawn(scope, || self.search(Size::All, &board));
             prover.prove(&self.claims());
@@ -83,26 +109,53 @@ impl<'a> Job<'a> {
         });
         let proved = self.request.properties.iter().filter_map(|&property| {
             let proof = prover.proofs.get(&Claim::Property(property))?;
-            Some((property, Finding { from_all: true, ..proved(Size::All, property, proof, started) }))
+            Some((
+                property,
+                Finding {
+                    from_all: true,
+                    ..proved(Size::All, property, proof, started)
+                },
+            ))
         });
         let proved: BTreeMap<_, _> = proved.collect();
         // A hint that is wrong for some n may be right for those that are asked for.
         if !prover.wrong_hints.is_empty() && proved.len() < self.request.properties.len() {
             return Proofs::default();
         }
-        Proofs { proved, warnings: self.hint_warnings(&prover, Size::All) }
+        Proofs {
+            proved,
+            warnings: self.hint_warnings(&prover, Size::All),
+        }
     }
 
     /// `known` holds the properties that are proved for all n.
     pub fn race(&self, size: Size, known: &Proofs) -> Race<'a> {
         let (started, stop) = (Instant::now(), self.limited(self.request.timeout));
-        let open = self.request.properties.iter().copied().filter(|property| !known.proved.contains_key(property)).collect_vec();
+        let open = self
+            .request
+            .properties
+            .iter()
+            .copied()
+            .filter(|property| !known.proved.contains_key(property))
+            .collect_vec();
         let (board, vacuity_stop) = (Board::new(&open, &stop, self.progress), stop.child());
-        let mut prover = Prover::new(self.algorithm, self.request, self.setting(size, &board.proof_stop), &board);
+        let mut prover = Prover::new(
+            self.algorithm,
+            self.request,
+            self.setting(size, &board.proof_stop),
+            &board,
+        );
         let (searched, vacuity) = std::thread::scope(|scope| {
             let vacuity = spawn(scope, || {
-                let vacuity = Vacuity::of(self.algorithm, self.request, self.setting(size, &vacuity_stop));
-                if open.iter().all(|property| vacuity.reason(*property).is_some()) {
+                let vacuity = Vacuity::of(
+                    self.algorithm,
+                    self.request,
+                    self.setting(size, &vacuity_stop),
+                );
+                if open
+                    .iter()
+                    .all(|property| vacuity.reason(*property).is_some())
+                {
                     board.proof_stop.cancel();
                 }
                 vacuity
@@ -111,7 +164,10 @@ impl<'a> Job<'a> {
             if !open.is_empty() {
                 prover.prove(&open.iter().copied().map(Claim::Property).collect_vec());
             }
-            let is_broken = prover.setbacks.values().any(|setback| matches!(setback.outcome, Outcome::Halted(Halt::Broken(_))));
+            let is_broken = prover
+                .setbacks
+                .values()
+                .any(|setback| matches!(setback.outcome, Outcome::Halted(Halt::Broken(_))));
             let (remaining, ended) = (self.request.timeout / SHARE_AFTER_PROOF, stop.child());
             board.doubt();
             let (board, vacuity_stop, timer) = (&board, &vacuity_stop, ended.clone());
@@ -130,36 +186,75 @@ impl<'a> Job<'a> {
         let mut explained = BTreeMap::new();
         let mut findings = Vec::new();
         for &property in &self.request.properties {
-            let proof = prover.proofs.get(&Claim::Property(property)).map(|proof| proved(size, property, proof, started));
+            let proof = prover
+                .proofs
+                .get(&Claim::Property(property))
+                .map(|proof| proved(size, property, proof, started));
             let proof = proof.or_else(|| known.proved.get(&property).cloned());
             let engine = match self.setting(size, &stop).engine {
                 Engine::Auto => Engine::Counting,
                 engine => engine,
             };
-            let blank = Finding { size, property, verdict: Verdict::Proved, engine, elapsed: started.elapsed(), from_all: false, formula_size: 0 };
-            let unknown = |(doubt, remark)| Finding { verdict: Verdict::Unknown(doubt, remark), ..blank.clone() };
-            findings.push(match (board.take_violation(property), proof, vacuity.reason(property)) {
-                (Some(_), Some(_), _) => unknown(halted(&Halt::Broken("internal error: a property was both proved and violated".into()))),
-                (Some((run, found)), ..) => Finding {
-                    verdict: Verdict::Violated(Box::new(run)),
-                    engine: if self.request.engine == Engine::Auto { Engine::Exact } else { engine },
-                    elapsed: found - started,
-                    ..blank
+            let blank = Finding {
+                size,
+                property,
+                verdict: Verdict::Proved,
+                engine,
+                elapsed: started.elapsed(),
+                from_all: false,
+                formula_size: 0,
+            };
+            let unknown = |(doubt, remark)| Finding {
+                verdict: Verdict::Unknown(doubt, remark),
+                ..blank.clone()
+            };
+            findings.push(
+                match (
+                    board.take_violation(property),
+                    proof,
+                    vacuity.reason(property),
+                ) {
+                    (Some(_), Some(_), _) => unknown(halted(&Halt::Broken(
+                        "internal error: a property was both proved and violated".into(),
+                    ))),
+                    (Some((run, found)), ..) => Finding {
+                        verdict: Verdict::Violated(Box::new(run)),
+                        engine: if self.request.engine == Engine::Auto {
+                            Engine::Exact
+                        } else {
+                            engine
+                        },
+                        elapsed: found - started,
+                        ..blank
+                    },
+                    (_, _, Some(reason)) => Finding {
+                        verdict: Verdict::Vacuous(reason.clone()),
+                        ..blank
+                    },
+                    (_, Some(proof), _) => {
+                        warnings.extend(vacuity.warning(property));
+                        Finding { size, ..proof }
+                    }
+                    _ => unknown(match &searched {
+                        Err(halt @ Halt::Broken(_)) => halted(halt),
+                        _ => self.why_not(&prover, size, property, &stop, &mut explained),
+                    }),
                 },
-                (_, _, Some(reason)) => Finding { verdict: Verdict::Vacuous(reason.clone()), ..blank },
-                (_, Some(proof), _) => {
-                    warnings.extend(vacuity.warning(property));
-                    Finding { size, ..proof }
-                }
-                _ => unknown(match &searched {
-                    Err(halt @ Halt::Broken(_)) => halted(halt),
-                    _ => self.why_not(&prover, size, property, &stop, &mut explained),
-                }),
-            });
+            );
         }
-        let is_a_reason = |warning: &Remark| findings.iter().any(|finding| matches!(&finding.verdict, Verdict::Unknown(_, remark) if remark.span.is_some() && remark.span == warning.span));
+        let is_a_reason = |warning: &Remark| {
+            findings.iter().any(|finding| matches!(&finding.verdict, Verdict::Unknown(_, remark) if remark.span.is_some() && remark.span == warning.span))
+        };
         warnings.retain(|warning| !is_a_reason(warning));
-        Race { finished: Finished { encoder: prover.obligations.encoder, proofs: prover.proofs }, findings, warnings, vacuity }
+        Race {
+            finished: Finished {
+                encoder: prover.obligations.encoder,
+                proofs: prover.proofs,
+            },
+            findings,
+            warnings,
+            vacuity,
+        }
     }
 
     fn search(&self, size: Size, board: &Board) -> Result<(), Halt> {
@@ -167,20 +262,51 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         board.announce("looking for a run that breaks it");
-        Search::new(self.algorithm, self.request, self.setting(size, &board.search_stop), board).run()
+        Search::new(
+            self.algorithm,
+            self.request,
+            self.setting(size, &board.search_stop),
+            board,
+        )
+        .run()
     }
 
-    fn why_not(&self, prover: &Prover<'_, '_>, size: Size, property: Property, stop: &Stop, explained: &mut BTreeMap<usize, (Doubt, Remark)>) -> (Doubt, Remark) {
+    fn why_not(
+        &self,
+        prover: &Prover<'_, '_>,
+        size: Size,
+        property: Property,
+        stop: &Stop,
+        explained: &mut BTreeMap<usize, (Doubt, Remark)>,
+    ) -> (Doubt, Remark) {
         let claim = Claim::Property(property);
         let setback = prover.setbacks.get(&claim);
-        if let Some(Outcome::Halted(halt @ Halt::Broken(_))) = setback.map(|setback| &setback.outcome) {
+        if let Some(Outcome::Halted(halt @ Halt::Broken(_))) =
+            setback.map(|setback| &setback.outcome)
+        {
             return halted(halt);
         }
-        let blamed = prover.wrong_hints.iter().position(|(other, _)| other.is_none_or(|other| other == claim));
-        let time = if stop.reason().is_some() { TIME_TO_EXPLAIN } else { 10 * TIME_TO_EXPLAIN };
-        let explain = |setback| explain(&prover.obligations.encoder, self.setting(size, &self.limited(time)), setback);
+        let blamed = prover
+            .wrong_hints
+            .iter()
+            .position(|(other, _)| other.is_none_or(|other| other == claim));
+        let time = if stop.reason().is_some() {
+            TIME_TO_EXPLAIN
+        } else {
+            10 * TIME_TO_EXPLAIN
+        };
+        let explain = |setback| {
+            explain(
+                &prover.obligations.encoder,
+                self.setting(size, &self.limited(time)),
+                setback,
+            )
+        };
         match (blamed, prover.stopped.map(Halt::Stopped), setback) {
-            (Some(position), ..) => explained.entry(position).or_insert_with(|| explain(&prover.wrong_hints[position].1)).clone(),
+            (Some(position), ..) => explained
+                .entry(position)
+                .or_insert_with(|| explain(&prover.wrong_hints[position].1))
+                .clone(),
             (_, Some(halt), _) => halted(&halt),
             (_, _, Some(setback)) => explain(setback),
             _ => (Doubt::Inconclusive, Remark::new(NO_LOCK)),
@@ -189,14 +315,32 @@ impl<'a> Job<'a> {
 
     /// The wrong hints that some proof did without.
     fn hint_warnings(&self, prover: &Prover<'_, '_>, size: Size) -> Vec<Remark> {
-        let was_spared = |claim: &Option<Claim>| claim.map_or(!prover.proofs.is_empty(), |claim| prover.proofs.contains_key(&claim));
-        let wrong = prover.wrong_hints.iter().filter(|(claim, _)| was_spared(claim)).map(|(_, setback)| setback);
+        let was_spared = |claim: &Option<Claim>| {
+            claim.map_or(!prover.proofs.is_empty(), |claim| {
+                prover.proofs.contains_key(&claim)
+            })
+        };
+        let wrong = prover
+            .wrong_hints
+            .iter()
+            .filter(|(claim, _)| was_spared(claim))
+            .map(|(_, setback)| setback);
         let stop = self.limited(TIME_TO_EXPLAIN);
         let warning = |setback| {
-            let (_, remark) = explain(&prover.obligations.encoder, self.setting(size, &stop), setback);
-            Remark { message: format!("a hint is wrong, and was not used: {}", remark.message), ..remark }
+            let (_, remark) = explain(
+                &prover.obligations.encoder,
+                self.setting(size, &stop),
+                setback,
+            );
+            Remark {
+                message: format!("a hint is wrong, and was not used: {}", remark.message),
+                ..remark
+            }
         };
-        wrong.unique_by(|setback| setback.goal().and_then(|goal| goal.span)).map(warning).collect()
+        wrong
+            .unique_by(|setback| setback.goal().and_then(|goal| goal.span))
+            .map(warning)
+            .collect()
     }
 }
 
@@ -206,7 +350,11 @@ fn proved(size: Size, property: Property, proof: &Proof, started: Instant) -> Fi
         size,
         property,
         verdict: Verdict::Proved,
-        engine: if proof.is_exact { Engine::Exact } else { Engine::Counting },
+        engine: if proof.is_exact {
+            Engine::Exact
+        } else {
+            Engine::Counting
+        },
         elapsed: proof.finished - started,
         from_all: false,
         formula_size: evidence().map(|evidence| evidence.size).max().unwrap_or(0),

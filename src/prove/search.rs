@@ -33,10 +33,30 @@ struct Wave {
 }
 
 const WAVES: [Wave; 4] = [
-    Wave { phases: 2, processes: 5, kinds: 3, effort: 400 },
-    Wave { phases: 3, processes: 6, kinds: 4, effort: 1200 },
-    Wave { phases: 4, processes: MAX_UNASKED_N, kinds: 5, effort: 4000 },
-    Wave { phases: 6, processes: MAX_UNASKED_N, kinds: 6, effort: 60_000 },
+    Wave {
+        phases: 2,
+        processes: 5,
+        kinds: 3,
+        effort: 400,
+    },
+    Wave {
+        phases: 3,
+        processes: 6,
+        kinds: 4,
+        effort: 1200,
+    },
+    Wave {
+        phases: 4,
+        processes: MAX_UNASKED_N,
+        kinds: 5,
+        effort: 4000,
+    },
+    Wave {
+        phases: 6,
+        processes: MAX_UNASKED_N,
+        kinds: 6,
+        effort: 60_000,
+    },
 ];
 
 /// All runs of one length in one universe.
@@ -57,7 +77,12 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(algorithm: &'a Algorithm, request: &'a Request, setting: Setting<'a>, board: &'a Board<'a>) -> Self {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        request: &'a Request,
+        setting: Setting<'a>,
+        board: &'a Board<'a>,
+    ) -> Self {
         Self {
             algorithm,
             request,
@@ -96,26 +121,41 @@ impl<'a> Search<'a> {
     fn universes(&self, wave: &Wave) -> Vec<Universe> {
         let weighted = |kinds| Universe::of(kinds, Sizes::Weighted, self.setting.n);
         let universes: Vec<Universe> = match self.setting.n.map(|n| n as usize) {
-            None => (1..=wave.processes).map(Universe::exact).chain((1..=wave.kinds).map(weighted)).collect(),
+            None => (1..=wave.processes)
+                .map(Universe::exact)
+                .chain((1..=wave.kinds).map(weighted))
+                .collect(),
             Some(n) if n <= wave.processes => vec![Universe::exact(n)],
             Some(n) => {
                 let exact = (n as u64 <= MAX_EXACT_N && self.wave > 0).then(|| Universe::exact(n));
                 (1..=wave.kinds).map(weighted).chain(exact).collect()
             }
         };
-        universes.into_iter().map(|universe| self.unrolling.adapt(universe)).collect()
+        universes
+            .into_iter()
+            .map(|universe| self.unrolling.adapt(universe))
+            .collect()
     }
 
     /// The properties for which a run of this n and length would be news.
     fn targets(&self, size: (usize, usize)) -> Vec<Property> {
         let mut targets = self.board.unproved();
         // Looking for a smaller run than one in hand is worth one wave.
-        targets.retain(|property| self.found.get(property).is_none_or(|&(best, wave)| size < best && wave == self.wave));
+        targets.retain(|property| {
+            self.found
+                .get(property)
+                .is_none_or(|&(best, wave)| size < best && wave == self.wave)
+        });
         targets
     }
 
     /// False if the solver gave up.
-    fn look_through(&mut self, universe: Universe, length: usize, effort: u32) -> Result<bool, Halt> {
+    fn look_through(
+        &mut self,
+        universe: Universe,
+        length: usize,
+        effort: u32,
+    ) -> Result<bool, Halt> {
         let cell = (universe.sizes, universe.processes, length);
         let least_n = self.setting.n.map_or(universe.processes, |n| n as usize);
         loop {
@@ -123,14 +163,22 @@ impl<'a> Search<'a> {
             targets.retain(|property| !self.exhausted.contains(&(cell, *property)));
             // Groups are for the n that exact runs do not reach.
             if universe.sizes == Sizes::Weighted && self.setting.n.is_none() {
-                targets.retain(|property| self.found.get(property).is_none_or(|((n, _), _)| *n > MAX_UNASKED_N));
+                targets.retain(|property| {
+                    self.found
+                        .get(property)
+                        .is_none_or(|((n, _), _)| *n > MAX_UNASKED_N)
+                });
             }
             if targets.is_empty() {
                 return Ok(true);
             }
             let started = Instant::now();
             let answer = self.solve(universe, length, &targets, effort);
-            trace!("search {cell:?} {targets:?}: {:?} {:?}", answer.as_ref().map(|a| a.as_ref().map(|_| ())), started.elapsed());
+            trace!(
+                "search {cell:?} {targets:?}: {:?} {:?}",
+                answer.as_ref().map(|a| a.as_ref().map(|_| ())),
+                started.elapsed()
+            );
             self.board.make_way(started.elapsed());
             match answer {
                 Ok(Ok(run)) => {
@@ -138,17 +186,33 @@ impl<'a> Search<'a> {
                         return Err(mismatch("it breaks no property"));
                     }
                 }
-                Ok(Err(Answer::Unsat)) => self.exhausted.extend(targets.iter().map(|property| (cell, *property))),
-                Ok(Err(_)) | Err(Halt::TooLarge | Halt::Stopped(_)) => return self.go_on().map(|()| false),
+                Ok(Err(Answer::Unsat)) => self
+                    .exhausted
+                    .extend(targets.iter().map(|property| (cell, *property))),
+                Ok(Err(_)) | Err(Halt::TooLarge | Halt::Stopped(_)) => {
+                    return self.go_on().map(|()| false);
+                }
                 Err(halt) => return Err(halt),
             }
         }
     }
 
-    fn solve(&mut self, universe: Universe, length: usize, targets: &[Property], effort: u32) -> Result<Result<Run, Answer>, Halt> {
+    fn solve(
+        &mut self,
+        universe: Universe,
+        length: usize,
+        targets: &[Property],
+        effort: u32,
+    ) -> Result<Result<Run, Answer>, Halt> {
         // For solvers that have no limit of their own.
-        let stop = self.setting.stop.child_until(Instant::now() + Duration::from_millis(2 * u64::from(effort)));
-        let mut session = self.setting.pool.session(Logic::QfLia, self.setting.seed, &stop)?;
+        let stop = self
+            .setting
+            .stop
+            .child_until(Instant::now() + Duration::from_millis(2 * u64::from(effort)));
+        let mut session = self
+            .setting
+            .pool
+            .session(Logic::QfLia, self.setting.seed, &stop)?;
         let mut facts = self.unrolling.run_of(length, universe);
         let mut ways = Vec::new();
         for &property in targets {
@@ -174,7 +238,9 @@ impl<'a> Search<'a> {
     }
 
     fn at_random(&mut self, runs: usize) -> Result<(), Halt> {
-        let sizes = self.setting.n.map_or(1..=MAX_UNASKED_N, |n| n as usize..=(n as usize).min(MAX_RANDOM_N));
+        let sizes = self.setting.n.map_or(1..=MAX_UNASKED_N, |n| {
+            n as usize..=(n as usize).min(MAX_RANDOM_N)
+        });
         let bound = self.request.phases.unwrap_or(usize::MAX);
         for n in sizes {
             let started = Instant::now();
@@ -186,7 +252,12 @@ impl<'a> Search<'a> {
                     break;
                 }
                 // Some faults wait for a late phase.
-                let length = if number % 20 == 19 && n <= 4.max(self.setting.n.unwrap_or(0) as usize) { LONG_RUN } else { 4 };
+                let length =
+                    if number % 20 == 19 && n <= 4.max(self.setting.n.unwrap_or(0) as usize) {
+                        LONG_RUN
+                    } else {
+                        4
+                    };
                 let run = self.random_run(instance, length.min(bound));
                 self.record(run, &targets)?;
             }
@@ -201,29 +272,50 @@ impl<'a> Search<'a> {
         let mut state = initial_state(algorithm, instance, &inputs).ok();
         let mut phases = Vec::new();
         while let Some(before) = state.take().filter(|_| phases.len() < length) {
-            let good = algorithm.good_phases.get(rng.usize(..=2 * algorithm.good_phases.len()));
+            let good = algorithm
+                .good_phases
+                .get(rng.usize(..=2 * algorithm.good_phases.len()));
             let wishes = [good.map(|good| &good.formula), None].into_iter();
             let calm = rng.u8(..8) == 0;
-            if let Some((choices, outcome)) = wishes.filter_map(|also| some_phase(algorithm, instance, &before, also, calm, rng)).next() {
+            if let Some((choices, outcome)) = wishes
+                .filter_map(|also| some_phase(algorithm, instance, &before, also, calm, rng))
+                .next()
+            {
                 phases.push(choices);
                 state = outcome.error.is_none().then_some(outcome.state);
             }
         }
-        Run { instance: instance.clone(), start: Start::Inputs(inputs), phases }
+        Run {
+            instance: instance.clone(),
+            start: Start::Inputs(inputs),
+            phases,
+        }
     }
 
     /// Replays the run, and posts it for each of the targets that it breaks, if any.
     fn record(&mut self, run: Run, targets: &[Property]) -> Result<bool, Halt> {
-        let replay = |run: &Run| execute(self.algorithm, run).map_err(|departure| mismatch(&departure.to_string()));
+        let replay = |run: &Run| {
+            execute(self.algorithm, run).map_err(|departure| mismatch(&departure.to_string()))
+        };
         let execution = replay(&run)?;
-        let broken = targets.iter().filter(|property| execution.violation(self.algorithm, **property).is_some()).collect_vec();
+        let broken = targets
+            .iter()
+            .filter(|property| execution.violation(self.algorithm, **property).is_some())
+            .collect_vec();
         for &&property in &broken {
             let small = shrink(self.algorithm, run.clone(), property);
-            if replay(&small)?.violation(self.algorithm, property).is_none() {
+            if replay(&small)?
+                .violation(self.algorithm, property)
+                .is_none()
+            {
                 return Err(mismatch("once shrunk, it breaks no property"));
             }
             let size = (small.instance.n, small.phases.len());
-            if self.found.get(&property).is_none_or(|(best, _)| size < *best) {
+            if self
+                .found
+                .get(&property)
+                .is_none_or(|(best, _)| size < *best)
+            {
                 self.found.insert(property, (size, self.wave));
                 self.board.violated(property, small);
             }
@@ -232,10 +324,15 @@ impl<'a> Search<'a> {
     }
 
     fn go_on(&self) -> Result<(), Halt> {
-        self.setting.stop.reason().map_or(Ok(()), |reason| Err(Halt::Stopped(reason)))
+        self.setting
+            .stop
+            .reason()
+            .map_or(Ok(()), |reason| Err(Halt::Stopped(reason)))
     }
 }
 
 fn mismatch(detail: &str) -> Halt {
-    Halt::Broken(format!("internal error: the interpreter does not confirm a run that the search found: {detail}"))
+    Halt::Broken(format!(
+        "internal error: the interpreter does not confirm a run that the search found: {detail}"
+    ))
 }

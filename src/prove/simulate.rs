@@ -3,24 +3,52 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::interpret::{Instance, PhaseChoices, PhaseOutcome, State, admits, full_phase, random_phase};
+use crate::interpret::{
+    Instance, PhaseChoices, PhaseOutcome, State, admits, full_phase, random_phase,
+};
 use crate::model::{Algorithm, Expr, ExprKind, Int};
 
 const GUESSES: usize = 300;
 
 /// Up to `wanted` admissible values of the parameters that are not set, found by guessing.
-pub(super) fn instances(algorithm: &Algorithm, params: &[Option<Int>], n: usize, wanted: usize, rng: &mut Rng) -> Vec<Instance> {
-    let conditions = algorithm.param_conditions.iter().flat_map(Expr::descendants);
+pub(super) fn instances(
+    algorithm: &Algorithm,
+    params: &[Option<Int>],
+    n: usize,
+    wanted: usize,
+    rng: &mut Rng,
+) -> Vec<Instance> {
+    let conditions = algorithm
+        .param_conditions
+        .iter()
+        .flat_map(Expr::descendants);
     let literals = literals(conditions);
     let guess = |_| {
         let mut value = || match rng.u8(..8) {
-            0 if !literals.is_empty() => &literals[rng.usize(..literals.len())] + Int::from(rng.i8(-1..=1)),
+            0 if !literals.is_empty() => {
+                &literals[rng.usize(..literals.len())] + Int::from(rng.i8(-1..=1))
+            }
             _ => rng.usize(..=n).into(),
         };
-        Instance { n, params: params.iter().map(|set| set.clone().unwrap_or_else(&mut value)).collect() }
+        Instance {
+            n,
+            params: params
+                .iter()
+                .map(|set| set.clone().unwrap_or_else(&mut value))
+                .collect(),
+        }
     };
-    let guesses = if params.iter().all(Option::is_some) { 1 } else { GUESSES };
-    (0..guesses).map(guess).unique().filter(|instance| admits(algorithm, instance).is_ok()).take(wanted).collect()
+    let guesses = if params.iter().all(Option::is_some) {
+        1
+    } else {
+        GUESSES
+    };
+    (0..guesses)
+        .map(guess)
+        .unique()
+        .filter(|instance| admits(algorithm, instance).is_ok())
+        .take(wanted)
+        .collect()
 }
 
 pub(super) fn literals<'a>(exprs: impl Iterator<Item = &'a Expr>) -> Vec<Int> {
@@ -40,6 +68,8 @@ pub(super) fn some_phase(
     calm: bool,
     rng: &mut Rng,
 ) -> Option<(PhaseChoices, PhaseOutcome)> {
-    let lossless = calm.then(|| full_phase(algorithm, instance, state, also, rng)).flatten();
+    let lossless = calm
+        .then(|| full_phase(algorithm, instance, state, also, rng))
+        .flatten();
     lossless.or_else(|| random_phase(algorithm, instance, state, also, rng))
 }

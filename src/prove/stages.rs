@@ -33,17 +33,43 @@ pub(crate) fn select_lemmas(algorithm: &Algorithm, pool: &Pool) -> usize {
         seed: 0,
     };
     let stop = &Stop::new();
-    let job = Job { algorithm, request, pool, stop, progress: &|_| {} };
+    let job = Job {
+        algorithm,
+        request,
+        pool,
+        stop,
+        progress: &|_| {},
+    };
     let board = Board::new(&[], stop, job.progress);
     let mut prover = Prover::new(algorithm, request, job.setting(Size::All, stop), &board);
     prover.prove_from(&job.claims(), &Certificate::written(algorithm));
-    prover.proofs.values().flat_map(|proof| &proof.steps).map(|(_, evidence)| evidence.lemmas.len()).sum()
+    prover
+        .proofs
+        .values()
+        .flat_map(|proof| &proof.steps)
+        .map(|(_, evidence)| evidence.lemmas.len())
+        .sum()
 }
 
 /// Simulates, and makes the first guess of each hint. No solver takes part.
 pub(crate) fn infer(algorithm: &Algorithm, _: &Pool) -> usize {
-    let mut observations = Observations::new(algorithm, &vec![None; algorithm.params.len()], None, 0, &Stop::new());
+    let mut observations = Observations::new(
+        algorithm,
+        &vec![None; algorithm.params.len()],
+        None,
+        0,
+        &Stop::new(),
+    );
     let candidates = invariants(algorithm, &[], &mut observations, Tier::Facts).current();
-    let mut guesses = Guesses::new(algorithm, candidates, &Certificate::default(), Some((&mut observations, Tier::Facts)));
-    algorithm.default_properties().into_iter().filter_map(|property| guesses.certificate(Claim::Property(property))).count()
+    let mut guesses = Guesses::new(
+        algorithm,
+        candidates,
+        &Certificate::default(),
+        Some((&mut observations, Tier::Facts)),
+    );
+    algorithm
+        .default_properties()
+        .into_iter()
+        .filter_map(|property| guesses.certificate(Claim::Property(property)))
+        .count()
 }

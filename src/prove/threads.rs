@@ -10,7 +10,10 @@ pub(super) fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> ScopedJoinHandle<'scope, T> {
-    Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).expect("a thread can be started")
+    Builder::new()
+        .stack_size(STACK_SIZE)
+        .spawn_scoped(scope, work)
+        .expect("a thread can be started")
 }
 
 /// What a thread returned; if it panicked, so does this one.

@@ -37,7 +37,10 @@ impl<'a> Unrolling<'a> {
 
     /// A rotation tells the processes apart.
     pub fn adapt(&self, universe: Universe) -> Universe {
-        Universe { symmetric: self.encoder.algorithm.coordinator != Some(Coordinator::Rotating), ..universe }
+        Universe {
+            symmetric: self.encoder.algorithm.coordinator != Some(Coordinator::Rotating),
+            ..universe
+        }
     }
 
     /// The facts of a run of `length` phases in which at most the last one meets an error.
@@ -50,7 +53,10 @@ impl<'a> Unrolling<'a> {
         let mut failed_before = self.fails_at_once;
         for phase in &self.phases[..length] {
             facts.push(self.encoder.terms.not(failed_before));
-            facts.extend([phase.environment.assumed, self.encoder.rotation(phase, universe.processes)]);
+            facts.extend([
+                phase.environment.assumed,
+                self.encoder.rotation(phase, universe.processes),
+            ]);
             failed_before = phase.fails;
         }
         facts
@@ -60,28 +66,48 @@ impl<'a> Unrolling<'a> {
     pub fn breaks(&mut self, property: Property, length: usize) -> Term {
         let (algorithm, value, input) = (self.encoder.algorithm, self.value, self.encoder.input);
         let last = self.phases[..length].last();
-        let (end, fails) = last.map_or((self.initial.clone(), self.fails_at_once), |last| (last.after.clone(), last.fails));
+        let (end, fails) = last.map_or((self.initial.clone(), self.fails_at_once), |last| {
+            (last.after.clone(), last.fails)
+        });
         let parts = match property {
             Property::Defined => {
                 let formulas = algorithm.properties.iter();
-                let faults = formulas.flat_map(|property| self.encoder.faults(&property.formula, end.moment())).collect_vec();
-                return self.encoder.terms.or(faults.iter().map(|fault| fault.term).chain([fails]));
+                let faults = formulas
+                    .flat_map(|property| self.encoder.faults(&property.formula, end.moment()))
+                    .collect_vec();
+                return self
+                    .encoder
+                    .terms
+                    .or(faults.iter().map(|fault| fault.term).chain([fails]));
             }
             Property::User(index) => {
-                let holds = self.encoder.holds(&algorithm.properties[index].formula, end.moment());
+                let holds = self
+                    .encoder
+                    .holds(&algorithm.properties[index].formula, end.moment());
                 [holds, fails].map(|part| self.encoder.terms.not(part))
             }
             Property::Agreement => {
-                let ways = (1..=length).map(|phase| self.decides(phase, 0, Some(true))).collect_vec();
-                [self.encoder.terms.or(ways), self.decides(length, 1, Some(false))]
+                let ways = (1..=length)
+                    .map(|phase| self.decides(phase, 0, Some(true)))
+                    .collect_vec();
+                [
+                    self.encoder.terms.or(ways),
+                    self.decides(length, 1, Some(false)),
+                ]
             }
             Property::Validity => {
                 let differs = self.encoder.terms.differ(input, value);
-                [self.encoder.terms.forall(0, differs), self.decides(length, 0, Some(true))]
+                [
+                    self.encoder.terms.forall(0, differs),
+                    self.decides(length, 0, Some(true)),
+                ]
             }
             Property::Unanimity => {
                 let agrees = self.encoder.terms.equal(input, value);
-                [self.encoder.terms.forall(0, agrees), self.decides(length, 0, Some(false))]
+                [
+                    self.encoder.terms.forall(0, agrees),
+                    self.decides(length, 0, Some(false)),
+                ]
             }
             Property::Termination => {
                 let terms = &mut self.encoder.terms;
@@ -97,7 +123,11 @@ impl<'a> Unrolling<'a> {
     pub fn decides(&mut self, phase: usize, witness: usize, the_value: Option<bool>) -> Term {
         let terms = &mut self.encoder.terms;
         let mut ways = Vec::new();
-        for decision in self.phases[..phase].last().iter().flat_map(|phase| &phase.decisions) {
+        for decision in self.phases[..phase]
+            .last()
+            .iter()
+            .flat_map(|phase| &phase.decisions)
+        {
             let fits = match the_value {
                 Some(true) => terms.equal(decision.value, self.value),
                 Some(false) => terms.differ(decision.value, self.value),
@@ -120,10 +150,16 @@ impl<'a> Unrolling<'a> {
                     Timing::Next => reached[..position].last().copied().unwrap_or(FALSE),
                     Timing::Later => self.encoder.terms.or(reached[..position].iter().copied()),
                 };
-                let holds = self.encoder.holds(&good.formula, phase.before.under(&phase.environment));
+                let holds = self
+                    .encoder
+                    .holds(&good.formula, phase.before.under(&phase.environment));
                 self.encoder.terms.and([earlier, holds])
             };
-            reached = self.phases[..length].iter().enumerate().map(stage).collect();
+            reached = self.phases[..length]
+                .iter()
+                .enumerate()
+                .map(stage)
+                .collect();
         }
         reached.last().copied().unwrap_or(FALSE)
     }
@@ -131,11 +167,18 @@ impl<'a> Unrolling<'a> {
     /// Call before solving, for [`Self::decode`].
     pub fn observe(&self, probe: &mut Probe, length: usize) -> Result<(), Halt> {
         let choices = self.phases[..length].iter().flat_map(Phase::observables);
-        probe.observe(&self.encoder.terms, &choices.chain(self.initial.observables(&self.encoder)).collect_vec())
+        probe.observe(
+            &self.encoder.terms,
+            &choices
+                .chain(self.initial.observables(&self.encoder))
+                .collect_vec(),
+        )
     }
 
     pub fn decode(&self, probe: &mut Probe, length: usize) -> Result<Run, Halt> {
         let phases = self.phases[..length].iter().collect_vec();
-        Ok(probe.decoder(&self.encoder)?.run(&self.initial, true, &phases)?)
+        Ok(probe
+            .decoder(&self.encoder)?
+            .run(&self.initial, true, &phases)?)
     }
 }

@@ -48,7 +48,10 @@ impl Need {
         match self {
             Self::Parameters | Self::Run => true,
             Self::GoodPhases => property == Property::Termination,
-            Self::Decision => matches!(property, Property::Agreement | Property::Validity | Property::Unanimity),
+            Self::Decision => matches!(
+                property,
+                Property::Agreement | Property::Validity | Property::Unanimity
+            ),
         }
     }
 
@@ -64,21 +67,43 @@ impl Need {
 
 impl Vacuity {
     pub fn of(algorithm: &Algorithm, request: &Request, setting: Setting) -> Self {
-        let needs = [Need::Parameters, Need::Run, Need::GoodPhases, Need::Decision].into_iter();
-        let needs = needs.filter(|need| request.properties.iter().any(|property| need.concerns(*property)));
-        let mut inquiry = Inquiry { algorithm, request, setting, open: needs.map(|need| (need, None)).collect() };
+        let needs = [
+            Need::Parameters,
+            Need::Run,
+            Need::GoodPhases,
+            Need::Decision,
+        ]
+        .into_iter();
+        let needs = needs.filter(|need| {
+            request
+                .properties
+                .iter()
+                .any(|property| need.concerns(*property))
+        });
+        let mut inquiry = Inquiry {
+            algorithm,
+            request,
+            setting,
+            open: needs.map(|need| (need, None)).collect(),
+        };
         // What a halt leaves open is reported as unsettled.
         let _ = inquiry.run();
         Self(inquiry.open)
     }
 
     pub fn reason(&self, property: Property) -> Option<&Remark> {
-        self.0.iter().filter(|(need, _)| need.concerns(property)).find_map(|(_, reason)| reason.as_ref())
+        self.0
+            .iter()
+            .filter(|(need, _)| need.concerns(property))
+            .find_map(|(_, reason)| reason.as_ref())
     }
 
     pub fn warning(&self, property: Property) -> Option<Remark> {
         let need = self.0.keys().find(|need| need.concerns(property))?;
-        Some(Remark::new(format!("it is unsettled whether {}, so a proof may be vacuous", need.wish())))
+        Some(Remark::new(format!(
+            "it is unsettled whether {}, so a proof may be vacuous",
+            need.wish()
+        )))
     }
 }
 
@@ -94,19 +119,34 @@ impl Inquiry<'_> {
     }
 
     fn unsettled(&self) -> Vec<Need> {
-        let is_moot = |need: &Need| [Need::Parameters, Need::Run].iter().any(|basic| basic < need && matches!(self.open.get(basic), Some(Some(_))));
-        self.open.iter().filter(|(need, reason)| reason.is_none() && !is_moot(need)).map(|(need, _)| *need).collect()
+        let is_moot = |need: &Need| {
+            [Need::Parameters, Need::Run]
+                .iter()
+                .any(|basic| basic < need && matches!(self.open.get(basic), Some(Some(_))))
+        };
+        self.open
+            .iter()
+            .filter(|(need, reason)| reason.is_none() && !is_moot(need))
+            .map(|(need, _)| *need)
+            .collect()
     }
 
     fn witness(&mut self, need: Need) {
-        self.open.retain(|other, _| *other != need && *other > need.min(Need::Run));
+        self.open
+            .retain(|other, _| *other != need && *other > need.min(Need::Run));
     }
 
     fn interpret(&mut self, runs: usize, phases: usize) {
         let mut rng = Rng::with_seed(self.setting.seed.into());
         let sizes = self.setting.n.map_or(vec![3, 1, 2, 4, 5, 7], |n| vec![n]);
         for n in sizes.into_iter().filter(|n| *n <= MAX_INTERPRETED_N) {
-            for (run, instance) in (0..runs).cartesian_product(instances(self.algorithm, &self.request.params, n as usize, 3, &mut rng)) {
+            for (run, instance) in (0..runs).cartesian_product(instances(
+                self.algorithm,
+                &self.request.params,
+                n as usize,
+                3,
+                &mut rng,
+            )) {
                 if self.unsettled().is_empty() {
                     return;
                 }
@@ -117,7 +157,13 @@ impl Inquiry<'_> {
     }
 
     /// The first runs are without loss, and the very first is unanimous.
-    fn follow(&mut self, instance: &Instance, run: usize, phases: usize, rng: &mut Rng) -> Option<()> {
+    fn follow(
+        &mut self,
+        instance: &Instance,
+        run: usize,
+        phases: usize,
+        rng: &mut Rng,
+    ) -> Option<()> {
         let (algorithm, mut stage) = (self.algorithm, 0);
         let mut inputs = random_inputs(algorithm, instance.n, rng);
         if run == 0 {
@@ -128,15 +174,39 @@ impl Inquiry<'_> {
             if self.unsettled().is_empty() || self.setting.stop.reason().is_some() {
                 break;
             }
-            let wanted = algorithm.good_phases.get(stage).filter(|_| self.open.contains_key(&Need::GoodPhases));
-            let good = wanted.and_then(|good| some_phase(algorithm, instance, &state, Some(&good.formula), run < 2, rng));
+            let wanted = algorithm
+                .good_phases
+                .get(stage)
+                .filter(|_| self.open.contains_key(&Need::GoodPhases));
+            let good = wanted.and_then(|good| {
+                some_phase(
+                    algorithm,
+                    instance,
+                    &state,
+                    Some(&good.formula),
+                    run < 2,
+                    rng,
+                )
+            });
             stage = match good {
                 Some(_) => stage + 1,
-                None => algorithm.good_phases.iter().take(stage + 1).rposition(|good| good.timing != Timing::Next).unwrap_or(0),
+                None => algorithm
+                    .good_phases
+                    .iter()
+                    .take(stage + 1)
+                    .rposition(|good| good.timing != Timing::Next)
+                    .unwrap_or(0),
             };
-            let (_, outcome) = good.or_else(|| some_phase(algorithm, instance, &state, None, run < 2, rng))?;
-            let seen = [(Need::Run, true), (Need::GoodPhases, stage == algorithm.good_phases.len()), (Need::Decision, !outcome.decided.is_empty())];
-            seen.into_iter().filter(|(_, is_seen)| *is_seen).for_each(|(need, _)| self.witness(need));
+            let (_, outcome) =
+                good.or_else(|| some_phase(algorithm, instance, &state, None, run < 2, rng))?;
+            let seen = [
+                (Need::Run, true),
+                (Need::GoodPhases, stage == algorithm.good_phases.len()),
+                (Need::Decision, !outcome.decided.is_empty()),
+            ];
+            seen.into_iter()
+                .filter(|(_, is_seen)| *is_seen)
+                .for_each(|(need, _)| self.witness(need));
             state = outcome.error.is_none().then_some(outcome.state)?;
         }
         Some(())
@@ -147,7 +217,13 @@ impl Inquiry<'_> {
         if self.unsettled().is_empty() {
             return Ok(());
         }
-        let Setting { pool, stop, n, seed, .. } = self.setting;
+        let Setting {
+            pool,
+            stop,
+            n,
+            seed,
+            ..
+        } = self.setting;
         let mut unrolling = Unrolling::new(self.algorithm, &self.request.params);
         let mut session = pool.session(Logic::QfLia, seed, stop)?;
         let kinds = (1..=kinds).filter(|kinds| n.is_none_or(|n| *kinds as u64 <= n));
@@ -193,7 +269,10 @@ impl Inquiry<'_> {
                 !prover.proofs.is_empty()
             } else {
                 let facts = conditions(&mut prover.obligations.encoder, need);
-                matches!(prover.settle(&prover.obligations.impossible(facts)), Outcome::Holds(_))
+                matches!(
+                    prover.settle(&prover.obligations.impossible(facts)),
+                    Outcome::Holds(_)
+                )
             };
             if is_impossible {
                 self.open.insert(need, Some(reason(algorithm, need)));
@@ -209,26 +288,67 @@ fn conditions(encoder: &mut Encoder, need: Need) -> Vec<Term> {
         let state = encoder.stateless(earliest);
         facts.push(encoder.environment(&state).assumed);
     }
-    for good in encoder.algorithm.good_phases.iter().filter(|_| need == Need::GoodPhases) {
+    for good in encoder
+        .algorithm
+        .good_phases
+        .iter()
+        .filter(|_| need == Need::GoodPhases)
+    {
         let phase = match good.timing {
             Timing::Next => earliest,
             _ => encoder.terms.fresh("phase", 0, Sort::Int),
         };
         let state = encoder.stateless(phase);
         let environment = encoder.environment(&state);
-        facts.extend([encoder.terms.at_most(earliest, phase), environment.assumed, encoder.holds(&good.formula, state.under(&environment))]);
+        facts.extend([
+            encoder.terms.at_most(earliest, phase),
+            environment.assumed,
+            encoder.holds(&good.formula, state.under(&environment)),
+        ]);
         earliest = encoder.terms.offset(phase, 1);
     }
     facts
 }
 
 fn reason(algorithm: &Algorithm, need: Need) -> Remark {
-    let decides = || algorithm.statements().into_iter().filter(|statement| matches!(statement.kind, StmtKind::Decide(_)));
-    let (message, spans) = match need {
-        Need::Parameters => ("the parameter conditions cannot hold", algorithm.param_conditions.iter().map(|condition| condition.span).collect_vec()),
-        Need::Run => ("the assumptions admit no run", algorithm.assumptions.iter().map(|assumption| assumption.span).collect()),
-        Need::GoodPhases => ("the good phases cannot happen", algorithm.good_phases.iter().map(|good| good.formula.span).collect()),
-        Need::Decision => ("no `decide` can ever run", decides().take(1).map(|statement| statement.span).collect()),
+    let decides = || {
+        algorithm
+            .statements()
+            .into_iter()
+            .filter(|statement| matches!(statement.kind, StmtKind::Decide(_)))
     };
-    Remark { span: spans.into_iter().reduce(Span::to), ..Remark::new(message) }
+    let (message, spans) = match need {
+        Need::Parameters => (
+            "the parameter conditions cannot hold",
+            algorithm
+                .param_conditions
+                .iter()
+                .map(|condition| condition.span)
+                .collect_vec(),
+        ),
+        Need::Run => (
+            "the assumptions admit no run",
+            algorithm
+                .assumptions
+                .iter()
+                .map(|assumption| assumption.span)
+                .collect(),
+        ),
+        Need::GoodPhases => (
+            "the good phases cannot happen",
+            algorithm
+                .good_phases
+                .iter()
+                .map(|good| good.formula.span)
+                .collect(),
+        ),
+        Need::Decision => (
+            "no `decide` can ever run",
+            decides().take(1).map(|statement| statement.span).collect(),
+        ),
+    };
+    Remark {
+        span: spans.into_iter().reduce(Span::to),
+        ..Remark::new(message)
+    }
 }

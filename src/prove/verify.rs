@@ -10,16 +10,32 @@ use crate::model::Algorithm;
 use crate::solver::{Pool, Stop};
 
 /// If `stop` fires, what is left is `unknown`.
-pub(crate) fn verify(algorithm: &Algorithm, request: &Request, pool: &Pool, stop: &Stop, progress: &(dyn Fn(Progress) + Sync)) -> Result<Verification, Refusal> {
+pub(crate) fn verify(
+    algorithm: &Algorithm,
+    request: &Request,
+    pool: &Pool,
+    stop: &Stop,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Verification, Refusal> {
     let (sizes, skipped) = admitted_sizes(algorithm, request)?;
     check_engine(&sizes, request.engine, pool.program().kind())?;
-    let job = Job { algorithm, request, pool, stop, progress };
+    let job = Job {
+        algorithm,
+        request,
+        pool,
+        stop,
+        progress,
+    };
     let mut known = Proofs::default();
     if sizes.len() > 1 && job.setting(Size::All, stop).engine != Engine::Exact {
         progress(Progress::Working("proving it for all n"));
         known = job.prove_for_all();
     }
-    let mut verification = Verification { findings: Vec::new(), skipped, warnings: known.warnings.clone() };
+    let mut verification = Verification {
+        findings: Vec::new(),
+        skipped,
+        warnings: known.warnings.clone(),
+    };
     let mut refusal = None;
     for size in sizes {
         progress(Progress::Started(size));
@@ -29,12 +45,18 @@ pub(crate) fn verify(algorithm: &Algorithm, request: &Request, pool: &Pool, stop
             verification.skipped.extend(job.setting(size, stop).n);
             continue;
         }
-        race.findings.iter().for_each(|finding| progress(Progress::Found(finding)));
+        race.findings
+            .iter()
+            .for_each(|finding| progress(Progress::Found(finding)));
         verification.findings.extend(race.findings);
         verification.warnings.extend(race.warnings);
     }
     verification.skipped.sort_unstable();
-    verification.warnings = verification.warnings.into_iter().unique_by(|warning| (warning.message.clone(), warning.span)).collect();
+    verification.warnings = verification
+        .warnings
+        .into_iter()
+        .unique_by(|warning| (warning.message.clone(), warning.span))
+        .collect();
     match refusal {
         Some(refusal) if verification.findings.is_empty() => Err(refusal),
         _ => Ok(verification),
@@ -42,7 +64,11 @@ pub(crate) fn verify(algorithm: &Algorithm, request: &Request, pool: &Pool, stop
 }
 
 /// The one size of a request that is about a single proof.
-pub(super) fn sole_size(algorithm: &Algorithm, request: &Request, pool: &Pool) -> Result<Size, Refusal> {
+pub(super) fn sole_size(
+    algorithm: &Algorithm,
+    request: &Request,
+    pool: &Pool,
+) -> Result<Size, Refusal> {
     let size = match admitted_sizes(algorithm, request)?.0[..] {
         [only] => only,
         _ => Size::All,
@@ -52,15 +78,26 @@ pub(super) fn sole_size(algorithm: &Algorithm, request: &Request, pool: &Pool) -
 }
 
 /// The proofs of every property at `size`, or else the verdicts that stand in the way.
-pub(super) fn proofs_at<'a>(job: Job<'a>, size: Size) -> Result<Result<Finished<'a>, Verification>, Refusal> {
+pub(super) fn proofs_at<'a>(
+    job: Job<'a>,
+    size: Size,
+) -> Result<Result<Finished<'a>, Verification>, Refusal> {
     let race = job.race(size, &Proofs::default());
     if let Some(refusal) = inadmissible(job, &race) {
         return Err(refusal);
     }
-    if race.findings.iter().all(|finding| matches!(finding.verdict, Verdict::Proved)) {
+    if race
+        .findings
+        .iter()
+        .all(|finding| matches!(finding.verdict, Verdict::Proved))
+    {
         return Ok(Ok(race.finished));
     }
-    Ok(Err(Verification { findings: race.findings, skipped: Vec::new(), warnings: race.warnings }))
+    Ok(Err(Verification {
+        findings: race.findings,
+        skipped: Vec::new(),
+        warnings: race.warnings,
+    }))
 }
 
 /// The parameters that were set leave no values for the others.

@@ -60,8 +60,20 @@ pub(super) struct Attempt<'w, 's, 'a> {
 }
 
 impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
-    pub fn new(worker: &'w mut Worker<'s>, encoder: &'w mut Encoder<'a>, obligation: &'w Obligation, lemmas: Vec<Lemma>) -> Self {
-        Self { query: obligation.query(encoder), worker, encoder, obligation, lemmas, upper_bounds: false }
+    pub fn new(
+        worker: &'w mut Worker<'s>,
+        encoder: &'w mut Encoder<'a>,
+        obligation: &'w Obligation,
+        lemmas: Vec<Lemma>,
+    ) -> Self {
+        Self {
+            query: obligation.query(encoder),
+            worker,
+            encoder,
+            obligation,
+            lemmas,
+            upper_bounds: false,
+        }
     }
 
     pub fn discharge(mut self) -> Result<Outcome, Halt> {
@@ -79,14 +91,25 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
 
     fn count(&mut self, plans: &[&[Move]]) -> Result<Outcome, Halt> {
         use Kind as K;
-        let seldom_counts = !matches!(self.obligation.kind, K::FirstDecision | K::Stability | K::GoodPhases(_) | K::BetweenKept(_) | K::UnanimousStart);
-        if seldom_counts && let Some(evidence) = self.quantify(Vec::new(), Style::Triggered, 50, 0)? {
+        let seldom_counts = !matches!(
+            self.obligation.kind,
+            K::FirstDecision
+                | K::Stability
+                | K::GoodPhases(_)
+                | K::BetweenKept(_)
+                | K::UnanimousStart
+        );
+        if seldom_counts
+            && let Some(evidence) = self.quantify(Vec::new(), Style::Triggered, 50, 0)?
+        {
             return Ok(Outcome::Holds(evidence));
         }
         for (number, &next) in plans.iter().copied().flatten().enumerate() {
             match next {
                 Move::Quantify(style, effort) => {
-                    if let Some(evidence) = self.quantify(self.lemmas.clone(), style, effort, number)? {
+                    if let Some(evidence) =
+                        self.quantify(self.lemmas.clone(), style, effort, number)?
+                    {
                         return Ok(Outcome::Holds(evidence));
                     }
                 }
@@ -108,13 +131,27 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
                 }
             }
             // Over all n processes, abstract sizes only forget things: a refutation is a proof.
-            let options = Options { effort: None, upper_bounds: false, minimise: false };
-            if let (Selection::Enough(lemmas), size) = (self.select(n, options)?, self.worker.last_size) {
-                return Ok(Outcome::Holds(Evidence { method: Method::Exact, lemmas, size }));
+            let options = Options {
+                effort: None,
+                upper_bounds: false,
+                minimise: false,
+            };
+            if let (Selection::Enough(lemmas), size) =
+                (self.select(n, options)?, self.worker.last_size)
+            {
+                return Ok(Outcome::Holds(Evidence {
+                    method: Method::Exact,
+                    lemmas,
+                    size,
+                }));
             }
         }
         Ok(match self.look_for_step(Universe::exact(n), None)? {
-            Err(Answer::Unsat) => Outcome::Holds(Evidence { method: Method::Exact, lemmas: Vec::new(), size: self.worker.last_size }),
+            Err(Answer::Unsat) => Outcome::Holds(Evidence {
+                method: Method::Exact,
+                lemmas: Vec::new(),
+                size: self.worker.last_size,
+            }),
             Err(_) => Outcome::Open,
             Ok(counterexample) => Outcome::Fails(counterexample),
         })
@@ -124,11 +161,19 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
     fn select_or_refute(&mut self, processes: usize) -> Result<Option<Outcome>, Halt> {
         let n = self.worker.setting.n;
         // More processes than there are would have lemmas selected against impossible models.
-        let processes = n.map_or(processes, |n| processes.min(n.try_into().unwrap_or(usize::MAX)));
-        let options = Options { effort: Some(SELECTION_EFFORT), upper_bounds: self.upper_bounds, minimise: true };
+        let processes = n.map_or(processes, |n| {
+            processes.min(n.try_into().unwrap_or(usize::MAX))
+        });
+        let options = Options {
+            effort: Some(SELECTION_EFFORT),
+            upper_bounds: self.upper_bounds,
+            minimise: true,
+        };
         match self.select(processes, options)? {
             Selection::Enough(needed) if processes > 1 && processes <= 3 => self.lemmas = needed,
-            Selection::Enough(needed) => self.lemmas = self.lemmas.drain(..).chain(needed).unique().collect(),
+            Selection::Enough(needed) => {
+                self.lemmas = self.lemmas.drain(..).chain(needed).unique().collect()
+            }
             Selection::OutOfEffort => {}
             Selection::Unrefuted => {
                 let kinds = (processes..=MAX_KINDS.max(processes)).chain((1..processes).rev());
@@ -152,39 +197,119 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
         let started = std::time::Instant::now();
         let universe = Universe::of(processes, Sizes::Abstract, setting.n);
         let mut probe = Probe::new(self.worker.blank()?, universe, setting.stop);
-        let selection = select(&mut probe, &mut self.encoder.terms, &self.query, &self.lemmas, options);
+        let selection = select(
+            &mut probe,
+            &mut self.encoder.terms,
+            &self.query,
+            &self.lemmas,
+            options,
+        );
         self.worker.last_size = probe.grounding.terms.len();
-        trace!("{:?} select {processes}: {:?} {:?}", self.obligation.kind, selection.as_ref().map(|s| match s { Selection::Enough(l) => format!("{}", l.len()), s => format!("{s:?}") }), started.elapsed());
+        trace!(
+            "{:?} select {processes}: {:?} {:?}",
+            self.obligation.kind,
+            selection.as_ref().map(|s| match s {
+                Selection::Enough(l) => l
+                    .iter()
+                    .map(|l| format!(
+                        "[{}>{}]",
+                        l.sides
+                            .iter()
+                            .map(|s| format!(
+                                "{}{}{:?}",
+                                if s.complemented { "~" } else { "" },
+                                match s.set {
+                                    crate::encode::Set::Counted(f) =>
+                                        self.encoder.terms.function(f).name.clone(),
+                                    _ => "one".into(),
+                                },
+                                &s.args[..]
+                            )
+                            .replace("size_", "s")
+                            .replace(" ", ""))
+                            .join(" "),
+                        l.overlap
+                    ))
+                    .join(" "),
+                s => format!("{s:?}"),
+            }),
+            started.elapsed()
+        );
         selection
     }
 
     /// The only source of a proof by counting.
-    fn quantify(&mut self, lemmas: Vec<Lemma>, style: Style, effort: u32, number: usize) -> Result<Option<Evidence>, Halt> {
+    fn quantify(
+        &mut self,
+        lemmas: Vec<Lemma>,
+        style: Style,
+        effort: u32,
+        number: usize,
+    ) -> Result<Option<Evidence>, Halt> {
         let started = std::time::Instant::now();
-        let style = match std::env::var("STYLE").as_deref() { Ok("n") => Style::Native, Ok("s") => Style::Saturating, Ok("t") => Style::Triggered, _ => style };
+        let style = match std::env::var("STYLE").as_deref() {
+            Ok("n") => Style::Native,
+            Ok("s") => Style::Saturating,
+            Ok("t") => Style::Triggered,
+            _ => style,
+        };
         let terms = &mut self.encoder.terms;
-        let formulas = lemmas.iter().map(|lemma| lemma.formula(terms)).collect_vec();
+        let formulas = lemmas
+            .iter()
+            .map(|lemma| lemma.formula(terms))
+            .collect_vec();
         let script = quantified_script(terms, &self.query, &formulas, self.worker.setting.n, style);
         let session = self.worker.blank()?;
         session.send(&script);
         let answer = session.check(&[], Some(effort))?;
-        trace!("{:?} quantify {style:?} with {}: {answer:?} {:?}", self.obligation.kind, lemmas.len(), started.elapsed());
-        if let Ok(dir) = std::env::var("DUMP") { let _ = std::fs::write(format!("{dir}/{}-{:?}-{:?}-{number}-{style:?}-{answer:?}.smt2", self.encoder.algorithm.name, self.obligation.kind, self.query.last().unwrap()).replace(['(', ')'], ""), format!("(set-logic UFLIA)\n(push 1)\n{script}(check-sat)\n")); }
+        trace!(
+            "{:?} quantify {style:?} with {}: {answer:?} {:?}",
+            self.obligation.kind,
+            lemmas.len(),
+            started.elapsed()
+        );
+        if let Ok(dir) = std::env::var("DUMP") {
+            let _ = std::fs::write(
+                format!(
+                    "{dir}/{}-{:?}-{:?}-{number}-{style:?}-{answer:?}.smt2",
+                    self.encoder.algorithm.name,
+                    self.obligation.kind,
+                    self.query.last().unwrap()
+                )
+                .replace(['(', ')'], ""),
+                format!("(set-logic UFLIA)\n(push 1)\n{script}(check-sat)\n"),
+            );
+        }
         let size = script.matches('(').count();
-        Ok((answer == Answer::Unsat).then_some(Evidence { method: Method::Quantified(style), lemmas, size }))
+        Ok((answer == Answer::Unsat).then_some(Evidence {
+            method: Method::Quantified(style),
+            lemmas,
+            size,
+        }))
     }
 
     /// A real step that breaks the obligation, or else the solver's answer.
-    fn look_for_step(&mut self, universe: Universe, effort: Option<u32>) -> Result<Result<Box<Counterexample>, Answer>, Halt> {
+    fn look_for_step(
+        &mut self,
+        universe: Universe,
+        effort: Option<u32>,
+    ) -> Result<Result<Box<Counterexample>, Answer>, Halt> {
         let started = std::time::Instant::now();
-        let (obligation, encoder, stop) = (self.obligation, &*self.encoder, self.worker.setting.stop);
+        let (obligation, encoder, stop) =
+            (self.obligation, &*self.encoder, self.worker.setting.stop);
         let mut probe = Probe::new(self.worker.blank()?, universe, stop);
         probe.assume(&encoder.terms, &self.query)?;
         let goals = obligation.goals.iter().map(|goal| goal.term);
-        let states = [&*obligation.start, obligation.end()].into_iter().flat_map(|state| state.observables(encoder));
+        let states = [&*obligation.start, obligation.end()]
+            .into_iter()
+            .flat_map(|state| state.observables(encoder));
         probe.observe(&encoder.terms, &goals.chain(states).collect_vec())?;
         let answer = probe.check(&[], effort)?;
-        trace!("{:?} step {universe:?}: {answer:?} {:?}", self.obligation.kind, started.elapsed());
+        trace!(
+            "{:?} step {universe:?}: {answer:?} {:?}",
+            self.obligation.kind,
+            started.elapsed()
+        );
         if answer != Answer::Sat {
             self.worker.last_size = probe.grounding.terms.len();
             return Ok(Err(answer));
@@ -197,13 +322,18 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
             }
         }
         if failing.is_empty() {
-            return Err(Halt::Broken("the solver gave a model that does not satisfy the query".into()));
+            return Err(Halt::Broken(
+                "the solver gave a model that does not satisfy the query".into(),
+            ));
         }
         Ok(Ok(Box::new(Counterexample {
             failing,
             before: decoder.census(&obligation.start)?,
             after: decoder.census(obligation.end())?,
-            value: obligation.value.map(|value| decoder.int(value, &[])).transpose()?,
+            value: obligation
+                .value
+                .map(|value| decoder.int(value, &[]))
+                .transpose()?,
         })))
     }
 }

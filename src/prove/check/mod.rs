@@ -87,8 +87,18 @@ pub(super) struct Checker<'a> {
 impl Worker<'_> {
     /// A session in which nothing is declared.
     fn blank(&mut self) -> Result<&mut Session, Halt> {
-        let Setting { pool, stop, engine, seed, .. } = self.setting;
-        let logic = if engine == Engine::Exact { Logic::QfLia } else { Logic::Uflia };
+        let Setting {
+            pool,
+            stop,
+            engine,
+            seed,
+            ..
+        } = self.setting;
+        let logic = if engine == Engine::Exact {
+            Logic::QfLia
+        } else {
+            Logic::Uflia
+        };
         let session = match self.session.take() {
             Some(mut session) => {
                 session.send("(pop 1)");
@@ -103,14 +113,27 @@ impl Worker<'_> {
 }
 
 fn key(obligation: &Obligation) -> Key {
-    (obligation.facts.clone(), obligation.goals.iter().map(|goal| goal.term).collect())
+    (
+        obligation.facts.clone(),
+        obligation.goals.iter().map(|goal| goal.term).collect(),
+    )
 }
 
 impl<'a> Checker<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let workers = (0..cores).map(|_| Worker { setting, session: None, last_size: 0 }).collect();
-        Self { workers, lemmas: Mutex::default(), outcomes: FxHashMap::default() }
+        let workers = (0..cores)
+            .map(|_| Worker {
+                setting,
+                session: None,
+                last_size: 0,
+            })
+            .collect();
+        Self {
+            workers,
+            lemmas: Mutex::default(),
+            outcomes: FxHashMap::default(),
+        }
     }
 
     /// Lets solvers start up while the caller is busy with other things.
@@ -123,7 +146,9 @@ impl<'a> Checker<'a> {
 
     /// Hands the solvers back to the pool.
     pub fn release(&mut self) {
-        self.workers.iter_mut().for_each(|worker| worker.session = None);
+        self.workers
+            .iter_mut()
+            .for_each(|worker| worker.session = None);
     }
 
     /// After [`Self::settle`], never `None`.
@@ -138,9 +163,18 @@ impl<'a> Checker<'a> {
         obligations: &[&Obligation],
         mut on_progress: impl FnMut(&dyn Fn(&Obligation) -> Option<Outcome>),
     ) {
-        let Self { workers, lemmas, outcomes } = self;
-        let fresh = obligations.iter().filter(|obligation| !outcomes.contains_key(&key(obligation)));
-        let fresh = fresh.unique_by(|obligation| key(obligation)).sorted_by_key(|obligation| obligation.kind).collect_vec();
+        let Self {
+            workers,
+            lemmas,
+            outcomes,
+        } = self;
+        let fresh = obligations
+            .iter()
+            .filter(|obligation| !outcomes.contains_key(&key(obligation)));
+        let fresh = fresh
+            .unique_by(|obligation| key(obligation))
+            .sorted_by_key(|obligation| obligation.kind)
+            .collect_vec();
         let queue = Mutex::new(fresh.iter());
         on_progress(&|obligation| outcome_in(outcomes, obligation));
         std::thread::scope(|scope| {
@@ -149,7 +183,10 @@ impl<'a> Checker<'a> {
                 let (sender, queue, lemmas) = (sender.clone(), &queue, &*lemmas);
                 spawn(scope, move || {
                     while let Some(obligation) = { lock(queue).next() } {
-                        let _ = sender.send((key(obligation), attempt(worker, encoder, obligation, lemmas)));
+                        let _ = sender.send((
+                            key(obligation),
+                            attempt(worker, encoder, obligation, lemmas),
+                        ));
                     }
                 });
             }
@@ -166,13 +203,23 @@ impl<'a> Checker<'a> {
 fn outcome_in(outcomes: &FxHashMap<Key, Outcome>, obligation: &Obligation) -> Option<Outcome> {
     let mut outcome = outcomes.get(&key(obligation))?.clone();
     if let Outcome::Fails(counterexample) = &mut outcome {
-        let fails = |goal: &&Goal| counterexample.failing.iter().any(|failing| failing.term == goal.term);
+        let fails = |goal: &&Goal| {
+            counterexample
+                .failing
+                .iter()
+                .any(|failing| failing.term == goal.term)
+        };
         counterexample.failing = obligation.goals.iter().filter(fails).copied().collect();
     }
     Some(outcome)
 }
 
-fn attempt(worker: &mut Worker, encoder: &Encoder, obligation: &Obligation, shared: &Mutex<IndexSet<Lemma>>) -> Outcome {
+fn attempt(
+    worker: &mut Worker,
+    encoder: &Encoder,
+    obligation: &Obligation,
+    shared: &Mutex<IndexSet<Lemma>>,
+) -> Outcome {
     let (known, stop) = (lock(shared).iter().cloned().collect(), worker.setting.stop);
     match Attempt::new(worker, &mut encoder.clone(), obligation, known).discharge() {
         Ok(Outcome::Holds(evidence)) => {

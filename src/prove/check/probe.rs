@@ -36,12 +36,18 @@ pub(in crate::prove) struct Probe<'s> {
 
 impl<'s> Probe<'s> {
     pub fn new(session: &'s mut Session, universe: Universe, stop: &Stop) -> Self {
-        Self { grounding: Grounding::new(universe, stop), session, printer: Printer::new(Dialect::SmtLib) }
+        Self {
+            grounding: Grounding::new(universe, stop),
+            session,
+            printer: Printer::new(Dialect::SmtLib),
+        }
     }
 
     /// Asserts closed terms of `source`, and returns them grounded.
     pub fn assume(&mut self, source: &Terms, facts: &[Term]) -> Result<Vec<Term>, Halt> {
-        let grounded = facts.iter().map(|fact| self.grounding.scalar(source, *fact, &[]));
+        let grounded = facts
+            .iter()
+            .map(|fact| self.grounding.scalar(source, *fact, &[]));
         let grounded = grounded.collect::<Result<Vec<Term>, Abandoned>>()?;
         self.assert(&grounded);
         Ok(grounded)
@@ -77,15 +83,29 @@ impl<'s> Probe<'s> {
 
     pub fn model(&mut self) -> Result<Assignment, Halt> {
         let constants = self.printer.constants().to_vec();
-        let names: Vec<String> = constants.iter().map(|constant| self.symbol(*constant)).collect();
-        let values = self.session.values(&names)?.into_iter().map(|value| match value {
-            ModelValue::Bool(truth) => Int::from(truth),
-            ModelValue::Int(number) => number,
-        });
+        let names: Vec<String> = constants
+            .iter()
+            .map(|constant| self.symbol(*constant))
+            .collect();
+        let values = self
+            .session
+            .values(&names)?
+            .into_iter()
+            .map(|value| match value {
+                ModelValue::Bool(truth) => Int::from(truth),
+                ModelValue::Int(number) => number,
+            });
         Ok(constants.into_iter().zip(values).collect())
     }
 
-    pub fn decoder<'d, 'a>(&'d mut self, encoder: &'d Encoder<'a>) -> Result<Decoder<'d, 'a>, Halt> {
-        Ok(Decoder { model: self.model()?, encoder, grounding: &mut self.grounding })
+    pub fn decoder<'d, 'a>(
+        &'d mut self,
+        encoder: &'d Encoder<'a>,
+    ) -> Result<Decoder<'d, 'a>, Halt> {
+        Ok(Decoder {
+            model: self.model()?,
+            encoder,
+            grounding: &mut self.grounding,
+        })
     }
 }

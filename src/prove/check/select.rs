@@ -48,15 +48,38 @@ struct Selector<'a, 's> {
 }
 
 /// Starts from those of `known` that speak of the query's sets.
-pub(super) fn select(probe: &mut Probe, terms: &mut Terms, query: &[Term], known: &[Lemma], options: Options) -> Result<Selection, Halt> {
+pub(super) fn select(
+    probe: &mut Probe,
+    terms: &mut Terms,
+    query: &[Term],
+    known: &[Lemma],
+    options: Options,
+) -> Result<Selection, Halt> {
     let roots = probe.assume(terms, query)?;
-    let present: FxHashSet<Set> = probe.grounding.sets.keys().map(|(func, _)| Set::Counted(*func)).chain([Set::Singleton]).collect();
-    let mut selector = Selector { probe, terms, asserted: IndexMap::new() };
-    for lemma in known.iter().filter(|lemma| lemma.sides.iter().all(|side| present.contains(&side.set))) {
+    let present: FxHashSet<Set> = probe
+        .grounding
+        .sets
+        .keys()
+        .map(|(func, _)| Set::Counted(*func))
+        .chain([Set::Singleton])
+        .collect();
+    let mut selector = Selector {
+        probe,
+        terms,
+        asserted: IndexMap::new(),
+    };
+    for lemma in known
+        .iter()
+        .filter(|lemma| lemma.sides.iter().all(|side| present.contains(&side.set)))
+    {
         selector.add(lemma, None)?;
     }
     for _ in 0..MAX_MODELS {
-        let switches = selector.asserted.values().map(|asserted| asserted.name.clone()).collect_vec();
+        let switches = selector
+            .asserted
+            .values()
+            .map(|asserted| asserted.name.clone())
+            .collect_vec();
         match selector.probe.check(&switches, options.effort)? {
             Answer::Unsat => return selector.core(options).map(Selection::Enough),
             Answer::Unknown => break,
@@ -77,17 +100,27 @@ pub(super) fn select(probe: &mut Probe, terms: &mut Terms, query: &[Term], known
 
 /// The instances about sets that the grounding has, unless they are too many.
 pub(in crate::prove) fn instances(grounding: &Grounding, lemma: &Lemma) -> Vec<Tuple> {
-    let count = grounding.universe.processes.saturating_pow(lemma.variables() as u32);
+    let count = grounding
+        .universe
+        .processes
+        .saturating_pow(lemma.variables() as u32);
     if count > MAX_EAGER_INSTANCES {
         return Vec::new();
     }
     let is_about_known_sets = |at: &Tuple| {
         lemma.sides.iter().all(|side| match side.set {
             Set::Singleton => true,
-            Set::Counted(func) => grounding.sets.contains_key(&(func, side.args.iter().map(|arg| at[usize::from(*arg)]).collect())),
+            Set::Counted(func) => grounding.sets.contains_key(&(
+                func,
+                side.args.iter().map(|arg| at[usize::from(*arg)]).collect(),
+            )),
         })
     };
-    grounding.universe.tuples(lemma.variables()).filter(is_about_known_sets).collect()
+    grounding
+        .universe
+        .tuples(lemma.variables())
+        .filter(is_about_known_sets)
+        .collect()
 }
 
 impl Selector<'_, '_> {
@@ -98,7 +131,15 @@ impl Selector<'_, '_> {
             wanted.extend(instances(&self.probe.grounding, lemma));
             let switch = self.probe.grounding.terms.fresh("lemma", 0, Sort::Bool);
             let (formula, name) = (lemma.formula(self.terms), self.probe.symbol(switch));
-            self.asserted.insert(lemma.clone(), Asserted { formula, switch, name, instances: FxHashSet::default() });
+            self.asserted.insert(
+                lemma.clone(),
+                Asserted {
+                    formula,
+                    switch,
+                    name,
+                    instances: FxHashSet::default(),
+                },
+            );
         }
         let (asserted, grounding) = (&mut self.asserted[lemma], &mut self.probe.grounding);
         wanted.retain(|at| asserted.instances.insert(at.clone()));
@@ -114,16 +155,27 @@ impl Selector<'_, '_> {
     /// Few lemmas that suffice, after an `Unsat`.
     fn core(&mut self, options: Options) -> Result<Vec<Lemma>, Halt> {
         let mut core = self.probe.session.unsat_assumptions()?;
-        let costliest_first = self.asserted.iter().sorted_by_key(|(lemma, _)| (lemma.variables(), lemma.sides.len())).rev();
+        let costliest_first = self
+            .asserted
+            .iter()
+            .sorted_by_key(|(lemma, _)| (lemma.variables(), lemma.sides.len()))
+            .rev();
         for (_, Asserted { name, .. }) in costliest_first.filter(|_| options.minimise) {
             if core.len() > 2 && core.contains(name) {
-                let others = core.iter().filter(|other| *other != name).cloned().collect_vec();
+                let others = core
+                    .iter()
+                    .filter(|other| *other != name)
+                    .cloned()
+                    .collect_vec();
                 if self.probe.check(&others, options.effort)? == Answer::Unsat {
                     core = self.probe.session.unsat_assumptions()?;
                 }
             }
         }
-        let needed = self.asserted.iter().filter(|(_, asserted)| core.contains(&asserted.name));
+        let needed = self
+            .asserted
+            .iter()
+            .filter(|(_, asserted)| core.contains(&asserted.name));
         Ok(needed.map(|(lemma, _)| lemma.clone()).collect())
     }
 }

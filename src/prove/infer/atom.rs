@@ -56,9 +56,18 @@ pub(super) struct Names<'a> {
 
 impl Sample {
     pub fn new(algorithm: &Algorithm, census: Census, value: Option<Int>) -> Self {
-        let instance = Instance { n: census.n() as usize, params: census.params.clone() };
-        let first = initial_state(algorithm, &instance, &[Int::ZERO]).ok().and_then(|mut state| state.processes.pop());
-        Self { census, initial: first.map(|own| own.vars).unwrap_or_default(), value: value.unwrap_or_default() }
+        let instance = Instance {
+            n: census.n() as usize,
+            params: census.params.clone(),
+        };
+        let first = initial_state(algorithm, &instance, &[Int::ZERO])
+            .ok()
+            .and_then(|mut state| state.processes.pop());
+        Self {
+            census,
+            initial: first.map(|own| own.vars).unwrap_or_default(),
+            value: value.unwrap_or_default(),
+        }
     }
 }
 
@@ -72,7 +81,10 @@ impl Operand {
     }
 
     pub fn value<'s>(&'s self, sample: &'s Sample, [p, q]: [usize; 2]) -> Cow<'s, Value> {
-        let (census, index) = (&sample.census, |who: &Who| if *who == Who::P { p } else { q });
+        let (census, index) = (
+            &sample.census,
+            |who: &Who| if *who == Who::P { p } else { q },
+        );
         let int = |number: &Int| Value::Int(number.clone());
         Cow::Owned(match self {
             Self::Slot(who, slot) => {
@@ -87,7 +99,9 @@ impl Operand {
             }
             Self::Process(who) => Value::Proc(index(who)),
             Self::Constant(value, _) => return Cow::Borrowed(value),
-            Self::Phase(factor, offset) => Value::Int(&census.state.phase * Int::from(*factor) + Int::from(*offset)),
+            Self::Phase(factor, offset) => {
+                Value::Int(&census.state.phase * Int::from(*factor) + Int::from(*offset))
+            }
             Self::Initial(var) => sample.initial.get(*var).cloned().unwrap_or(Value::None),
             Self::N => Value::Int(census.n().into()),
             Self::Param(index) => int(&census.params[*index]),
@@ -117,10 +131,12 @@ impl Atom {
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.operands().into_iter().filter_map(|operand| match operand {
-            Operand::Slot(_, slot) => Some(*slot),
-            _ => None,
-        })
+        self.operands()
+            .into_iter()
+            .filter_map(|operand| match operand {
+                Operand::Slot(_, slot) => Some(*slot),
+                _ => None,
+            })
     }
 }
 
@@ -136,14 +152,26 @@ pub(super) fn type_of(algorithm: &Algorithm, slot: Slot) -> Type {
 
 impl<'a> Names<'a> {
     pub fn new(algorithm: &'a Algorithm) -> Self {
-        let constants = algorithm.enums.iter().flat_map(|enumeration| &enumeration.constants);
+        let constants = algorithm
+            .enums
+            .iter()
+            .flat_map(|enumeration| &enumeration.constants);
         let taken: Vec<&String> = algorithm.params.iter().chain(constants).collect();
         let unused = |first: &str, second: &str| {
             let numbered = (1..).map(|number| format!("{first}{number}"));
-            let mut options = [first.to_owned(), second.to_owned()].into_iter().chain(numbered);
-            options.find(|name| !taken.contains(&name)).expect("the options are endless")
+            let mut options = [first.to_owned(), second.to_owned()]
+                .into_iter()
+                .chain(numbered);
+            options
+                .find(|name| !taken.contains(&name))
+                .expect("the options are endless")
         };
-        Self { algorithm, p: unused("p", "a"), q: unused("q", "r"), value: unused("v", "w") }
+        Self {
+            algorithm,
+            p: unused("p", "a"),
+            q: unused("q", "r"),
+            value: unused("v", "w"),
+        }
     }
 
     /// The atom or its negation, fit to stand beside `and` and `or`.
@@ -153,19 +181,34 @@ impl<'a> Names<'a> {
         let optional: Vec<&Operand> = atom.operands().into_iter().filter(may_be_none).collect();
         match atom {
             Atom::Equal(_, Operand::Constant(Value::Bool(true), _)) if optional.is_empty() => {
-                if positive { left } else { format!("not {left}") }
+                if positive {
+                    left
+                } else {
+                    format!("not {left}")
+                }
             }
             Atom::Equal(..) => format!("{left} {} {right}", if positive { "=" } else { "!=" }),
             Atom::AtMost(_, bound) => {
                 let order = match bound {
                     &Operand::Phase(factor, -1) => {
-                        format!("{left} {} {}", if positive { "<" } else { ">=" }, self.operand(&Operand::Phase(factor, 0)))
+                        format!(
+                            "{left} {} {}",
+                            if positive { "<" } else { ">=" },
+                            self.operand(&Operand::Phase(factor, 0))
+                        )
                     }
                     _ => format!("{left} {} {right}", if positive { "<=" } else { ">" }),
                 };
                 let guard = if positive { "!= none and" } else { "= none or" };
-                let guards: String = optional.iter().map(|operand| format!("{} {guard} ", self.operand(operand))).collect();
-                if guards.is_empty() { order } else { format!("({guards}{order})") }
+                let guards: String = optional
+                    .iter()
+                    .map(|operand| format!("{} {guard} ", self.operand(operand)))
+                    .collect();
+                if guards.is_empty() {
+                    order
+                } else {
+                    format!("({guards}{order})")
+                }
             }
         }
     }
@@ -185,8 +228,13 @@ impl<'a> Names<'a> {
             }
             Operand::Process(who) => name(who).clone(),
             Operand::Constant(_, text) => text.clone(),
-            Operand::Phase(factor, offset) => linear_text([((*factor).into(), "phase"), ((*offset).into(), "")]),
-            Operand::Initial(var) => format!("({})", crate::prove::quote(self.algorithm, self.algorithm.vars[*var].init.span)),
+            Operand::Phase(factor, offset) => {
+                linear_text([((*factor).into(), "phase"), ((*offset).into(), "")])
+            }
+            Operand::Initial(var) => format!(
+                "({})",
+                crate::prove::quote(self.algorithm, self.algorithm.vars[*var].init.span)
+            ),
             Operand::N => "n".into(),
             Operand::Param(index) => self.algorithm.params[*index].clone(),
             Operand::Locked => self.value.clone(),

@@ -21,15 +21,33 @@ pub(in crate::prove) struct Conjectures<'a> {
 }
 
 /// Inferred text takes the same way in as a user's. `None` if the checker refuses it.
-pub(in crate::prove) fn parse(algorithm: &Algorithm, text: String, value: Option<&str>) -> Option<Hint> {
+pub(in crate::prove) fn parse(
+    algorithm: &Algorithm,
+    text: String,
+    value: Option<&str>,
+) -> Option<Hint> {
     let formula = check_hint(algorithm, &text, value);
     debug_assert!(formula.is_ok(), "{text}: {formula:?}");
-    Some(Hint { formula: Arc::new(formula.ok()?), origin: Origin::Inferred(text) })
+    Some(Hint {
+        formula: Arc::new(formula.ok()?),
+        origin: Origin::Inferred(text),
+    })
 }
 
 impl<'a> Conjectures<'a> {
-    pub(super) fn new(algorithm: &'a Algorithm, given: Vec<Hint>, clauses: Option<Clauses<'a>>, value: Option<String>) -> Self {
-        Self { algorithm, given, clauses, value, parsed: FxHashMap::default() }
+    pub(super) fn new(
+        algorithm: &'a Algorithm,
+        given: Vec<Hint>,
+        clauses: Option<Clauses<'a>>,
+        value: Option<String>,
+    ) -> Self {
+        Self {
+            algorithm,
+            given,
+            clauses,
+            value,
+            parsed: FxHashMap::default(),
+        }
     }
 
     pub fn current(&mut self) -> Vec<Hint> {
@@ -42,9 +60,15 @@ impl<'a> Conjectures<'a> {
     }
 
     /// Gives way to a state that follows from the current candidates and breaks `failing`.
-    pub fn weaken<'h>(&mut self, failing: impl Iterator<Item = &'h Hint>, state: &Census, value: Option<Int>) {
+    pub fn weaken<'h>(
+        &mut self,
+        failing: impl Iterator<Item = &'h Hint>,
+        state: &Census,
+        value: Option<Int>,
+    ) {
         for hint in failing {
-            self.given.retain(|given| !Arc::ptr_eq(&given.formula, &hint.formula));
+            self.given
+                .retain(|given| !Arc::ptr_eq(&given.formula, &hint.formula));
         }
         if let Some(clauses) = &mut self.clauses {
             clauses.admit(&Sample::new(self.algorithm, state.clone(), value));

@@ -28,8 +28,20 @@ struct Search<'a> {
 
 /// `bottom` and `top` are the truth of `false` and of `true`. Earlier features are preferred.
 pub(super) fn simplest_cover(features: &[Truth], bottom: &Truth, top: &Truth) -> Option<Cover> {
-    let mut search = Search { features, top, budget: 0 };
-    let shapes: [&[usize]; 7] = [&[1], &[2], &[1, 1], &[1, 2], &[usize::MAX], &[2, usize::MAX], &[1, 2, usize::MAX]];
+    let mut search = Search {
+        features,
+        top,
+        budget: 0,
+    };
+    let shapes: [&[usize]; 7] = [
+        &[1],
+        &[2],
+        &[1, 1],
+        &[1, 2],
+        &[usize::MAX],
+        &[2, usize::MAX],
+        &[1, 2, usize::MAX],
+    ];
     shapes.into_iter().find_map(|widths| {
         search.budget = BUDGET;
         search.complete(bottom, widths)
@@ -38,7 +50,10 @@ pub(super) fn simplest_cover(features: &[Truth], bottom: &Truth, top: &Truth) ->
 
 impl Truth {
     fn and(&self, other: &Self) -> Self {
-        Self { before: meet(&self.before, &other.before), after: meet(&self.after, &other.after) }
+        Self {
+            before: meet(&self.before, &other.before),
+            after: meet(&self.after, &other.after),
+        }
     }
 
     fn or(&self, other: &Self) -> Self {
@@ -72,11 +87,22 @@ impl Search<'_> {
         let features = self.features;
         self.budget = self.budget.checked_sub(features.len() / 8)?;
         if later.is_empty() {
-            let wide_enough = features.iter().positions(|feature| needed.is_subset(&feature.after)).collect_vec();
-            return self.last(so_far, &needed, wide_enough, width).map(|conjunction| vec![conjunction]);
+            let wide_enough = features
+                .iter()
+                .positions(|feature| needed.is_subset(&feature.after))
+                .collect_vec();
+            return self
+                .last(so_far, &needed, wide_enough, width)
+                .map(|conjunction| vec![conjunction]);
         }
         // The order of conjunctions is free only among those of one width.
-        let is_of_use = |feature: &Truth| if later.iter().all(|other| *other == width) { feature.after[first_needed] } else { !feature.after.is_disjoint(&needed) };
+        let is_of_use = |feature: &Truth| {
+            if later.iter().all(|other| *other == width) {
+                feature.after[first_needed]
+            } else {
+                !feature.after.is_disjoint(&needed)
+            }
+        };
         let useful = features.iter().positions(is_of_use).collect_vec();
         for conjunction in (1..=width).flat_map(|size| useful.iter().copied().combinations(size)) {
             self.budget = self.budget.checked_sub(1)?;
@@ -91,7 +117,13 @@ impl Search<'_> {
     }
 
     /// Each of `candidates` holds wherever `needed`.
-    fn last(&mut self, so_far: &Truth, needed: &FixedBitSet, mut candidates: Vec<usize>, width: usize) -> Option<Vec<usize>> {
+    fn last(
+        &mut self,
+        so_far: &Truth,
+        needed: &FixedBitSet,
+        mut candidates: Vec<usize>,
+        width: usize,
+    ) -> Option<Vec<usize>> {
         if !needed.is_subset(&self.top.after) {
             return None;
         }
@@ -106,9 +138,12 @@ impl Search<'_> {
             }
             candidates.retain(|feature| unfitted.is_subset(&self.features[*feature].after));
         }
-        let fits = |conjunction: &Vec<usize>| so_far.or(&self.truth(conjunction)).unfitted().is_clear();
+        let fits =
+            |conjunction: &Vec<usize>| so_far.or(&self.truth(conjunction)).unfitted().is_clear();
         if width <= 2 {
-            return (0..=width).flat_map(|size| candidates.iter().copied().combinations(size)).find(fits);
+            return (0..=width)
+                .flat_map(|size| candidates.iter().copied().combinations(size))
+                .find(fits);
         }
         for position in (0..candidates.len()).rev() {
             let dropped = candidates.remove(position);
@@ -120,6 +155,8 @@ impl Search<'_> {
     }
 
     fn truth(&self, conjunction: &[usize]) -> Truth {
-        conjunction.iter().fold(self.top.clone(), |all, feature| all.and(&self.features[*feature]))
+        conjunction.iter().fold(self.top.clone(), |all, feature| {
+            all.and(&self.features[*feature])
+        })
     }
 }

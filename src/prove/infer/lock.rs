@@ -53,22 +53,51 @@ impl<'a> LockLearner<'a> {
     /// `samples` show which variables carry anything from one phase to the next.
     pub fn new(names: Names<'a>, samples: &[Sample]) -> Self {
         let algorithm = names.algorithm;
-        let processes = || samples.iter().flat_map(|sample| (0..sample.census.weights.len()).map(move |process| (sample, [process; 2])));
-        let varies = |atom: &Atom| samples.is_empty() || !processes().map(|(sample, bound)| atom.holds(sample, bound)).all_equal();
+        let processes = || {
+            samples.iter().flat_map(|sample| {
+                (0..sample.census.weights.len()).map(move |process| (sample, [process; 2]))
+            })
+        };
+        let varies = |atom: &Atom| {
+            samples.is_empty()
+                || !processes()
+                    .map(|(sample, bound)| atom.holds(sample, bound))
+                    .all_equal()
+        };
         let is_ever_set = |slot: &Slot| {
             let own = Operand::Slot(Who::P, *slot);
-            samples.is_empty() || processes().any(|(sample, bound)| *own.value(sample, bound) != Value::None)
+            samples.is_empty()
+                || processes().any(|(sample, bound)| *own.value(sample, bound) != Value::None)
         };
-        let holders = vocabulary::variables_of(algorithm, Base::Value).filter(is_ever_set).chain([Slot::Input]).collect_vec();
+        let holders = vocabulary::variables_of(algorithm, Base::Value)
+            .filter(is_ever_set)
+            .chain([Slot::Input])
+            .collect_vec();
         let mut guards = vocabulary::simple(algorithm, Who::P, samples);
         guards.retain(varies);
         let guards = || guards.iter().cloned().cartesian_product([true, false]);
-        let timestamps = vocabulary::variables_of(algorithm, Base::Int).filter(is_ever_set).map(Holding::Newest);
-        let guarded = guards().map(|(atom, truth)| Holding::Unless(atom, truth)).chain(guards().map(|(atom, truth)| Holding::While(atom, truth)));
-        let holdings = [Holding::Plainly].into_iter().chain(timestamps).chain(guarded);
-        let forms = holdings.cartesian_product(holders).map(|(holding, slot)| (slot, holding));
-        let forms = forms.filter(|form| form.0 != Slot::Input || matches!(form.1, Holding::Plainly)).sorted_by_key(|form| form.0 == Slot::Input);
-        Self { forms: forms.take(MAX_FORMS).collect(), thresholds: thresholds(algorithm), examples: Default::default(), names }
+        let timestamps = vocabulary::variables_of(algorithm, Base::Int)
+            .filter(is_ever_set)
+            .map(Holding::Newest);
+        let guarded = guards()
+            .map(|(atom, truth)| Holding::Unless(atom, truth))
+            .chain(guards().map(|(atom, truth)| Holding::While(atom, truth)));
+        let holdings = [Holding::Plainly]
+            .into_iter()
+            .chain(timestamps)
+            .chain(guarded);
+        let forms = holdings
+            .cartesian_product(holders)
+            .map(|(holding, slot)| (slot, holding));
+        let forms = forms
+            .filter(|form| form.0 != Slot::Input || matches!(form.1, Holding::Plainly))
+            .sorted_by_key(|form| form.0 == Slot::Input);
+        Self {
+            forms: forms.take(MAX_FORMS).collect(),
+            thresholds: thresholds(algorithm),
+            examples: Default::default(),
+            names,
+        }
     }
 
     /// If the lock holds `before`, or there is no `before`, it must hold `after`; no `after`
@@ -82,61 +111,116 @@ impl<'a> LockLearner<'a> {
 
     /// The simplest lock that fits the examples of these obligations.
     pub fn guess(&self, demands: &[Demand]) -> Option<Lock> {
-        let examples = self.examples.iter().filter(|(demand, ..)| demands.contains(demand)).collect_vec();
+        let examples = self
+            .examples
+            .iter()
+            .filter(|(demand, ..)| demands.contains(demand))
+            .collect_vec();
         let truth = |holds: &dyn Fn(&Tally) -> bool| {
-            let mut truth = Truth { before: FixedBitSet::with_capacity(examples.len()), after: FixedBitSet::with_capacity(examples.len()) };
+            let mut truth = Truth {
+                before: FixedBitSet::with_capacity(examples.len()),
+                after: FixedBitSet::with_capacity(examples.len()),
+            };
             for (position, (_, before, after)) in examples.iter().enumerate() {
-                truth.before.set(position, before.as_ref().is_none_or(holds));
+                truth
+                    .before
+                    .set(position, before.as_ref().is_none_or(holds));
                 truth.after.set(position, after.as_ref().is_some_and(holds));
             }
             truth
         };
         let (bottom, top) = (truth(&|_| false), truth(&|_| true));
         let all = (0..self.forms.len()).cartesian_product(0..self.thresholds.len());
-        let evaluated = all.map(|(form, threshold)| ((form, threshold), truth(&|tally| tally.counts[form] >= tally.least[threshold])));
-        let distinct = evaluated.unique_by(|(_, truth)| truth.clone()).filter(|(_, truth)| *truth != top);
+        let evaluated = all.map(|(form, threshold)| {
+            (
+                (form, threshold),
+                truth(&|tally| tally.counts[form] >= tally.least[threshold]),
+            )
+        });
+        let distinct = evaluated
+            .unique_by(|(_, truth)| truth.clone())
+            .filter(|(_, truth)| *truth != top);
         let (features, truths): (Vec<(usize, usize)>, Vec<Truth>) = distinct.unzip();
         let cover: Cover = simplest_cover(&truths, &bottom, &top)?;
-        Some(Lock(cover.into_iter().map(|conjunction| conjunction.into_iter().map(|feature| features[feature]).collect()).collect()))
+        Some(Lock(
+            cover
+                .into_iter()
+                .map(|conjunction| {
+                    conjunction
+                        .into_iter()
+                        .map(|feature| features[feature])
+                        .collect()
+                })
+                .collect(),
+        ))
     }
 
     /// The lock as a formula about `value`.
     pub fn text(&self, lock: &Lock, value: &str) -> String {
         let is_alone = lock.0.iter().flatten().count() == 1;
         let conjunction = |features: &Vec<(usize, usize)>| {
-            let text = features.iter().map(|&(form, threshold)| self.feature_text(form, threshold, value, is_alone)).join(" and ");
+            let text = features
+                .iter()
+                .map(|&(form, threshold)| self.feature_text(form, threshold, value, is_alone))
+                .join(" and ");
             match features.len() {
                 0 => "true".into(),
                 2.. if lock.0.len() > 1 => format!("({text})"),
                 _ => text,
             }
         };
-        if lock.0.is_empty() { "false".into() } else { lock.0.iter().map(conjunction).join(" or ") }
+        if lock.0.is_empty() {
+            "false".into()
+        } else {
+            lock.0.iter().map(conjunction).join(" or ")
+        }
     }
 
     fn feature_text(&self, form: usize, threshold: usize, value: &str, is_alone: bool) -> String {
-        let (Names { p, q, algorithm, .. }, (slot, holding)) = (&self.names, &self.forms[form]);
+        let (
+            Names {
+                p, q, algorithm, ..
+            },
+            (slot, holding),
+        ) = (&self.names, &self.forms[form]);
         let of = |who, slot| self.names.operand(&Operand::Slot(who, slot));
         let holds = |who| format!("{} = {value}", of(who, *slot));
         let condition = match holding {
             Holding::Plainly => holds(Who::P),
-            Holding::Unless(atom, truth) => format!("{} or {}", holds(Who::P), self.names.literal(atom, *truth)),
-            Holding::While(atom, truth) => format!("{} and {}", holds(Who::P), self.names.literal(atom, *truth)),
+            Holding::Unless(atom, truth) => {
+                format!("{} or {}", holds(Who::P), self.names.literal(atom, *truth))
+            }
+            Holding::While(atom, truth) => {
+                format!("{} and {}", holds(Who::P), self.names.literal(atom, *truth))
+            }
             Holding::Newest(stamp) => {
                 let (mine, theirs) = (of(Who::P, *stamp), of(Who::Q, *stamp));
                 let mut is_older = format!("{theirs} < {mine}");
                 if type_of(algorithm, *stamp).optional {
                     is_older = format!("({mine} != none and ({theirs} = none or {is_older}))");
                 }
-                format!("{} and (forall {q} in procs: {} or {is_older})", holds(Who::P), holds(Who::Q))
+                format!(
+                    "{} and (forall {q} in procs: {} or {is_older})",
+                    holds(Who::P),
+                    holds(Who::Q)
+                )
             }
         };
         let quantified = match threshold {
             ALL => format!("forall {p} in procs: {condition}"),
             SOME => format!("exists {p} in procs: {condition}"),
-            _ => return format!("count({p} in procs where {condition}) {}", self.thresholds[threshold].text(algorithm)),
+            _ => {
+                return format!(
+                    "count({p} in procs where {condition}) {}",
+                    self.thresholds[threshold].text(algorithm)
+                );
+            }
         };
-        if is_alone { quantified } else { format!("({quantified})") }
+        if is_alone {
+            quantified
+        } else {
+            format!("({quantified})")
+        }
     }
 
     fn tally(&self, sample: &Sample) -> Tally {
@@ -146,19 +230,33 @@ impl<'a> LockLearner<'a> {
             let holds = |process: usize| *own.value(sample, [process; 2]) == locked;
             let satisfies = |process: &usize| match holding {
                 Holding::Plainly => holds(*process),
-                Holding::Unless(atom, truth) => holds(*process) || atom.holds(sample, [*process; 2]) == *truth,
-                Holding::While(atom, truth) => holds(*process) && atom.holds(sample, [*process; 2]) == *truth,
+                Holding::Unless(atom, truth) => {
+                    holds(*process) || atom.holds(sample, [*process; 2]) == *truth
+                }
+                Holding::While(atom, truth) => {
+                    holds(*process) && atom.holds(sample, [*process; 2]) == *truth
+                }
                 Holding::Newest(stamp) => {
                     let stamp = Operand::Slot(Who::P, *stamp);
-                    let is_older = |other| stamp.value(sample, [other; 2]) < stamp.value(sample, [*process; 2]);
-                    holds(*process) && (0..weights.len()).all(|other| holds(other) || is_older(other))
+                    let is_older = |other| {
+                        stamp.value(sample, [other; 2]) < stamp.value(sample, [*process; 2])
+                    };
+                    holds(*process)
+                        && (0..weights.len()).all(|other| holds(other) || is_older(other))
                 }
             };
-            (0..weights.len()).filter(satisfies).map(|process| i128::from(weights[process])).sum()
+            (0..weights.len())
+                .filter(satisfies)
+                .map(|process| i128::from(weights[process]))
+                .sum()
         };
         Tally {
             counts: self.forms.iter().map(count).collect(),
-            least: self.thresholds.iter().map(|threshold| threshold.least(&sample.census)).collect(),
+            least: self
+                .thresholds
+                .iter()
+                .map(|threshold| threshold.least(&sample.census))
+                .collect(),
         }
     }
 }

@@ -66,7 +66,12 @@ pub(super) fn value_name(algorithm: &Algorithm) -> String {
 }
 
 /// The candidates for invariants: `written`, and whatever simulation does not refute.
-pub(super) fn invariants<'a>(algorithm: &'a Algorithm, written: &[Hint], observations: &mut Observations<'a>, tier: Tier) -> Conjectures<'a> {
+pub(super) fn invariants<'a>(
+    algorithm: &'a Algorithm,
+    written: &[Hint],
+    observations: &mut Observations<'a>,
+    tier: Tier,
+) -> Conjectures<'a> {
     observations.extend_to(tier.phases());
     let (names, samples) = (Names::new(algorithm), observations.samples());
     let atoms = match tier {
@@ -76,8 +81,17 @@ pub(super) fn invariants<'a>(algorithm: &'a Algorithm, written: &[Hint], observa
     let mut given = Vec::new();
     // These serve users' properties; a lock needs none of them.
     if tier > Tier::Facts && !algorithm.properties.is_empty() {
-        given.extend(algorithm.properties.iter().map(|property| Hint::new(&property.formula, Origin::Property)));
-        given.extend(about_values(&names, observations).into_iter().filter_map(|text| parse(algorithm, text, None)));
+        given.extend(
+            algorithm
+                .properties
+                .iter()
+                .map(|property| Hint::new(&property.formula, Origin::Property)),
+        );
+        given.extend(
+            about_values(&names, observations)
+                .into_iter()
+                .filter_map(|text| parse(algorithm, text, None)),
+        );
         given.retain(|hint| observations.always_holds(&hint.formula));
     }
     let mut clauses = Clauses::new(names, atoms, tier.width());
@@ -87,26 +101,50 @@ pub(super) fn invariants<'a>(algorithm: &'a Algorithm, written: &[Hint], observa
 
 /// Values come from inputs, and a decided value is locked.
 fn about_values<'a>(names: &Names<'a>, observations: &mut Observations<'a>) -> Vec<String> {
-    let Names { algorithm, p, q, value } = names;
-    let holders = vocabulary::slots(algorithm).into_iter().filter(|slot| atom::type_of(algorithm, *slot).base == Base::Value);
+    let Names {
+        algorithm,
+        p,
+        q,
+        value,
+    } = names;
+    let holders = vocabulary::slots(algorithm)
+        .into_iter()
+        .filter(|slot| atom::type_of(algorithm, *slot).base == Base::Value);
     let mut texts = Vec::new();
     for slot in holders.filter(|slot| *slot != Slot::Input) {
         let held = names.operand(&Operand::Slot(Who::P, slot));
-        let unless = if atom::type_of(algorithm, slot).optional { format!("{held} = none or ") } else { String::new() };
-        texts.push(format!("forall {p} in procs: {unless}(exists {q} in procs: {held} = {q}.input)"));
+        let unless = if atom::type_of(algorithm, slot).optional {
+            format!("{held} = none or ")
+        } else {
+            String::new()
+        };
+        texts.push(format!(
+            "forall {p} in procs: {unless}(exists {q} in procs: {held} = {q}.input)"
+        ));
     }
     if algorithm.decides() {
         let mut learner = LockLearner::new(names.clone(), &observations.samples());
         observations.teach(&mut learner, &[], 0);
-        let lock = learner.guess(&[Demand::FirstDecision, Demand::Stability]).map(|lock| learner.text(&lock, &format!("{value}.decision")));
-        texts.extend(lock.map(|lock| format!("forall {value} in procs: {value}.decision != none => ({lock})")));
+        let lock = learner
+            .guess(&[Demand::FirstDecision, Demand::Stability])
+            .map(|lock| learner.text(&lock, &format!("{value}.decision")));
+        texts.extend(
+            lock.map(|lock| {
+                format!("forall {value} in procs: {value}.decision != none => ({lock})")
+            }),
+        );
         texts.push(format!("forall {p}, {q} in procs: {p}.decision = none or {q}.decision = none or {p}.decision = {q}.decision"));
     }
     texts
 }
 
 impl<'o, 'a> Guesses<'o, 'a> {
-    pub fn new(algorithm: &'a Algorithm, invariants: Vec<Hint>, written: &Certificate, source: Option<(&'o mut Observations<'a>, Tier)>) -> Self {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        invariants: Vec<Hint>,
+        written: &Certificate,
+        source: Option<(&'o mut Observations<'a>, Tier)>,
+    ) -> Self {
         Self {
             names: Names::new(algorithm),
             invariants,
@@ -122,10 +160,21 @@ impl<'o, 'a> Guesses<'o, 'a> {
 
     /// `None` if no candidate is left.
     pub fn certificate(&mut self, claim: Claim) -> Option<Certificate> {
-        let mut certificate = Certificate { invariants: self.invariants.clone(), ..Certificate::default() };
+        let mut certificate = Certificate {
+            invariants: self.invariants.clone(),
+            ..Certificate::default()
+        };
         match claim {
-            Claim::Property(Property::Agreement | Property::Unanimity) => certificate.lock = Some(self.lock(claim)?),
-            Claim::Property(Property::Termination) => certificate.between = self.between().iter_mut().map(Conjectures::current).collect(),
+            Claim::Property(Property::Agreement | Property::Unanimity) => {
+                certificate.lock = Some(self.lock(claim)?)
+            }
+            Claim::Property(Property::Termination) => {
+                certificate.between = self
+                    .between()
+                    .iter_mut()
+                    .map(Conjectures::current)
+                    .collect()
+            }
             Claim::Property(Property::Validity) => {
                 certificate.lock = self.by_unanimity.then(|| self.lock(claim)).flatten();
                 if self.by_unanimity && certificate.lock.is_none() {
@@ -140,16 +189,27 @@ impl<'o, 'a> Guesses<'o, 'a> {
     }
 
     /// Whether another certificate for the claim is worth trying.
-    pub fn learn(&mut self, claim: Claim, certificate: &Certificate, kind: Kind, example: &Counterexample) -> bool {
+    pub fn learn(
+        &mut self,
+        claim: Claim,
+        certificate: &Certificate,
+        kind: Kind,
+        example: &Counterexample,
+    ) -> bool {
         let roles = || example.failing.iter().map(|goal| goal.role);
         let is_hopeless = roles().any(|role| role == Role::Required);
         match kind {
-            Kind::FirstDecision | Kind::Stability | Kind::UnanimousStart => self.learn_lock(claim, certificate, kind, example, is_hopeless),
+            Kind::FirstDecision | Kind::Stability | Kind::UnanimousStart => {
+                self.learn_lock(claim, certificate, kind, example, is_hopeless)
+            }
             Kind::ValidityBase | Kind::ValidityStep if is_hopeless => {
                 self.absence = None;
                 return std::mem::take(&mut self.by_unanimity);
             }
-            Kind::ValidityBase | Kind::ValidityStep => self.absence().weaken([].into_iter(), &example.after, example.value.clone()),
+            Kind::ValidityBase | Kind::ValidityStep => {
+                self.absence()
+                    .weaken([].into_iter(), &example.after, example.value.clone())
+            }
             Kind::GoodPhases(stage) | Kind::BetweenKept(stage) if !is_hopeless => {
                 let failing = roles().filter_map(|role| match role {
                     Role::Between(stage, position) => Some(&certificate.between[stage][position]),
@@ -163,12 +223,25 @@ impl<'o, 'a> Guesses<'o, 'a> {
         true
     }
 
-    fn learn_lock(&mut self, claim: Claim, certificate: &Certificate, kind: Kind, example: &Counterexample, decides_another: bool) {
-        if certificate.lock.as_ref().is_some_and(|lock| self.written.lock.as_ref().is_some_and(|written| written.origin == lock.origin)) {
+    fn learn_lock(
+        &mut self,
+        claim: Claim,
+        certificate: &Certificate,
+        kind: Kind,
+        example: &Counterexample,
+        decides_another: bool,
+    ) {
+        if certificate.lock.as_ref().is_some_and(|lock| {
+            self.written
+                .lock
+                .as_ref()
+                .is_some_and(|written| written.origin == lock.origin)
+        }) {
             self.unlocked.insert(claim);
         }
         let algorithm = self.names.algorithm;
-        let [before, after] = [&example.before, &example.after].map(|census| Sample::new(algorithm, census.clone(), example.value.clone()));
+        let [before, after] = [&example.before, &example.after]
+            .map(|census| Sample::new(algorithm, census.clone(), example.value.clone()));
         let (demand, before) = match kind {
             Kind::Stability => (Demand::Stability, Some(&before)),
             Kind::FirstDecision => (Demand::FirstDecision, None),
@@ -180,15 +253,32 @@ impl<'o, 'a> Guesses<'o, 'a> {
     }
 
     fn lock(&mut self, claim: Claim) -> Option<Hint> {
-        if let Some(written) = self.written.lock.as_ref().filter(|_| !self.unlocked.contains(&claim)) {
+        if let Some(written) = self
+            .written
+            .lock
+            .as_ref()
+            .filter(|_| !self.unlocked.contains(&claim))
+        {
             return Some(written.clone());
         }
         let (algorithm, value) = (self.names.algorithm, self.names.value.clone());
         let learner = self.learner()?;
-        let own = if claim == Claim::Property(Property::Agreement) { Demand::FirstDecision } else { Demand::UnanimousStart };
+        let own = if claim == Claim::Property(Property::Agreement) {
+            Demand::FirstDecision
+        } else {
+            Demand::UnanimousStart
+        };
         // One lock for agreement and unanimity shares its stability between them.
         let serves_both = algorithm.corruptible || two_inputs(algorithm).is_some();
-        let common = serves_both.then(|| learner.guess(&[Demand::FirstDecision, Demand::UnanimousStart, Demand::Stability])).flatten();
+        let common = serves_both
+            .then(|| {
+                learner.guess(&[
+                    Demand::FirstDecision,
+                    Demand::UnanimousStart,
+                    Demand::Stability,
+                ])
+            })
+            .flatten();
         let lock = common.or_else(|| learner.guess(&[own, Demand::Stability]))?;
         parse(algorithm, learner.text(&lock, &value), Some(&value))
     }
@@ -206,15 +296,29 @@ impl<'o, 'a> Guesses<'o, 'a> {
         self.between.get_or_insert_with(|| {
             let algorithm = self.names.algorithm;
             let stages = stretches(algorithm).len() - 1;
-            let sampled = self.source.as_mut().filter(|_| stages > 0).map(|(observations, tier)| (observations.samples_between(tier.phases() / 6), *tier));
+            let sampled =
+                self.source
+                    .as_mut()
+                    .filter(|_| stages > 0)
+                    .map(|(observations, tier)| {
+                        (observations.samples_between(tier.phases() / 6), *tier)
+                    });
             let conjectures = |stage: usize| {
                 let clauses = sampled.as_ref().map(|(samples, tier)| {
-                    let atoms = vocabulary::of_two(algorithm, &samples[stage], *tier == Tier::Pairs);
+                    let atoms =
+                        vocabulary::of_two(algorithm, &samples[stage], *tier == Tier::Pairs);
                     let mut clauses = Clauses::new(self.names.clone(), atoms, tier.width().min(2));
-                    samples[stage].iter().for_each(|sample| clauses.admit(sample));
+                    samples[stage]
+                        .iter()
+                        .for_each(|sample| clauses.admit(sample));
                     clauses
                 });
-                Conjectures::new(algorithm, self.written.between.get(stage).cloned().unwrap_or_default(), clauses, None)
+                Conjectures::new(
+                    algorithm,
+                    self.written.between.get(stage).cloned().unwrap_or_default(),
+                    clauses,
+                    None,
+                )
             };
             (0..stages).map(conjectures).collect()
         })
@@ -224,10 +328,20 @@ impl<'o, 'a> Guesses<'o, 'a> {
     fn absence(&mut self) -> &mut Conjectures<'a> {
         self.absence.get_or_insert_with(|| {
             let algorithm = self.names.algorithm;
-            let holders = vocabulary::slots(algorithm).into_iter().filter(|slot| atom::type_of(algorithm, *slot).base == Base::Value);
-            let holds = holders.map(|slot| Atom::Equal(Operand::Slot(Who::P, slot), Operand::Locked));
-            let atoms = holds.chain(vocabulary::simple(algorithm, Who::P, &[])).collect();
-            Conjectures::new(algorithm, Vec::new(), Some(Clauses::new(self.names.clone(), atoms, 2)), Some(self.names.value.clone()))
+            let holders = vocabulary::slots(algorithm)
+                .into_iter()
+                .filter(|slot| atom::type_of(algorithm, *slot).base == Base::Value);
+            let holds =
+                holders.map(|slot| Atom::Equal(Operand::Slot(Who::P, slot), Operand::Locked));
+            let atoms = holds
+                .chain(vocabulary::simple(algorithm, Who::P, &[]))
+                .collect();
+            Conjectures::new(
+                algorithm,
+                Vec::new(),
+                Some(Clauses::new(self.names.clone(), atoms, 2)),
+                Some(self.names.value.clone()),
+            )
         })
     }
 }

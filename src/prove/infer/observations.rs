@@ -7,7 +7,9 @@ use itertools::Itertools;
 use super::atom::Sample;
 use super::lock::{Demand, LockLearner};
 use crate::encode::Census;
-use crate::interpret::{Instance, PhaseOutcome, ProcessState, State, Value, holds, initial_state, random_inputs};
+use crate::interpret::{
+    Instance, PhaseOutcome, ProcessState, State, Value, holds, initial_state, random_inputs,
+};
 use crate::model::{Algorithm, Base, Expr, Int};
 use crate::prove::certificate::Hint;
 use crate::prove::obligation::stretches;
@@ -36,22 +38,45 @@ pub(in crate::prove) struct Observations<'a> {
 
 impl<'a> Observations<'a> {
     /// Of `only` this n, or else of the smallest that are admissible and not degenerate.
-    pub fn new(algorithm: &'a Algorithm, params: &[Option<Int>], only: Option<u64>, seed: u32, stop: &Stop) -> Self {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        params: &[Option<Int>],
+        only: Option<u64>,
+        seed: u32,
+        stop: &Stop,
+    ) -> Self {
         let mut rng = Rng::with_seed(seed.into());
-        let sizes = (3..=MAX_SAMPLED_N).chain([2, 1]).filter(|n| only.is_none_or(|only| only == *n as u64));
+        let sizes = (3..=MAX_SAMPLED_N)
+            .chain([2, 1])
+            .filter(|n| only.is_none_or(|only| only == *n as u64));
         let by_n = sizes.map(|n| instances(algorithm, params, n, INSTANCES_PER_N, &mut rng));
-        let instances = by_n.filter(|found| !found.is_empty()).take(3).flatten().collect();
-        Self { algorithm, instances, steps: Vec::new(), reached: IndexSet::new(), rng, stop: stop.clone() }
+        let instances = by_n
+            .filter(|found| !found.is_empty())
+            .take(3)
+            .flatten()
+            .collect();
+        Self {
+            algorithm,
+            instances,
+            steps: Vec::new(),
+            reached: IndexSet::new(),
+            rng,
+            stop: stop.clone(),
+        }
     }
 
     /// Simulates until about this many phases have been seen.
     pub fn extend_to(&mut self, phases: usize) {
         for run in self.steps.len() / RUN_LENGTH..phases / RUN_LENGTH {
-            let Some(instance) = run.checked_rem(self.instances.len()).filter(|_| self.stop.reason().is_none()) else {
+            let Some(instance) = run
+                .checked_rem(self.instances.len())
+                .filter(|_| self.stop.reason().is_none())
+            else {
                 return;
             };
             let inputs = random_inputs(self.algorithm, self.instances[instance].n, &mut self.rng);
-            let Ok(mut before) = initial_state(self.algorithm, &self.instances[instance], &inputs) else {
+            let Ok(mut before) = initial_state(self.algorithm, &self.instances[instance], &inputs)
+            else {
                 continue;
             };
             self.reached.insert((instance, before.clone()));
@@ -61,17 +86,32 @@ impl<'a> Observations<'a> {
                 };
                 self.reached.insert((instance, outcome.state.clone()));
                 let before = std::mem::replace(&mut before, outcome.state.clone());
-                self.steps.push(Step { instance, before, outcome });
+                self.steps.push(Step {
+                    instance,
+                    before,
+                    outcome,
+                });
             }
         }
     }
 
     pub(super) fn samples(&self) -> Vec<Sample> {
-        self.reached.iter().map(|(instance, state)| self.sample(*instance, state, None)).collect()
+        self.reached
+            .iter()
+            .map(|(instance, state)| self.sample(*instance, state, None))
+            .collect()
     }
 
     pub fn always_holds(&self, formula: &Expr) -> bool {
-        self.reached.iter().all(|(instance, state)| holds(self.algorithm, &self.instances[*instance], state, formula, None))
+        self.reached.iter().all(|(instance, state)| {
+            holds(
+                self.algorithm,
+                &self.instances[*instance],
+                state,
+                formula,
+                None,
+            )
+        })
     }
 
     /// For each `later`, states in which the good phases before it have happened.
@@ -82,10 +122,20 @@ impl<'a> Observations<'a> {
             let (instance, start) = self.reached[self.rng.usize(..self.reached.len())].clone();
             let mut state = Some(start);
             for (stretch, found) in stretches.iter().zip(&mut found) {
-                let wishes = stretch.iter().map(|good| Some(&good.formula)).chain([None, None]);
+                let wishes = stretch
+                    .iter()
+                    .map(|good| Some(&good.formula))
+                    .chain([None, None]);
                 for (number, also) in wishes.enumerate() {
-                    state = state.and_then(|state| self.phase(instance, &state, also)).map(|outcome| outcome.state);
-                    found.extend(state.iter().filter(|_| number + 1 >= stretch.len()).map(|state| self.sample(instance, state, None)));
+                    state = state
+                        .and_then(|state| self.phase(instance, &state, also))
+                        .map(|outcome| outcome.state);
+                    found.extend(
+                        state
+                            .iter()
+                            .filter(|_| number + 1 >= stretch.len())
+                            .map(|state| self.sample(instance, state, None)),
+                    );
                 }
             }
         }
@@ -98,43 +148,108 @@ impl<'a> Observations<'a> {
             self.teach_step(learner, step);
         }
         for (instance, n) in self.instances.iter().map(|instance| instance.n).enumerate() {
-            let input = self.algorithm.inputs.as_ref().map_or(Int::ONE, |(_, high)| high.clone());
-            if let Ok(state) = initial_state(self.algorithm, &self.instances[instance], &vec![input.clone(); n]) {
-                learner.add(Demand::UnanimousStart, None, Some(&self.sample(instance, &state, Some(input))));
+            let input = self
+                .algorithm
+                .inputs
+                .as_ref()
+                .map_or(Int::ONE, |(_, high)| high.clone());
+            if let Ok(state) = initial_state(
+                self.algorithm,
+                &self.instances[instance],
+                &vec![input.clone(); n],
+            ) {
+                learner.add(
+                    Demand::UnanimousStart,
+                    None,
+                    Some(&self.sample(instance, &state, Some(input))),
+                );
             }
         }
         // Processes from different runs make the close calls that one run seldom reaches.
         let mut pools: IndexMap<(usize, Int), IndexSet<_>> = IndexMap::new();
         for (instance, state) in &self.reached {
             let pool = pools.entry((*instance, state.phase.clone())).or_default();
-            pool.extend(state.processes.iter().map(|own| ProcessState { decision: None, ..own.clone() }));
+            pool.extend(state.processes.iter().map(|own| ProcessState {
+                decision: None,
+                ..own.clone()
+            }));
         }
         for ((instance, phase), pool) in pools.iter().cycle().take(more) {
-            let kinds = (0..self.rng.usize(2..=3)).map(|_| &pool[self.rng.usize(..pool.len())]).collect_vec();
-            let processes = (0..self.instances[*instance].n).map(|_| kinds[self.rng.usize(..kinds.len())].clone()).collect();
-            let before = State { phase: phase.clone(), processes };
-            if invariants.iter().all(|hint| holds(self.algorithm, &self.instances[*instance], &before, &hint.formula, None))
-                && let Some(outcome) = self.phase(*instance, &before, None)
+            let kinds = (0..self.rng.usize(2..=3))
+                .map(|_| &pool[self.rng.usize(..pool.len())])
+                .collect_vec();
+            let processes = (0..self.instances[*instance].n)
+                .map(|_| kinds[self.rng.usize(..kinds.len())].clone())
+                .collect();
+            let before = State {
+                phase: phase.clone(),
+                processes,
+            };
+            if invariants.iter().all(|hint| {
+                holds(
+                    self.algorithm,
+                    &self.instances[*instance],
+                    &before,
+                    &hint.formula,
+                    None,
+                )
+            }) && let Some(outcome) = self.phase(*instance, &before, None)
             {
-                self.teach_step(learner, &Step { instance: *instance, before, outcome });
+                self.teach_step(
+                    learner,
+                    &Step {
+                        instance: *instance,
+                        before,
+                        outcome,
+                    },
+                );
             }
         }
     }
 
-    fn teach_step(&self, learner: &mut LockLearner, Step { instance, before, outcome }: &Step) {
-        let earlier = before.processes.iter().filter_map(|own| own.decision.as_ref()).unique().collect_vec();
-        let decided = outcome.decided.iter().map(|(_, value)| value).unique().collect_vec();
-        let held = before.processes.iter().flat_map(|own| {
-            let values = own.vars.iter().zip(&self.algorithm.vars).filter_map(|(value, var)| match value {
-                Value::Int(value) if var.ty.base == Base::Value => Some(value),
-                _ => None,
+    fn teach_step(
+        &self,
+        learner: &mut LockLearner,
+        Step {
+            instance,
+            before,
+            outcome,
+        }: &Step,
+    ) {
+        let earlier = before
+            .processes
+            .iter()
+            .filter_map(|own| own.decision.as_ref())
+            .unique()
+            .collect_vec();
+        let decided = outcome
+            .decided
+            .iter()
+            .map(|(_, value)| value)
+            .unique()
+            .collect_vec();
+        let held =
+            before.processes.iter().flat_map(|own| {
+                let values = own.vars.iter().zip(&self.algorithm.vars).filter_map(
+                    |(value, var)| match value {
+                        Value::Int(value) if var.ty.base == Base::Value => Some(value),
+                        _ => None,
+                    },
+                );
+                values.chain(&own.decision)
             });
-            values.chain(&own.decision)
-        });
-        let [mut before, mut after] = [before, &outcome.state].map(|state| self.sample(*instance, state, None));
-        for value in held.chain(decided.iter().copied()).unique().filter(|value| earlier.iter().all(|other| other == value)) {
+        let [mut before, mut after] =
+            [before, &outcome.state].map(|state| self.sample(*instance, state, None));
+        for value in held
+            .chain(decided.iter().copied())
+            .unique()
+            .filter(|value| earlier.iter().all(|other| other == value))
+        {
             (before.value, after.value) = (value.clone(), value.clone());
-            let after = decided.iter().all(|other| *other == value).then_some(&after);
+            let after = decided
+                .iter()
+                .all(|other| *other == value)
+                .then_some(&after);
             learner.add(Demand::Stability, Some(&before), after);
             if earlier.is_empty() && decided.contains(&value) {
                 learner.add(Demand::FirstDecision, None, after);
@@ -142,13 +257,34 @@ impl<'a> Observations<'a> {
         }
     }
 
-    fn phase(&mut self, instance: usize, state: &State, also: Option<&Expr>) -> Option<PhaseOutcome> {
+    fn phase(
+        &mut self,
+        instance: usize,
+        state: &State,
+        also: Option<&Expr>,
+    ) -> Option<PhaseOutcome> {
         let calm = self.rng.u8(..10) == 0;
-        let played = self.stop.reason().is_none().then(|| some_phase(self.algorithm, &self.instances[instance], state, also, calm, &mut self.rng));
-        played.flatten().map(|(_, outcome)| outcome).filter(|outcome| outcome.error.is_none())
+        let played = self.stop.reason().is_none().then(|| {
+            some_phase(
+                self.algorithm,
+                &self.instances[instance],
+                state,
+                also,
+                calm,
+                &mut self.rng,
+            )
+        });
+        played
+            .flatten()
+            .map(|(_, outcome)| outcome)
+            .filter(|outcome| outcome.error.is_none())
     }
 
     fn sample(&self, instance: usize, state: &State, value: Option<Int>) -> Sample {
-        Sample::new(self.algorithm, Census::of(&self.instances[instance], state.clone()), value)
+        Sample::new(
+            self.algorithm,
+            Census::of(&self.instances[instance], state.clone()),
+            value,
+        )
     }
 }

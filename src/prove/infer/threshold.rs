@@ -23,21 +23,46 @@ pub(super) struct Threshold {
 /// The likelier first. The very first is "all", and the second "some".
 pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<Threshold> {
     let params = algorithm.params.len();
-    let of_n = |scale, n, constant| Threshold { scale, factors: [n].into_iter().chain(vec![0; params]).chain([constant]).collect() };
+    let of_n = |scale, n, constant| Threshold {
+        scale,
+        factors: [n]
+            .into_iter()
+            .chain(vec![0; params])
+            .chain([constant])
+            .collect(),
+    };
     let written = written(algorithm);
-    let plain = written.iter().cloned().chain([of_n(2, 1, 1)]).chain(written.iter().map(Threshold::complement)).collect_vec();
-    let shifts = [-1, 1, -2, 2].into_iter().cartesian_product(&plain).cartesian_product(1..=params);
+    let plain = written
+        .iter()
+        .cloned()
+        .chain([of_n(2, 1, 1)])
+        .chain(written.iter().map(Threshold::complement))
+        .collect_vec();
+    let shifts = [-1, 1, -2, 2]
+        .into_iter()
+        .cartesian_product(&plain)
+        .cartesian_product(1..=params);
     let shifted = shifts.map(|((times, threshold), param)| threshold.shifted(param, times));
-    let all = [of_n(1, 1, 0), of_n(1, 0, 1)].into_iter().chain(plain.iter().cloned()).chain(shifted);
+    let all = [of_n(1, 1, 0), of_n(1, 0, 1)]
+        .into_iter()
+        .chain(plain.iter().cloned())
+        .chain(shifted);
     all.unique().take(MAX_THRESHOLDS).collect()
 }
 
 impl Threshold {
     /// The fewest processes that reach it.
     pub fn least(&self, census: &Census) -> i128 {
-        let params = census.params.iter().map(|param| i128::try_from(param).unwrap_or(0));
+        let params = census
+            .params
+            .iter()
+            .map(|param| i128::try_from(param).unwrap_or(0));
         let values = [census.n().into()].into_iter().chain(params).chain([1]);
-        let bound = values.zip(&self.factors).fold(0_i128, |sum, (value, factor)| sum.saturating_add(value.saturating_mul(*factor)));
+        let bound = values
+            .zip(&self.factors)
+            .fold(0_i128, |sum, (value, factor)| {
+                sum.saturating_add(value.saturating_mul(*factor))
+            });
         -bound.saturating_neg().div_euclid(self.scale)
     }
 
@@ -47,8 +72,16 @@ impl Threshold {
         let constant = factors.last_mut().expect("the constant is last");
         let relation = if *constant > 0 { ">" } else { ">=" };
         *constant -= i128::from(*constant > 0);
-        let names = ["n"].into_iter().chain(algorithm.params.iter().map(String::as_str)).chain([""]);
-        let bound = linear_text(factors.into_iter().zip(names).sorted_by_key(|(factor, _)| *factor < 0));
+        let names = ["n"]
+            .into_iter()
+            .chain(algorithm.params.iter().map(String::as_str))
+            .chain([""]);
+        let bound = linear_text(
+            factors
+                .into_iter()
+                .zip(names)
+                .sorted_by_key(|(factor, _)| *factor < 0),
+        );
         match self.scale {
             1 => format!("{relation} {bound}"),
             scale if bound.contains(' ') => format!("{relation} ({bound})/{scale}"),
@@ -61,7 +94,10 @@ impl Threshold {
         let mut factors = self.factors.iter().map(|factor| -factor).collect_vec();
         factors[0] += self.scale;
         factors[self.factors.len() - 1] += 1;
-        Self { scale: self.scale, factors }
+        Self {
+            scale: self.scale,
+            factors,
+        }
     }
 
     fn shifted(&self, position: usize, times: i128) -> Self {
@@ -72,9 +108,15 @@ impl Threshold {
 
     fn reduced(mut self) -> Self {
         let last = self.factors.len() - 1;
-        let common = self.factors[..last].iter().fold(self.scale, |common, factor| dashu_int::ops::Gcd::gcd(common as u128, factor.unsigned_abs()) as i128);
+        let common = self.factors[..last]
+            .iter()
+            .fold(self.scale, |common, factor| {
+                dashu_int::ops::Gcd::gcd(common as u128, factor.unsigned_abs()) as i128
+            });
         self.scale /= common;
-        self.factors.iter_mut().for_each(|factor| *factor = -(-*factor).div_euclid(common));
+        self.factors
+            .iter_mut()
+            .for_each(|factor| *factor = -(-*factor).div_euclid(common));
         self
     }
 }
@@ -95,48 +137,103 @@ fn written(algorithm: &Algorithm) -> Vec<Threshold> {
         roots.extend(node.children());
         match *node {
             Node::Apply(func, _) => roots.extend(encoder.terms.function(func).meaning.terms()),
-            Node::AtMost(left, right) => comparisons.extend([(term, left, right, 0), (term, right, left, 1)]),
-            Node::Equal(left, right) if encoder.terms.sort(left) == Sort::Int => comparisons.extend([(term, left, right, 0), (term, right, left, 0)]),
+            Node::AtMost(left, right) => {
+                comparisons.extend([(term, left, right, 0), (term, right, left, 1)])
+            }
+            Node::Equal(left, right) if encoder.terms.sort(left) == Sort::Int => {
+                comparisons.extend([(term, left, right, 0), (term, right, left, 0)])
+            }
             _ => {}
         }
     }
     // Later comparisons are nearer to the decision.
     let comparisons = comparisons.into_iter().sorted().rev();
     let found = comparisons.flat_map(|(_, low, high, gap)| {
-        let start = Threshold { scale: 0, factors: vec![0; algorithm.params.len() + 1].into_iter().chain([gap * UNIT]).collect() };
-        [(low, UNIT), (high, -UNIT)].into_iter().fold(vec![start], |sums, (term, factor)| add(&encoder, sums, term, factor, 0))
+        let start = Threshold {
+            scale: 0,
+            factors: vec![0; algorithm.params.len() + 1]
+                .into_iter()
+                .chain([gap * UNIT])
+                .collect(),
+        };
+        [(low, UNIT), (high, -UNIT)]
+            .into_iter()
+            .fold(vec![start], |sums, (term, factor)| {
+                add(&encoder, sums, term, factor, 0)
+            })
     });
-    found.filter(|threshold| threshold.scale > 0).map(Threshold::reduced).unique().collect()
+    found
+        .filter(|threshold| threshold.scale > 0)
+        .map(Threshold::reduced)
+        .unique()
+        .collect()
 }
 
 /// Adds `factor * term` to the bound of each of `sums`. A `max` gives one for each side, and
 /// whatever is no size, `n` or parameter gives none.
-fn add(encoder: &Encoder, mut sums: Vec<Threshold>, term: Term, factor: i128, depth: usize) -> Vec<Threshold> {
-    let times = |value| i128::try_from(value).ok().and_then(|value| value.checked_mul(factor)).filter(|product| product.abs() < MAX_FACTOR);
+fn add(
+    encoder: &Encoder,
+    mut sums: Vec<Threshold>,
+    term: Term,
+    factor: i128,
+    depth: usize,
+) -> Vec<Threshold> {
+    let times = |value| {
+        i128::try_from(value)
+            .ok()
+            .and_then(|value| value.checked_mul(factor))
+            .filter(|product| product.abs() < MAX_FACTOR)
+    };
     let bump = |mut sums: Vec<Threshold>, position: usize, amount: Option<i128>| {
-        sums.retain_mut(|sum| amount.inspect(|amount| sum.factors[position] += amount).is_some());
+        sums.retain_mut(|sum| {
+            amount
+                .inspect(|amount| sum.factors[position] += amount)
+                .is_some()
+        });
         sums
     };
     let constant = encoder.params.len() + 1;
     if sums.is_empty() || sums.len() > 8 || depth > 8 {
         return Vec::new();
     }
-    if let Some(position) = [N].iter().chain(&encoder.params).position(|known| *known == term) {
+    if let Some(position) = [N]
+        .iter()
+        .chain(&encoder.params)
+        .position(|known| *known == term)
+    {
         return bump(sums, position, Some(factor));
     }
     match encoder.terms.node(term) {
         Node::Int(value) => bump(sums, constant, times(value)),
-        Node::Sum(offset, parts) => parts.iter().fold(bump(sums, constant, times(offset)), |sums, (part, multiple)| {
-            times(multiple).map_or(Vec::new(), |factor| add(encoder, sums, *part, factor, depth + 1))
-        }),
+        Node::Sum(offset, parts) => parts.iter().fold(
+            bump(sums, constant, times(offset)),
+            |sums, (part, multiple)| {
+                times(multiple).map_or(Vec::new(), |factor| {
+                    add(encoder, sums, *part, factor, depth + 1)
+                })
+            },
+        ),
         Node::Div(inner, divisor) => match i128::try_from(divisor) {
             Ok(divisor) if factor % divisor == 0 => {
-                let rounding = if factor > 0 { factor / divisor - factor } else { 0 };
-                add(encoder, bump(sums, constant, Some(rounding)), *inner, factor / divisor, depth + 1)
+                let rounding = if factor > 0 {
+                    factor / divisor - factor
+                } else {
+                    0
+                };
+                add(
+                    encoder,
+                    bump(sums, constant, Some(rounding)),
+                    *inner,
+                    factor / divisor,
+                    depth + 1,
+                )
             }
             _ => Vec::new(),
         },
-        Node::Ite(_, then, otherwise) => [then, otherwise].into_iter().flat_map(|side| add(encoder, sums.clone(), *side, factor, depth + 1)).collect(),
+        Node::Ite(_, then, otherwise) => [then, otherwise]
+            .into_iter()
+            .flat_map(|side| add(encoder, sums.clone(), *side, factor, depth + 1))
+            .collect(),
         Node::Apply(func, _) => match encoder.terms.function(*func).meaning {
             Meaning::Defined(body) => add(encoder, sums, body, factor, depth + 1),
             // A size within the bound is at most n.
