@@ -8,20 +8,9 @@ use super::conform::check_phase;
 use super::evaluate::World;
 use super::execute::Recorded;
 use super::step::{Effects, receive, send};
-use super::ways::ways;
-use super::{Process, ProcessState, Run, execute_prefix};
+use super::ways::{MAX_WAYS, Moment, ways};
+use super::{ProcessState, Run, execute_prefix};
 use crate::model::{Algorithm, Int};
-
-/// The most ways that are tried for one process in one round.
-const MAX_WAYS: usize = 4096;
-
-/// One process in one round. The phase is an index into the run.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Moment {
-    pub phase: usize,
-    pub round: usize,
-    pub process: Process,
-}
 
 /// Keeps the inputs, coordinators and deliveries of `run`. Of the picks and suspicions open to each
 /// process it takes those with the least `distance`, and the run's own if they do as well as any.

@@ -1,9 +1,49 @@
 //! Every way in which a process can resolve its `if some`, `either` and `suspected` in a round.
 
+use std::cell::Cell;
+
+use super::conform::of_phase;
 use super::evaluate::World;
 use super::step::{Chooser, Effects, Message, receive};
-use super::{Process, ProcessState, Turn};
-use crate::model::{Round, Site};
+use super::{Execution, Process, ProcessState, Run, Turn};
+use crate::model::{Algorithm, Round, Site};
+
+/// The most ways that are tried for one process in one round.
+pub(super) const MAX_WAYS: usize = 4096;
+
+/// One process in one round. The phase is an index into the run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment {
+    pub phase: usize,
+    pub round: usize,
+    pub process: Process,
+}
+
+impl Execution {
+    /// Whether other picks would have left the process otherwise than those of `run` did.
+    pub fn picks_matter(&self, algorithm: &Algorithm, run: &Run, moment: Moment) -> bool {
+        let Moment {
+            phase,
+            round,
+            process,
+        } = moment;
+        let (choices, record) = (&run.phases[phase], &self.phases[phase].rounds[round]);
+        let (after, effects) = (&record.after[process], &record.effects[process]);
+        if effects.picks.iter().all(|pick| pick.options == 1) {
+            return false;
+        }
+        let work = Cell::default();
+        let world = of_phase(&self.instance, &self.states[phase].phase, choices, &work);
+        let actor = (process, &self.before(phase, round)[process]);
+        let turn = &choices.rounds[round][process];
+        let others = ways(world, &algorithm.rounds[round], actor, &record.sent, turn);
+        others.take(MAX_WAYS).any(|(state, other)| {
+            let is_alike =
+                state == *after && other.decided == effects.decided && other.error == effects.error;
+            other.suspicions == effects.suspicions && !is_alike
+        })
+    }
+}
 
 /// The first way takes the first option at each pick and suspects nobody.
 pub(super) fn ways<'a>(

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::datum::{Datum, Name, Record, message_record, state_record};
 use super::summary;
 use crate::interpret::{
-    Execution, Process, Run, Start, Turn, Violation, execute_prefix, inputs_matter,
+    Execution, Moment, Process, Run, Start, Turn, Violation, execute_prefix, inputs_matter,
 };
 use crate::model::{Algorithm, Property, StmtKind};
 use crate::prove::FailedStep;
@@ -73,7 +73,7 @@ pub(super) struct TurnStory {
     pub changed: Vec<String>,
     #[serde(skip)]
     pub was_blocked: bool,
-    /// What it chose where it had a choice, in words.
+    /// What it chose, in words, if that made a difference.
     #[serde(skip)]
     pub choices: Vec<String>,
 }
@@ -230,11 +230,17 @@ fn round_story(
         });
         let (received, lost) = (addressed.map(Name)).partition(|q| turn.heard.contains(&q.0));
         let corrupted = turn.corrupted.iter().filter(|_| record.delivered);
-        let open_picks = effects.picks.iter().filter(|pick| pick.options > 1);
+        let moment = Moment {
+            phase,
+            round: index,
+            process: me,
+        };
+        let picks_matter = execution.picks_matter(algorithm, run, moment);
+        let open_picks = (effects.picks.iter()).filter(|pick| picks_matter && pick.options > 1);
         let choices = open_picks.cartesian_product(&statements);
         let choices = choices.filter_map(|(pick, statement)| match &statement.kind {
             StmtKind::IfSome { site, name, .. } if *site == pick.site => {
-                Some(format!("{name} is from {}", Name(pick.taken)))
+                Some(format!("takes {name} from {}", Name(pick.taken)))
             }
             StmtKind::Either { site, .. } if *site == pick.site => {
                 Some(format!("takes branch {}", pick.taken + 1))

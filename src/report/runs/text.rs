@@ -145,6 +145,7 @@ fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
         news.push(format!("{sender} corrupted to {}", bracketed(fields)));
     }
     news.extend(turn.suspected.iter().map(|it| format!("suspects {it}")));
+    news.extend(turn.choices.iter().cloned());
     let decisions = turn.decided.iter().map(|value| format!("DECIDES {value}"));
     let error = turn.error.iter().map(|_| "UNDEFINED".to_owned());
     let mut cell = vec![news, decisions.chain(turn.changes()).chain(error).collect()];

@@ -59,3 +59,13 @@ fn tables_keep_to_100_columns_at_any_n() {
         assert!(ran.stdout.lines().all(|line| line.width() <= 100), "{ran}");
     }
 }
+
+#[test]
+fn a_choice_is_shown_only_where_it_matters() {
+    let text = "algorithm A var x: value := input
+        round a { send x to all  if some m in inbox { x := m.x } }";
+    let script = Script::new(&[0, 0, 1]).phase(&[]).round("a", "12 13 3");
+    let table = table(script.replay(text, &[]));
+    assert!(table.contains("takes m from p1"), "{table}");
+    assert_eq!(table.matches("takes").count(), 1, "{table}");
+}
