@@ -1,12 +1,15 @@
 //! PROMELA statements as a tree, and their layout.
 //!
 //! Each run of statements that holds no choice becomes one `d_step`, which SPIN takes as a single
-//! transition. Hidden variables are not restored on backtracking, so none is read outside the
-//! `d_step` that wrote it.
+//! transition. Hidden variables are not restored on backtracking, so no choice stands between
+//! writing one and reading it.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
+
+/// SPIN refuses a `d_step` of more than 2048 states.
+const MAX_D_STEP: usize = 2000;
 
 pub(super) enum Step {
     /// A statement that can always run, in one way.
@@ -25,6 +28,10 @@ pub(super) fn is_determined(steps: &[Step]) -> bool {
     steps.iter().all(Step::is_determined)
 }
 
+fn size(steps: &[Step]) -> usize {
+    steps.iter().map(Step::size).sum()
+}
+
 impl Step {
     fn is_determined(&self) -> bool {
         match self {
@@ -32,6 +39,17 @@ impl Step {
             Self::Open(_) | Self::Choose(_) => false,
             Self::If(_, then, otherwise) => is_determined(then) && is_determined(otherwise),
             Self::For(.., body) => is_determined(body),
+        }
+    }
+
+    /// At least as many states as SPIN makes of it.
+    fn size(&self) -> usize {
+        match self {
+            Self::Comment(_) => 0,
+            Self::Plain(_) | Self::Open(_) => 6,
+            Self::If(_, then, otherwise) => 6 + size(then) + size(otherwise),
+            Self::For(.., body) => 10 + size(body),
+            Self::Choose(options) => options.iter().map(|option| size(option)).sum(),
         }
     }
 
@@ -43,12 +61,19 @@ impl Step {
     }
 }
 
-/// The leading statements that all hold a choice, or all do not, each with its comments.
+/// The leading statements that fit in one `d_step`, or else the first alone.
+/// A comment goes with the statement below it.
 fn first_run(steps: &[Step]) -> (&[Step], bool) {
-    let commented = steps.split_inclusive(|step| !matches!(step, Step::Comment(_)));
-    let determined = commented.clone().next().is_none_or(is_determined);
-    let alike = commented.take_while(|step| is_determined(step) == determined);
-    (&steps[..alike.map(<[Step]>::len).sum()], determined)
+    let mut commented = steps.split_inclusive(|step| !matches!(step, Step::Comment(_)));
+    let mut total = 0;
+    let fitting = commented.clone().take_while(|step| {
+        total += size(step);
+        total <= MAX_D_STEP && is_determined(step)
+    });
+    match fitting.map(<[Step]>::len).sum() {
+        0 => (commented.next().unwrap_or_default(), false),
+        length => (&steps[..length], true),
+    }
 }
 
 /// An expression without the brackets around the whole, unless a conditional needs them.
@@ -110,12 +135,12 @@ impl Layout {
     pub fn block(&mut self, steps: &[Step]) {
         let mut rest = steps;
         while !rest.is_empty() {
-            let (run, determined) = first_run(rest);
+            let (run, fits_d_step) = first_run(rest);
             rest = &rest[run.len()..];
             let statements = run.iter().filter(|step| !matches!(step, Step::Comment(_)));
             let statements = statements.collect_vec();
             let single = matches!(statements[..], [] | [Step::Plain(_)]);
-            if self.in_d_step || single || !determined {
+            if self.in_d_step || single || !fits_d_step {
                 run.iter().for_each(|step| self.step(step));
                 continue;
             }

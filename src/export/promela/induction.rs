@@ -94,7 +94,7 @@ impl Writer<'_> {
             }
             self.push(Step::Open("end_no_inputs: inputs != 0".into()));
         }
-        if self.tracks_decisions() {
+        if self.checks(Property::Agreement) {
             self.choose_value("first_decision", true);
         }
         let ranking = self.integers.ranking.clone();

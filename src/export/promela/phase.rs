@@ -2,7 +2,7 @@
 
 use super::expression::{Scope, is_total};
 use super::network::Judge;
-use super::symbols::Storage;
+use super::symbols::{Storage, ascii};
 use super::voice::{Event, Milestone};
 use super::writer::{Writer, literal};
 use crate::model::{Coordinator, Property, Slot};
@@ -190,7 +190,7 @@ impl Writer<'_> {
 
     /// An assertion that SPIN reports as `NAME_holds`.
     pub fn assert(&mut self, name: &str, condition: &str) {
-        let name = self.symbols.assertion(name);
+        let name = format!("{}_holds", ascii(name));
         self.symbols.declare(&name, Storage::Hidden, "byte", false);
         self.assign(&name, condition);
         self.run(format!("assert({name})"));

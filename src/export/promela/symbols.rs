@@ -26,7 +26,7 @@ pub(super) enum Storage {
     Kept,
     /// Zero between transitions, so that it tells no two states apart.
     Scratch,
-    /// Outside the state: good within one `d_step`.
+    /// Outside the state: good until the next choice.
     Hidden,
 }
 
@@ -71,13 +71,6 @@ impl Symbols {
         self.unique(name, &self.temporaries.to_string())
     }
 
-    /// The same for the same name, so that a failure reads alike wherever it is found.
-    pub fn assertion(&mut self, name: &str) -> String {
-        let name = format!("{}_holds", ascii(name));
-        self.taken.insert(name.clone());
-        name
-    }
-
     pub fn define(&mut self, name: &str, body: impl ToString) {
         self.macros.insert(name.into(), body.to_string());
     }
@@ -113,7 +106,7 @@ impl Symbols {
         for (storage, prefix, title) in [
             (Storage::Kept, "", "The state"),
             (Storage::Scratch, "", "Zero between transitions"),
-            (Storage::Hidden, "hidden ", "Used within one d_step"),
+            (Storage::Hidden, "hidden ", "Used between two choices"),
         ] {
             layout.line(format!("\n/* {title} */"));
             let variables = self.variables.iter();
