@@ -125,44 +125,34 @@ impl Check<'_> {
         Ok(())
     }
 
-    /// Settles what the asynchronous model can express.
+    /// Settles what the asynchronous model can. The rest is cheaper in lockstep.
     fn asynchronously(&mut self, tools: &Tools) -> Result<(), Halt> {
-        loop {
-            let mut properties = self.open();
-            properties.retain(|property| {
-                let properties = std::slice::from_ref(property);
-                let alone = Subject {
-                    properties,
-                    ..self.subject
-                };
-                alone.fits_asynchronous().is_ok()
-            });
-            if properties.is_empty() {
-                return Ok(());
-            }
-            let subject = Subject {
-                properties: &properties,
-                ..self.subject
-            };
-            let model = subject.asynchronous()?;
-            let Some(obstacle) = self.by_induction(tools, &model, &properties)? else {
-                return Ok(());
-            };
-            (self.progress)(Progress::Working("SPIN searches the interleavings"));
-            match tools.search(&model.text, false, self.stop)? {
-                Search::Failed(replay) if self.replay(&model, &replay) => continue,
-                Search::Complete(reached) if self.subject.bounds.phases.is_some() => {
-                    self.settle_unbroken(&model, &properties, &reached, "asynchronous");
-                }
-                Search::Complete(_) => {
-                    let note = format!("asynchronous for {}, as {obstacle}", model.extent());
-                    self.interleaved = Some((properties, note));
-                }
-                // Too large, or a crash hid an error that would have ended the run.
-                _ => {}
-            }
+        let mut properties = self.open();
+        properties.retain(|property| {
+            let alone = self.subject.checking(std::slice::from_ref(property));
+            alone.fits_asynchronous().is_ok()
+        });
+        if properties.is_empty() {
             return Ok(());
         }
+        let model = self.subject.checking(&properties).asynchronous()?;
+        let Some(obstacle) = self.by_induction(tools, &model, &properties)? else {
+            return Ok(());
+        };
+        (self.progress)(Progress::Working("SPIN searches the interleavings"));
+        match tools.search(&model.text, false, self.stop)? {
+            // It may not replay: a crash can hide an error that would have ended the run.
+            Search::Failed(replay) => _ = self.replay(&model, &replay),
+            Search::Complete(reached) if self.subject.bounds.phases.is_some() => {
+                self.settle_unbroken(&model, &properties, &reached, "asynchronous");
+            }
+            Search::Complete(_) => {
+                let note = format!("asynchronous for {}, as {obstacle}", model.extent());
+                self.interleaved = Some((properties, note));
+            }
+            Search::CutShort(_) | Search::NotInductive(_) => {}
+        }
+        Ok(())
     }
 
     /// Settles all the properties, or tells what stood in the way.
@@ -199,11 +189,7 @@ impl Check<'_> {
 
     fn in_lockstep(&mut self, tools: &Tools) -> Result<(), Halt> {
         while let properties @ [_, ..] = &self.open()[..] {
-            let subject = Subject {
-                properties,
-                ..self.subject
-            };
-            let model = subject.lockstep()?;
+            let model = self.subject.checking(properties).lockstep()?;
             (self.progress)(Progress::Working("SPIN searches in lockstep"));
             match tools.search(&model.text, false, self.stop)? {
                 Search::Complete(reached) => {

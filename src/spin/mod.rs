@@ -6,11 +6,13 @@ mod trail;
 
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use crate::export::Bounds;
 use crate::export::promela::{Audience, Subject};
-use crate::interpret::{Instance, admits};
-use crate::model::{Algorithm, Int};
-use crate::prove::{Progress, Refusal, Request, Size, Verification};
+use crate::interpret::Instance;
+use crate::model::Algorithm;
+use crate::prove::{Progress, Refusal, Request, Size, Verification, admitted_sizes};
 use crate::solver::Stop;
 
 /// Whether the asynchronous model's induction lacks hints that the caller could infer.
@@ -26,8 +28,12 @@ pub(crate) fn verify(
     stop: &Stop,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Verification, Refusal> {
-    let mut verification = Verification::default();
-    let instances = instances(algorithm, request, &mut verification.skipped)?;
+    let (sizes, skipped) = admitted_sizes(algorithm, request)?;
+    let instances = instances(algorithm, request, &sizes)?;
+    let mut verification = Verification {
+        skipped,
+        ..Verification::default()
+    };
     let subjects = instances.iter().map(|instance| Subject {
         algorithm,
         instance,
@@ -50,36 +56,28 @@ pub(crate) fn verify(
 fn instances(
     algorithm: &Algorithm,
     request: &Request,
-    skipped: &mut Vec<u64>,
+    sizes: &[Size],
 ) -> Result<Vec<Instance>, Refusal> {
-    let refusal = |message: String, span| Refusal { message, span };
+    let refusal = |message: String| Refusal {
+        message,
+        span: None,
+    };
     let params = algorithm.params.iter().zip(&request.params);
-    let params = params.map(|(name, value)| {
-        let advice = format!("SPIN needs every parameter set; give `--set {name}=VALUE`");
-        value.clone().ok_or_else(|| refusal(advice, None))
-    });
-    let params: Vec<Int> = params.collect::<Result<_, _>>()?;
-    let (mut instances, mut broken) = (Vec::new(), None);
-    for size in &request.sizes {
-        let Size::Fixed(n) = *size else {
-            let advice = "SPIN checks a fixed number of processes; give one, such as `-n 3`";
-            return Err(refusal(advice.into(), None));
-        };
-        let instance = Instance {
+    let unset = params.filter(|(_, value)| value.is_none());
+    let flags = unset
+        .map(|(name, _)| format!("--set {name}=VALUE"))
+        .join(" ");
+    let instance = |size: &Size| match *size {
+        Size::All => Err(refusal(
+            "SPIN needs a number of processes: give one with `-n`, as in `-n 3`".into(),
+        )),
+        _ if !flags.is_empty() => Err(refusal(format!(
+            "SPIN needs a value for every parameter: add `{flags}`"
+        ))),
+        Size::Fixed(n) => Ok(Instance {
             n: n.try_into().unwrap_or(usize::MAX),
-            params: params.clone(),
-        };
-        match admits(algorithm, &instance) {
-            Ok(()) => instances.push(instance),
-            Err(span) => {
-                skipped.push(n);
-                broken = Some(span);
-            }
-        }
-    }
-    if instances.is_empty() {
-        let message = "the parameters break this condition at every requested n";
-        return Err(refusal(message.into(), broken));
-    }
-    Ok(instances)
+            params: request.params.iter().flatten().cloned().collect(),
+        }),
+    };
+    sizes.iter().map(instance).collect()
 }

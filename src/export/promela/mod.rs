@@ -108,6 +108,10 @@ impl<'a> Subject<'a> {
         }
     }
 
+    pub fn checking(self, properties: &'a [Property]) -> Self {
+        Self { properties, ..self }
+    }
+
     pub fn lockstep(&self) -> Result<Model, Refusal> {
         let formulas = self.formulas();
         let mut writer = Writer::new(self, self.integers(&formulas)?, &formulas);
