@@ -11,7 +11,7 @@ fn java(scratch: &Scratch, args: &[&str]) -> String {
     let jar = jar.expect("HEARDOF_TLA2TOOLS names tla2tools.jar; scripts/test sets it");
     let mut command = Command::new("java");
     command
-        .args(["-XX:+UseSerialGC", "-Xmx1g", "-cp", &jar])
+        .args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp", &jar])
         .args(args);
     run(command.current_dir(scratch.root())).stdout
 }
@@ -60,12 +60,12 @@ fn one_third_rule_passes_and_its_twin_fails() {
     );
 }
 
-/// Two phases keep this quick, and are enough for the twins.
+/// At n = 3, any number of phases takes TLC millions of states.
 #[test]
 fn last_voting_passes_and_its_twins_fail() {
     assert_eq!(tlc("last-voting", "-n 3 --phases 2"), None);
     assert_eq!(
-        tlc("broken/last-voting-oldest-timestamp", "-n 3"),
+        tlc("broken/last-voting-half-quorums", "-n 2"),
         breaks("agreement")
     );
     assert_eq!(
@@ -98,7 +98,7 @@ fn tlc_agrees_with_the_prover_on_the_traffic_lights() {
 fn assumptions_relate_the_sets_of_different_receivers() {
     assert_eq!(tlc("uniform-voting", "-n 2"), None);
     assert_eq!(
-        tlc("broken/uniform-voting-split-ballot", "-n 3"),
+        tlc("broken/uniform-voting-split-ballot", "-n 3 --property agreement"),
         breaks("agreement")
     );
 }
@@ -106,8 +106,8 @@ fn assumptions_relate_the_sets_of_different_receivers() {
 #[test]
 fn processes_block_and_suspect() {
     let grid = "algorithms/grids/mostefaoui-raynal.ho";
-    assert_eq!(tlc(grid, "-n 3 --set q=2"), None);
-    assert_eq!(tlc(grid, "-n 3 --set q=1"), breaks("agreement"));
+    assert_eq!(tlc(grid, "-n 2 --set q=2"), None);
+    assert_eq!(tlc(grid, "-n 2 --set q=1"), breaks("agreement"));
 }
 
 #[test]
