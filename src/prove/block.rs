@@ -151,19 +151,21 @@ fn block_text(algorithm: &Algorithm, hints: &Certificate) -> String {
         .iter()
         .rposition(|conjuncts| !conjuncts.is_empty())
         .map_or(0, |last| last + 1);
-    lines.extend(hints.between[..stages].iter().map(|conjuncts| {
-        match &conjuncts[..] {
-            [] => "between true".into(),
-            [only] => format!("between {}", text(algorithm, only)),
-            several => format!(
-                "between {}",
-                several
-                    .iter()
-                    .map(|hint| format!("({})", text(algorithm, hint)))
-                    .join(" and ")
-            ),
-        }
-    }));
+    lines.extend(
+        hints.between[..stages]
+            .iter()
+            .map(|conjuncts| match &conjuncts[..] {
+                [] => "between true".into(),
+                [only] => format!("between {}", text(algorithm, only)),
+                several => format!(
+                    "between {}",
+                    several
+                        .iter()
+                        .map(|hint| format!("({})", text(algorithm, hint)))
+                        .join(" and ")
+                ),
+            }),
+    );
     let options = textwrap::Options::new(WIDTH)
         .initial_indent("  ")
         .subsequent_indent("    ")

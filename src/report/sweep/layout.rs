@@ -177,7 +177,7 @@ fn notes(cells: &[Cell]) -> Vec<String> {
         (!items.is_empty()).then(|| format!("{label}: {items}"))
     };
     let varying = varying(&cells.iter().collect_vec());
-    let fixed = [1, 2, 4, 5]
+    let fixed = [1, 2, 5]
         .into_iter()
         .filter(|index| !varying.contains(index));
     let fixed = fixed.map(|index| list(DIMENSIONS[index], &|c| c.place.series()[index].clone()));
@@ -185,6 +185,9 @@ fn notes(cells: &[Cell]) -> Vec<String> {
     let repeats = timed.map(|cell| cell.result.repeats.len()).sorted().dedup();
     let repeats = repeats.map(|count| count.to_string()).join(" or ");
     let setting = [
+        list("Hints", &|cell| {
+            if cell.place.hints { "used" } else { "ignored" }.to_owned()
+        }),
         (!repeats.is_empty()).then(|| format!("Runs behind each median: {repeats}")),
         list("Time-out", &|cell| format!("{} s", cell.result.timeout)),
         list("Solver", &|cell| cell.origin.solver_version.clone()),

@@ -11,7 +11,13 @@ fn java(scratch: &Scratch, args: &[&str]) -> String {
     let jar = jar.expect("HEARDOF_TLA2TOOLS names tla2tools.jar; scripts/test sets it");
     let mut command = Command::new("java");
     command
-        .args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp", &jar])
+        .args([
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-Xmx1g",
+            "-cp",
+            &jar,
+        ])
         .args(args);
     run(command.current_dir(scratch.root())).stdout
 }
@@ -98,7 +104,10 @@ fn tlc_agrees_with_the_prover_on_the_traffic_lights() {
 fn assumptions_relate_the_sets_of_different_receivers() {
     assert_eq!(tlc("uniform-voting", "-n 2"), None);
     assert_eq!(
-        tlc("broken/uniform-voting-split-ballot", "-n 3 --property agreement"),
+        tlc(
+            "broken/uniform-voting-split-ballot",
+            "-n 3 --property agreement"
+        ),
         breaks("agreement")
     );
 }

@@ -54,7 +54,7 @@ fn engines_and_solvers_are_swept_and_a_refusal_is_shown() {
 #[test]
 fn a_config_for_verify_is_a_sweep_too_however_it_was_saved() {
     let sweep =
-        Sweep::new("\u{feff}algorithm = \"one-third-rule\"\r\nn = 3\r\nengine = \"counting\"\r\n");
+        Sweep::new("\u{feff}algorithm = \"last-voting\"\r\nn = 3\r\nengine = \"counting\"\r\n");
     sweep.run(&["--quiet"]).exits(0);
     assert_eq!(sweep.verdicts(), "proved");
     assert_eq!(sweep.cells()[0]["repeats"].as_array().unwrap().len(), 3);

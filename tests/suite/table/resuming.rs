@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Sweep, THRESHOLD};
 use crate::support::{command, edited, run};
 
-const VERDICTS: &str = "proved proved violated violated";
+const VERDICTS: &str = "proved violated proved violated";
 
 #[test]
 fn saved_cells_are_kept_until_something_changes() {
@@ -32,7 +32,7 @@ fn saved_cells_are_kept_until_something_changes() {
 
     sweep.0.write("threshold.ho", edited(THRESHOLD, "<=", ">"));
     sweep.run(&[]).exits(0).says("0 are saved");
-    assert_eq!(sweep.verdicts(), "violated violated proved proved");
+    assert_eq!(sweep.verdicts(), "violated proved violated proved");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn shards_split_a_sweep_and_merge_joins_it() {
         .run(&["--merge"])
         .exits(3)
         .says("2 of 4 cells have not been run");
-    assert_eq!(sweep.verdicts(), "proved proved missing missing");
+    assert_eq!(sweep.verdicts(), "proved missing proved missing");
 
     sweep.run_into("elsewhere", &["--shard", "2/2"]).exits(0);
     sweep.run(&["--merge", &sweep.0.path("elsewhere")]).exits(0);
@@ -85,7 +85,7 @@ fn mock_solver(sweep: &Sweep, body: &str) -> String {
 #[test]
 fn a_series_stops_after_two_time_outs() {
     let sweep = Sweep::new(
-        "algorithms = 'one-third-rule'\nn = '3..6,all'\ntimeout = 0.2\nengines = 'counting'",
+        "algorithms = 'last-voting'\nn = '3..6,all'\ntimeout = 0.2\nengines = 'counting'",
     );
     let solver = mock_solver(&sweep, "exec sleep 600");
     sweep
@@ -97,7 +97,7 @@ fn a_series_stops_after_two_time_outs() {
 
 #[test]
 fn errors_fail_the_sweep_and_are_tried_again() {
-    let sweep = Sweep::new("algorithms = 'one-third-rule'\nn = 3\nrepeats = 1");
+    let sweep = Sweep::new("algorithms = 'last-voting'\nn = 3\nrepeats = 1");
     let solver = mock_solver(
         &sweep,
         "[ -e \"$0.mended\" ] && exec z3 \"$@\"\necho no licence >&2",
@@ -114,7 +114,7 @@ fn errors_fail_the_sweep_and_are_tried_again() {
 
 #[test]
 fn an_interrupted_sweep_goes_on_where_it_stopped() {
-    let sweep = Sweep::new("algorithms = 'one-third-rule'\nn = '3..4'\nrepeats = 1\ntimeout = 600");
+    let sweep = Sweep::new("algorithms = 'last-voting'\nn = '3..4'\nrepeats = 1\ntimeout = 600");
     // It hangs once the first cell is saved, until it is released.
     let hang = "for cell in \"${0%/*}\"/out/sweep.cells/*.json; do
         [ -e \"$cell\" ] && [ ! -e \"$0.released\" ] && exec sleep 600; done; exec z3 \"$@\"";
