@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::exit::Failure;
 use super::job::Job;
 use super::output;
 use crate::model::Property;
-use crate::prove::{self, ProofFile};
+use crate::prove::{self, ProofFile, Size};
 use crate::report::verdicts::{set_params, sizes_text};
 use crate::solver::SolverProgram;
 use crate::term::Dialect;
@@ -142,7 +143,8 @@ impl<'a> ProofFolder<'a> {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
             algorithm: &algorithm.name,
-            covers: sizes_text(sizes),
+            // Several n are covered by one proof for all.
+            covers: sizes_text([sizes.into_iter().exactly_one().unwrap_or(Size::All)]),
             params: params
                 .map(|(name, value)| (name, value.to_string()))
                 .collect(),

@@ -134,11 +134,12 @@ impl SolverProgram {
             });
         }
         let banner = banner(&path);
+        let named = SolverKind::mentioned_in(&banner);
         // A wrapper may swallow `--version`. A wrong guess makes the solver fail, never lie.
-        let kind = SolverKind::mentioned_in(&banner)
+        let kind = named
             .or_else(|| SolverKind::mentioned_in(&path.file_name()?.to_string_lossy()))
             .unwrap_or(SolverKind::Z3);
-        let version = Arc::new(version_in(&banner).into());
+        let version = Arc::new(named.map_or_else(OnceLock::new, |_| version_in(&banner).into()));
         Ok(Self {
             path,
             kind,

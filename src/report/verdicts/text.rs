@@ -12,9 +12,13 @@ use crate::interpret::Run;
 use crate::model::{Algorithm, Property};
 use crate::prove::{Doubt, Engine, Finding, Remark, Size, Verdict};
 use crate::report::runs::{Story, failed_step_text, run_text};
-use crate::source::{Diagnostic, Severity, Span};
+use crate::solver::StopReason;
+use crate::source::{Diagnostic, Severity};
 
 const WIDTH: usize = 100;
+/// A longer list of n gets a line of its own.
+const WIDEST_LABEL: usize = 24;
+const VIOLATED: Style = AnsiColor::Red.on_default().bold();
 const BOLD: Style = Style::new().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
@@ -34,18 +38,29 @@ pub(crate) fn text(summary: Summary) -> String {
             "  skipped {sizes}: the parameters break their conditions there"
         ));
     }
+    let timed_out = |finding| doubt(finding) == Some(Doubt::TimedOut);
+    if findings.iter().any(timed_out) {
+        let limit = summary.request.timeout.as_secs_f64();
+        overview.push(format!(
+            "  the limit for each n was {limit} s; `--timeout` raises it"
+        ));
+    }
     let runs = runs(algorithm, findings);
-    // A real run says more than a step from a state that may be unreachable.
-    let reasons = reasons(algorithm, findings, runs.is_empty());
     let warnings = verification.warnings.iter();
-    let warnings = warnings
-        .map(|remark| explained(algorithm, &format!("{WARNING}warning{WARNING:#}"), remark));
-    let sections = [overview.join("\n")]
-        .into_iter()
-        .chain(reasons)
-        .chain(warnings.unique())
-        .chain(runs);
+    let warnings = warnings.map(|remark| (format!("{WARNING}warning{WARNING:#}"), remark.clone()));
+    // A real run says more than a step from a state that may be unreachable.
+    let mut drawn = !runs.is_empty();
+    let mut sections = vec![overview.join("\n")];
+    for (label, remark) in reasons(algorithm, findings).into_iter().chain(warnings) {
+        sections.push(explained(algorithm, &label, &remark));
+        if let Some(step) = remark.step.filter(|_| !drawn) {
+            sections.push(failed_step_text(algorithm, &step));
+            drawn = true;
+        }
+    }
+    sections.extend(runs);
     sections
+        .iter()
         .map(|section| section.trim_end().to_owned() + "\n")
         .join("\n")
 }
@@ -72,7 +87,7 @@ fn style(verdict: &Verdict) -> Style {
     match verdict {
         Verdict::Proved => AnsiColor::Green.on_default().bold(),
         Verdict::Bounded(_) => AnsiColor::Cyan.on_default().bold(),
-        Verdict::Violated(_) => AnsiColor::Red.on_default().bold(),
+        Verdict::Violated(_) => VIOLATED,
         Verdict::Unknown(..) | Verdict::Vacuous(_) => WARNING,
     }
 }
@@ -84,42 +99,52 @@ fn doubt(finding: &Finding) -> Option<Doubt> {
     }
 }
 
-/// One row for each property, in each stretch of n that came out alike.
+/// One row for each property, in each set of n that came out alike.
 fn table(algorithm: &Algorithm, findings: &[Finding]) -> Vec<String> {
     let likeness = |finding: &Finding| {
-        let from_all = finding.from_all && finding.size != Size::All;
+        let is_all = finding.size == Size::All;
         (
             finding.property,
             finding.verdict.name(),
-            doubt(finding),
-            from_all,
-            finding.size == Size::All,
+            doubt(finding).map(Doubt::name),
+            finding.from_all,
+            is_all,
         )
     };
-    let by_size: Vec<&[Finding]> = findings.chunk_by(|a, b| a.size == b.size).collect();
-    let stretches = by_size.chunk_by(|a, b| a.iter().map(likeness).eq(b.iter().map(likeness)));
+    let mut groups: IndexMap<Vec<_>, Vec<&[Finding]>> = IndexMap::new();
+    for at_size in findings.chunk_by(|a, b| a.size == b.size) {
+        let outcome = at_size.iter().map(likeness).collect();
+        groups.entry(outcome).or_default().push(at_size);
+    }
+    let label = |group: &Vec<&[Finding]>| sizes_text(group.iter().map(|at_size| at_size[0].size));
+    let labels = groups.values().map(|group| label(group).len());
+    let label_width = labels
+        .filter(|&width| width <= WIDEST_LABEL)
+        .max()
+        .unwrap_or(0);
+    let name = |finding: &Finding| algorithm.property_name(finding.property);
+    let name_width = findings
+        .iter()
+        .map(|finding| name(finding).width())
+        .max()
+        .unwrap_or(0);
     let mut rows = Vec::new();
-    for stretch in stretches {
-        let mut sizes = sizes_text(stretch.iter().map(|at_size| at_size[0].size));
-        for (index, first) in stretch[0].iter().enumerate() {
-            let alike: Vec<&Finding> = stretch.iter().map(|at_size| &at_size[index]).collect();
-            let property = algorithm.property_name(first.property);
-            rows.push((
-                std::mem::take(&mut sizes),
-                property,
-                &first.verdict,
-                how(&alike),
+    for group in groups.values() {
+        let mut label = label(group);
+        if label.len() > label_width {
+            rows.push(wrapped(&format!("  {}:", std::mem::take(&mut label))));
+        }
+        for (index, first) in group[0].iter().enumerate() {
+            let how = how(&group.iter().map(|at_size| &at_size[index]).collect_vec());
+            let (label, name) = (std::mem::take(&mut label), name(first));
+            let padding = " ".repeat(name_width - name.width());
+            let (style, verdict) = (style(&first.verdict), first.verdict.name());
+            rows.push(format!(
+                "  {label:label_width$}  {name}{padding}  {style}{verdict:8}{style:#}  {how}"
             ));
         }
     }
-    let sizes_width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
-    let property_width = rows.iter().map(|row| row.1.width()).max().unwrap_or(0);
-    let line = |(sizes, property, verdict, how): (String, &str, &Verdict, String)| {
-        let padding = " ".repeat(property_width - property.width());
-        let (style, verdict) = (style(verdict), verdict.name());
-        format!("  {sizes:sizes_width$}  {property}{padding}  {style}{verdict:8}{style:#}  {how}")
-    };
-    rows.into_iter().map(line).collect()
+    rows
 }
 
 /// How findings that are alike came about.
@@ -135,11 +160,10 @@ fn how(alike: &[&Finding]) -> String {
     let (least, most) = times.minmax().into_option().unwrap_or_default();
     let (least, most) = (seconds(least), seconds(most));
     if first.from_all && first.size != Size::All {
-        let source = match first.verdict {
-            Verdict::Proved => "by the proof",
-            _ => "from the attempt",
+        return match first.verdict {
+            Verdict::Proved => format!("by the proof for all n, which took {most} s"),
+            _ => "from the attempt for all n".to_owned(),
         };
-        return format!("{source} for all n ({engines}, {most} s in all)");
     }
     let time = match alike.len() {
         1 => format!("{most} s"),
@@ -194,50 +218,51 @@ fn shared_run(algorithm: &Algorithm, run: &Run, properties: &[Property]) -> Stri
         let sentence = Story::of_violation(algorithm, run, property).summary;
         explained(algorithm, &label, &Remark::new(sentence))
     });
-    [run_text(algorithm, run, properties[0])]
+    let name = algorithm.property_name(properties[0]);
+    let heading = format!("{VIOLATED}violated{VIOLATED:#} ({name}):");
+    [heading, run_text(algorithm, run, properties[0])]
         .into_iter()
         .chain(others)
         .join("\n")
 }
 
-/// Each distinct reason, with the findings that it explains. Only the first failed step is drawn.
-fn reasons(algorithm: &Algorithm, findings: &[Finding], mut with_step: bool) -> Vec<String> {
+/// Each distinct reason that the table does not give, labelled with the findings that it explains.
+fn reasons(algorithm: &Algorithm, findings: &[Finding]) -> Vec<(String, Remark)> {
+    let in_table = [StopReason::TimedOut, StopReason::Interrupted].map(|reason| reason.to_string());
     let mut by_reason: IndexMap<_, Vec<&Finding>> = IndexMap::new();
     for finding in findings {
         let span = remark(finding).and_then(|remark| remark.span);
-        if let Some(reason) = finding
-            .verdict
-            .reason()
-            .filter(|_| doubt(finding) != Some(Doubt::Interrupted))
-        {
-            let key: (_, _, Option<Span>) = (finding.verdict.name(), reason, span);
-            by_reason.entry(key).or_default().push(finding);
+        let reason = finding.verdict.reason();
+        if let Some(reason) = reason.filter(|reason| in_table.iter().all(|told| told != reason)) {
+            by_reason
+                .entry((finding.verdict.name(), reason, span))
+                .or_default()
+                .push(finding);
         }
     }
-    let mut sections = Vec::new();
-    for ((verdict, reason, _), group) in by_reason {
-        let properties = group.iter().map(|finding| finding.property).unique();
-        let properties = properties
-            .map(|property| algorithm.property_name(property))
-            .join(", ");
-        let sizes = sizes_text(group.iter().map(|finding| finding.size));
-        let style = style(&group[0].verdict);
-        let label = format!("{style}{verdict}{style:#} ({properties}; {sizes})");
-        let plain = Remark::new(reason);
-        sections.push(explained(
-            algorithm,
-            &label,
-            remark(group[0]).unwrap_or(&plain),
-        ));
-        let step = group
-            .iter()
-            .find_map(|finding| remark(finding)?.step.as_ref());
-        if let Some(step) = step.filter(|_| with_step) {
-            sections.push(failed_step_text(algorithm, step));
-            with_step = false;
-        }
-    }
-    sections
+    let labelled = by_reason
+        .into_iter()
+        .map(|((verdict, reason, span), group)| {
+            let properties = group.iter().map(|finding| finding.property).unique();
+            let properties = properties
+                .map(|property| algorithm.property_name(property))
+                .join(", ");
+            let sizes = sizes_text(group.iter().map(|finding| finding.size));
+            let style = style(&group[0].verdict);
+            let label = format!("{style}{verdict}{style:#} ({properties}; {sizes})");
+            let step = group
+                .iter()
+                .find_map(|finding| remark(finding)?.step.clone());
+            (
+                label,
+                Remark {
+                    span,
+                    step,
+                    ..Remark::new(reason)
+                },
+            )
+        });
+    labelled.collect()
 }
 
 fn remark(finding: &Finding) -> Option<&Remark> {
@@ -251,13 +276,7 @@ fn remark(finding: &Finding) -> Option<&Remark> {
 fn explained(algorithm: &Algorithm, label: &str, remark: &Remark) -> String {
     let mut message = remark.message.clone();
     message.retain(|c| c == '\n' || !c.is_control());
-    // Paths and commands stay whole, so that they can be copied.
-    let layout = textwrap::Options::new(WIDTH)
-        .subsequent_indent("  ")
-        .break_words(false)
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let heading = textwrap::fill(&format!("{label}: {message}"), layout);
+    let heading = wrapped(&format!("{label}: {message}"));
     let place = algorithm
         .source
         .render(&Diagnostic::new(Severity::Note, "", remark.span));
@@ -265,4 +284,14 @@ fn explained(algorithm: &Algorithm, label: &str, remark: &Remark) -> String {
         .into_iter()
         .chain(place.lines().skip(1))
         .join("\n")
+}
+
+/// Paths and commands stay whole, so that they can be copied.
+fn wrapped(text: &str) -> String {
+    let layout = textwrap::Options::new(WIDTH)
+        .subsequent_indent("  ")
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, layout)
 }

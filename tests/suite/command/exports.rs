@@ -5,6 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::support::{Scratch, command, heardof, read, run};
@@ -42,7 +43,14 @@ fn assert_rechecked(checker: &str, algorithm: &str, flags: &[&str]) {
     );
     for file in files {
         let checked = run(Command::new(checker).arg(&file).current_dir(&folder)).exits(0);
-        assert_eq!(checked.stdout, "unsat\n", "{algorithm}: {file}");
+        // Yices also says it at an assertion that settles the matter.
+        let said: Vec<&str> = checked
+            .stdout
+            .lines()
+            .chain(checked.stderr.lines())
+            .dedup()
+            .collect();
+        assert_eq!(said, ["unsat"], "{algorithm}: {file}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! The text and JSON reports, and exit codes.
 
 use super::{FAILS_AT_TWO, LIGHTS, WRONG_HINT};
-use crate::support::{Scratch, command, heardof, run, verify, verify_text};
+use crate::support::{Scratch, command, edited, heardof, run, verify, verify_text};
 
 const VACUOUS: &str = "algorithm Never
 var x: int := 0
@@ -69,13 +69,12 @@ fn a_range_is_folded_and_names_the_proof_that_it_rests_on() {
 }
 
 #[test]
-fn an_n_that_differs_splits_the_range() {
+fn an_n_that_differs_gets_rows_of_its_own() {
     let scratch = Scratch::new();
     let pair = scratch.write("pair.ho", FAILS_AT_TWO);
     let ran = heardof(&["verify", &pair, "-n", "1..5,9", "--property", "not_two"]).exits(1);
-    ran.says("  n = 1        not_two  proved")
-        .says("  n = 2        not_two  violated")
-        .says("  n = 3..5, 9  not_two  proved");
+    ran.says("  n = 1, 3..5, 9  not_two  proved")
+        .says("  n = 2           not_two  violated");
 }
 
 #[test]
@@ -118,9 +117,33 @@ fn a_wrong_hint_is_underlined_at_its_failing_conjunct() {
         .find(|line| line.starts_with("6 |"))
         .unwrap();
     assert!(underlines[0].find('^') > quoted.find("and"), "{ran}");
+}
 
-    let report = verify_text(WRONG_HINT, &[]);
-    assert!(report.ran.stdout.contains("\"line\": 6"), "{}", report.ran);
+#[test]
+fn an_unknown_gives_its_place_and_its_failed_step_in_both_formats() {
+    // True for a million phases, which no search reaches.
+    let text = edited(WRONG_HINT, "p.x >= 0", "p.x < 2000000");
+    let report = verify_text(&text, &["--phases", "2"]);
+    let result = report.exits(3).result("all", "natural");
+    assert_eq!(result["cause"], "inconclusive", "{}", report.ran);
+    assert!(
+        result["location"]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("p.x <")
+            && result["step"].is_object(),
+        "{result}"
+    );
+    let scratch = Scratch::new();
+    let ran = heardof(&[
+        "verify",
+        &scratch.write("counter.ho", text),
+        "--phases",
+        "2",
+    ])
+    .exits(3);
+    assert_eq!(ran.stdout.matches("may be unreachable").count(), 1, "{ran}");
+    ran.says("unknown (natural; all n): ").says("^^^");
 }
 
 #[test]
