@@ -8,6 +8,7 @@ mod script;
 mod semantics;
 mod tables;
 mod traces;
+mod verified;
 
 use serde_json::Value;
 
