@@ -168,7 +168,13 @@ impl Place {
             self.algorithm.clone(),
             self.property.clone(),
             self.engine.clone(),
-            self.solver.clone(),
+            // SPIN is its own solver.
+            if self.solver == self.engine {
+                ""
+            } else {
+                &self.solver
+            }
+            .to_owned(),
             if self.hints { "hints" } else { "no hints" }.to_owned(),
             self.settings_but(&[]),
         ]
@@ -221,6 +227,10 @@ pub(super) fn grouped<'a, Key: std::hash::Hash + Eq>(
 /// The dimensions on which some two of `cells` differ.
 pub(super) fn varying(cells: &[&Cell]) -> Vec<usize> {
     let series = cells.iter().map(|cell| cell.place.series()).collect_vec();
-    let differs = |&index: &usize| !series.iter().map(|labels| &labels[index]).all_equal();
+    let differs = |&index: &usize| {
+        let labels = series.iter().map(|labels| &labels[index]);
+        let mut labels = labels.filter(|label| DIMENSIONS[index] != "Solver" || !label.is_empty());
+        !labels.all_equal()
+    };
     (0..DIMENSIONS.len()).filter(differs).collect()
 }

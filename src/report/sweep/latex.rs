@@ -41,17 +41,16 @@ fn table(table: &Table) -> String {
     let width = table.header.len();
     let columns = "l".repeat(table.labels) + &"r".repeat(width - table.labels);
     let line = |line: &Vec<String>| line.iter().map(|text| escape(text)).join(" & ") + " \\\\\n";
-    let caption = table.caption.as_ref().map(|caption| {
-        let caption = escape(caption);
-        format!("\\multicolumn{{{width}}}{{l}}{{\\rule{{0pt}}{{4ex}}{caption}}} \\\\\n")
-    });
-    format!(
-        "\\fit{{\\begin{{tabular}}[t]{{{columns}}}\n{}\\toprule\n{}\\midrule\n{}\
-         \\bottomrule\n\\end{{tabular}}}}\n",
-        caption.unwrap_or_default(),
+    let mut text = format!(
+        "\\begin{{tabular}}[t]{{{columns}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}",
         line(&table.header),
         table.rows.iter().map(line).format("")
-    )
+    );
+    if let Some(caption) = &table.caption {
+        let caption = format!("\\rule{{0pt}}{{4ex}}{}", escape(caption));
+        text = format!("\\begin{{tabular}}[t]{{l}}\n{caption} \\\\\n{text}\n\\end{{tabular}}");
+    }
+    format!("\\fit{{{text}}}\n")
 }
 
 /// The result is ASCII, or Latin letters that pdfLaTeX sets without further packages.

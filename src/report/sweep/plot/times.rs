@@ -50,7 +50,8 @@ pub(in crate::report::sweep) fn times(sweep: &Sweep) -> Drawn<String> {
     let sizes = sweep.cells.iter().map(|cell| cell.place.n);
     let axes = Axes {
         sizes: sizes.sorted().dedup().collect(),
-        seconds: 10f64.powf(least.min(most - 1.0))..10f64.powf(most),
+        // A little below the lowest power of ten, which otherwise gets no label.
+        seconds: 0.9 * 10f64.powf(least.min(most - 1.0))..10f64.powf(most),
     };
 
     let columns = if panels.len() > 4 {
