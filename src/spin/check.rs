@@ -1,6 +1,6 @@
 //! The searches for one n, and the verdicts that they give.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::pan::{Search, Tools};
 use super::trail;
@@ -15,6 +15,7 @@ use crate::solver::{SolverError, Stop, StopReason};
 /// Adds a finding for each of the subject's properties.
 pub(super) fn check(
     subject: Subject,
+    timeout: Duration,
     stop: &Stop,
     progress: &(dyn Fn(Progress) + Sync),
     verification: &mut Verification,
@@ -22,7 +23,8 @@ pub(super) fn check(
     let mut check = Check {
         subject,
         started: Instant::now(),
-        stop,
+        timeout,
+        stop: after(stop, timeout),
         progress,
         findings: Vec::new(),
         warnings: &mut verification.warnings,
@@ -41,10 +43,16 @@ pub(super) fn check(
     Ok(())
 }
 
+fn after(stop: &Stop, duration: Duration) -> Stop {
+    let deadline = Instant::now().checked_add(duration);
+    deadline.map_or_else(|| stop.child(), |deadline| stop.child_until(deadline))
+}
+
 struct Check<'a> {
     subject: Subject<'a>,
     started: Instant,
-    stop: &'a Stop,
+    timeout: Duration,
+    stop: Stop,
     progress: &'a (dyn Fn(Progress) + Sync),
     findings: Vec<Finding>,
     warnings: &'a mut Vec<Remark>,
@@ -140,7 +148,7 @@ impl Check<'_> {
             return Ok(());
         };
         (self.progress)(Progress::Working("SPIN searches the interleavings"));
-        match tools.search(&model.text, false, self.stop)? {
+        match self.search_for_a_while(tools, &model, false)? {
             // It may not replay: a crash can hide an error that would have ended the run.
             Search::Failed(replay) => _ = self.replay(&model, &replay),
             Search::Complete(reached) if self.subject.bounds.phases.is_some() => {
@@ -155,6 +163,22 @@ impl Check<'_> {
         Ok(())
     }
 
+    /// A search that leaves half of the remaining time to the next.
+    fn search_for_a_while(
+        &self,
+        tools: &Tools,
+        model: &Model,
+        induction: bool,
+    ) -> Result<Search, SolverError> {
+        let share = self.timeout.saturating_sub(self.started.elapsed()) / 2;
+        match tools.search(&model.text, induction, &after(&self.stop, share)) {
+            Err(SolverError::Stopped(_)) if self.stop.reason().is_none() => {
+                Ok(Search::CutShort("time".into()))
+            }
+            result => result,
+        }
+    }
+
     /// Settles all the properties, or tells what stood in the way.
     fn by_induction(
         &mut self,
@@ -166,12 +190,12 @@ impl Check<'_> {
             return Ok(Some("there are no hints that an induction can use".into()));
         }
         (self.progress)(Progress::Working("SPIN checks the induction step"));
-        let reached = match tools.search(&model.text, true, self.stop)? {
+        let reached = match self.search_for_a_while(tools, model, true)? {
             Search::Complete(reached) => reached,
             Search::NotInductive(assertion) => {
                 return Ok(Some(format!("the induction fails on `{assertion}`")));
             }
-            _ => return Ok(Some("the induction is too large".into())),
+            _ => return Ok(Some("the induction outgrew its time or memory".into())),
         };
         // It takes a longer search to tell a late decision from none at all.
         if (properties.iter()).any(|&property| unreached(property, &reached).is_some()) {
@@ -191,7 +215,7 @@ impl Check<'_> {
         while let properties @ [_, ..] = &self.open()[..] {
             let model = self.subject.checking(properties).lockstep()?;
             (self.progress)(Progress::Working("SPIN searches in lockstep"));
-            match tools.search(&model.text, false, self.stop)? {
+            match tools.search(&model.text, false, &self.stop)? {
                 Search::Complete(reached) => {
                     self.settle_unbroken(&model, properties, &reached, "lockstep");
                 }

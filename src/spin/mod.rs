@@ -4,8 +4,6 @@ mod check;
 mod pan;
 mod trail;
 
-use std::time::Instant;
-
 use itertools::Itertools;
 
 use crate::export::Bounds;
@@ -46,9 +44,7 @@ pub(crate) fn verify(
         subject.lockstep()?;
     }
     for subject in subjects.take_while(|_| stop.reason().is_none()) {
-        let deadline = Instant::now().checked_add(request.timeout);
-        let stop = deadline.map_or_else(|| stop.child(), |deadline| stop.child_until(deadline));
-        check::check(subject, &stop, progress, &mut verification)?;
+        check::check(subject, request.timeout, stop, progress, &mut verification)?;
     }
     Ok(verification)
 }
