@@ -3,9 +3,9 @@
 //! From the root of the repository, with `cargo-fuzz` installed:
 //!
 //! ```text
-//! mkdir -p fuzz/corpus/load
-//! cargo fuzz run --sanitizer none load fuzz/corpus/load algorithms tests/inputs -- \
-//!     -dict=fuzz/tokens.dict -max_total_time=600
+//! mkdir -p .fuzz/corpus/load
+//! cargo fuzz run --fuzz-dir .fuzz --sanitizer none load .fuzz/corpus/load \
+//!     algorithms tests/inputs -- -dict=.fuzz/tokens.dict -max_total_time=600
 //! ```
 
 #![no_main]
