@@ -1,8 +1,8 @@
 //! The one scheme that relates sizes to members.
 
-use super::Tuple;
-use crate::model::Int;
-use crate::term::{Args, Func, Meaning, N, Term, Terms};
+use super::axiom::crowded;
+use super::{Region, Tuple};
+use crate::term::{Args, Func, N, Term, Terms};
 
 /// If the sizes of the sides sum to more than `overlap`·n, some process is in more than
 /// `overlap` of them. Summing over the processes shows it for all finite sets.
@@ -37,47 +37,52 @@ impl Lemma {
     /// True whichever processes its variables are.
     pub fn formula(&self, terms: &mut Terms) -> Term {
         let level = self.variables();
-        let (sizes, members): (Args, Args) = self
-            .sides
-            .iter()
-            .map(|side| side.size_and_member(terms, level))
-            .unzip();
-        let total = terms.sum(sizes);
-        let room = terms.linear(Int::ZERO, [(N, self.overlap.into())]);
-        let crowded = terms.less(room, total);
-        let shared = terms.at_least(self.overlap + 1, &members);
+        let (variables, element): (Args, Term) = (
+            (0..level).map(|position| terms.var(position)).collect(),
+            terms.var(level),
+        );
+        let size_and_member = |side: &Side| match side.region(terms, &variables) {
+            Some(region) => (region.size(terms), region.contains(terms, element)),
+            None if side.complemented => (
+                terms.offset(N, -1),
+                terms.differ(variables[usize::from(side.args[0])], element),
+            ),
+            None => (
+                terms.int(1),
+                terms.equal(variables[usize::from(side.args[0])], element),
+            ),
+        };
+        let (sizes, members): (Args, Args) = self.sides.iter().map(size_and_member).unzip();
+        let (crowded, shared) = (
+            crowded(terms, sizes, self.overlap),
+            terms.at_least(self.overlap + 1, &members),
+        );
         let someone = terms.exists(level, shared);
         terms.implies(crowded, someone)
+    }
+
+    /// The counted sides, with `processes` for the variables.
+    pub fn regions(&self, terms: &mut Terms, processes: &[Term]) -> Vec<Region> {
+        self.sides
+            .iter()
+            .filter_map(|side| side.region(terms, processes))
+            .collect()
     }
 }
 
 impl Side {
-    /// Its size, and whether it holds `Var(level)`.
-    fn size_and_member(&self, terms: &mut Terms, level: usize) -> (Term, Term) {
-        let mut args: Args = self
+    fn region(&self, terms: &mut Terms, processes: &[Term]) -> Option<Region> {
+        let Set::Counted(func) = self.set else {
+            return None;
+        };
+        let args = self
             .args
             .iter()
-            .map(|arg| terms.var(usize::from(*arg)))
+            .map(|arg| processes[usize::from(*arg)])
             .collect();
-        let element = terms.var(level);
-        let (size, member) = match self.set {
-            Set::Singleton => (terms.int(1), terms.equal(args[0], element)),
-            Set::Counted(func) => {
-                let Meaning::Size(member) = terms.function(func).meaning else {
-                    unreachable!("lemmas are built from size functions");
-                };
-                let size = terms.apply(func, args.clone());
-                args.push(element);
-                (size, terms.substitute(member, &args))
-            }
-        };
-        if self.complemented {
-            (
-                terms.linear(Int::ZERO, [(N, Int::ONE), (size, Int::NEG_ONE)]),
-                terms.not(member),
-            )
-        } else {
-            (size, member)
-        }
+        Some(Region {
+            counted: terms.apply(func, args),
+            complemented: self.complemented,
+        })
     }
 }

@@ -4,7 +4,7 @@
 //! exact, so a phase without faults is exact throughout.
 
 use super::expr::Scope;
-use super::{Encoder, Placed, State, Value};
+use super::{Encoder, Placed, Sharing, State, Value};
 use crate::model::{Coordinator, Domain, Expr, Int, Round, SendRule, Site, Stmt, StmtKind};
 use crate::source::Span;
 use crate::term::{FALSE, Meaning, Sort, TRUE, Term};
@@ -61,28 +61,26 @@ pub(super) struct Inbox {
 
 impl Encoder<'_> {
     /// A rotating coordinator is encoded as a shared one; see [`Self::rotation`].
-    pub fn environment(&mut self, state: &State) -> Environment {
+    pub fn environment(&mut self, state: &State, sharing: &Sharing) -> Environment {
         let algorithm = self.algorithm;
         let coord = match algorithm.coordinator {
-            Some(Coordinator::Any) => self.terms.fresh("coord", 1, Sort::Proc),
+            Some(Coordinator::Any) if !sharing.has_one_coordinator => self.terms.fresh("coord", 1, Sort::Proc),
             Some(_) => self.terms.fresh("coord", 0, Sort::Proc),
             None => self.nobody,
         };
-        let mut relations = |kind: &str| -> Vec<Term> {
-            let labels = algorithm
-                .rounds
-                .iter()
-                .map(|round| format!("{kind}_{}", round.name));
-            labels
-                .map(|label| self.terms.fresh(&label, 2, Sort::Bool))
-                .collect()
-        };
-        let heard = relations("heard");
-        let intact = if algorithm.corruptible {
-            relations("intact")
-        } else {
-            vec![TRUE; heard.len()]
-        };
+        let (terms, mut heard, mut intact) = (&mut self.terms, Vec::new(), Vec::new());
+        for (index, round) in algorithm.rounds.iter().enumerate() {
+            let label = format!("heard_{}", round.name);
+            heard.push(match heard.get(sharing.leaders[index]) {
+                Some(&earlier) => earlier,
+                None if sharing.is_uniform[index] => {
+                    let (by_all, sender) = (terms.fresh(&label, 1, Sort::Bool), terms.var(1));
+                    terms.substitute(by_all, &[sender])
+                }
+                None => terms.fresh(&label, 2, Sort::Bool),
+            });
+            intact.push(if algorithm.corruptible { terms.fresh(&format!("intact_{}", round.name), 2, Sort::Bool) } else { TRUE });
+        }
         let mut environment = Environment {
             coord,
             heard,
@@ -117,10 +115,14 @@ impl Encoder<'_> {
     }
 
     pub fn phase(&mut self, before: &State) -> Phase {
+        self.phase_with(before, &Sharing::none(self.algorithm))
+    }
+
+    pub fn phase_with(&mut self, before: &State, sharing: &Sharing) -> Phase {
         let mut phase = Phase {
             before: before.clone(),
             after: before.clone(),
-            environment: self.environment(before),
+            environment: self.environment(before, sharing),
             decisions: Vec::new(),
             faults: Vec::new(),
             fails: FALSE,

@@ -3,9 +3,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
 use super::certificate::{Certificate, Claim, Hint, Origin};
-use crate::encode::{Decision, Encoder, Moment, Phase, Placed, State};
-use crate::model::{Algorithm, GoodPhase, Int, Property, Timing};
+use crate::encode::{Decision, Encoder, Moment, Phase, Placed, Sharing, State};
+use crate::model::{Algorithm, Expr, ExprKind, GoodPhase, Int, Property, Timing};
 use crate::source::Span;
 use crate::term::{FALSE, Sort, TRUE, Term, Terms};
 
@@ -70,8 +73,8 @@ pub(super) struct Obligations<'a> {
     initial: Arc<State>,
     initial_faults: Vec<Placed>,
     arbitrary: Arc<State>,
-    /// Consecutive phases from the arbitrary state.
-    chain: Vec<Arc<Phase>>,
+    /// The last of some consecutive phases from the arbitrary state.
+ phases: FxHashMap<Vec<Sharing>, Arc<Phase>>,
     value: Term,
     culprit: Term,
     decider: Term,
@@ -112,7 +115,7 @@ impl<'a> Obligations<'a> {
             initial: Arc::new(initial),
             initial_faults,
             arbitrary: Arc::new(encoder.arbitrary()),
-            chain: Vec::new(),
+            phases: FxHashMap::default(),
             value: encoder.terms.fresh("v", 0, Sort::Int),
             culprit: encoder.terms.fresh("culprit", 0, Sort::Proc),
             decider: encoder.terms.fresh("decider", 0, Sort::Proc),
@@ -146,7 +149,7 @@ impl<'a> Obligations<'a> {
     pub fn induction(&mut self, certificate: &Certificate) -> Vec<Obligation> {
         let (mut base, mut step) = (
             self.starting(Kind::Base),
-            self.stepping(Kind::Step, certificate, 1),
+            self.stepping(Kind::Step, certificate),
         );
         for obligation in [&mut base, &mut step] {
             obligation.goals = self.goals(
@@ -161,13 +164,13 @@ impl<'a> Obligations<'a> {
     fn definedness(&mut self, certificate: &Certificate) -> [Obligation; 2] {
         let mut base = self.starting(Kind::BaseDefined);
         base.goals = self.avoiding(&self.initial_faults.clone());
-        let mut step = self.stepping(Kind::StepDefined, certificate, 1);
+        let mut step = self.stepping(Kind::StepDefined, certificate);
         step.goals = self.avoiding(&step.phases[0].faults);
         [base, step]
     }
 
     fn properties_defined(&mut self, certificate: &Certificate) -> Obligation {
-        let mut obligation = self.stepping(Kind::PropertiesDefined, certificate, 0);
+        let mut obligation = self.through(Kind::PropertiesDefined, certificate, &[]);
         for property in &self.encoder.algorithm.properties {
             let faults = self
                 .encoder
@@ -180,7 +183,7 @@ impl<'a> Obligations<'a> {
     fn user_property(&mut self, index: usize, certificate: &Certificate) -> [Obligation; 2] {
         let formula = &self.encoder.algorithm.properties[index].formula;
         let mut base = self.starting(Kind::PropertyBase(index));
-        let mut step = self.stepping(Kind::PropertyStep(index), certificate, 1);
+        let mut step = self.stepping(Kind::PropertyStep(index), certificate);
         step.facts
             .push(self.encoder.holds(formula, step.start.moment()));
         for obligation in [&mut base, &mut step] {
@@ -193,7 +196,7 @@ impl<'a> Obligations<'a> {
     }
 
     fn first_decision(&mut self, certificate: &Certificate) -> [Obligation; 2] {
-        let mut obligation = self.stepping(Kind::FirstDecision, certificate, 1);
+        let mut obligation = self.stepping(Kind::FirstDecision, certificate);
         obligation.facts.push(self.nobody_has_decided());
         let (terms, decisions) = (&mut self.encoder.terms, &obligation.phases[0].decisions);
         let mut ways = Vec::new();
@@ -207,7 +210,7 @@ impl<'a> Obligations<'a> {
     }
 
     fn stability(&mut self, certificate: &Certificate) -> [Obligation; 2] {
-        let mut obligation = self.stepping(Kind::Stability, certificate, 1);
+        let mut obligation = self.stepping(Kind::Stability, certificate);
         obligation.facts.extend(self.facts(
             certificate.lock.as_slice(),
             obligation.start.locking(self.value),
@@ -227,7 +230,7 @@ impl<'a> Obligations<'a> {
     ) -> [Obligation; 2] {
         sole.value = Some(self.value);
         let mut locks = sole.clone();
-        sole.goals = self.on_decisions(|terms, decided, value| terms.equal(decided, value));
+        sole.goals = self.on_decisions(&sole.phases[0], |terms, decided, value| terms.equal(decided, value));
         locks.goals = self.goals(
             certificate.lock.as_slice(),
             sole.end().locking(self.value),
@@ -270,7 +273,7 @@ impl<'a> Obligations<'a> {
         };
         let (mut base, mut step) = (
             self.starting(Kind::ValidityBase),
-            self.stepping(Kind::ValidityStep, certificate, 1),
+            self.stepping(Kind::ValidityStep, certificate),
         );
         step.facts
             .extend(self.facts(&certificate.absence, step.start.locking(self.value)));
@@ -284,7 +287,7 @@ impl<'a> Obligations<'a> {
             );
         }
         step.goals
-            .extend(self.on_decisions(|terms, decided, value| terms.differ(decided, value)));
+            .extend(self.on_decisions(&step.phases[0], |terms, decided, value| terms.differ(decided, value)));
         let mut all = vec![base, step];
         if two_inputs.is_some() {
             all.extend(self.unanimity(certificate));
@@ -302,43 +305,41 @@ impl<'a> Obligations<'a> {
         };
         let (mut all, mut established) = (Vec::new(), Vec::new());
         for (stage, stretch) in stretches.iter().enumerate() {
-            let mut good = self.stepping(Kind::GoodPhases(stage), certificate, stretch.len());
-            good.facts.extend(&established);
-            for (phase, wanted) in good.phases.iter().zip(*stretch) {
-                good.facts.push(
-                    self.encoder
-                        .holds(&wanted.formula, phase.before.under(&phase.environment)),
-                );
-            }
+            let mut cases = alternatives(stretch).into_iter().map(|formulas| self.good_phases(stage, certificate, &formulas)).collect_vec();
+            cases.iter_mut().for_each(|case| case.facts.extend(&established));
             if stage + 1 == stretches.len() {
-                let term = self
-                    .encoder
-                    .terms
-                    .substitute(good.end().decision.present, &[self.culprit]);
-                good.goals = vec![required(Placed {
-                    term,
-                    span: stretch[stretch.len() - 1].formula.span,
-                })];
-                all.push(good);
-                break;
+                for case in &mut cases {
+                    let term = self.encoder.terms.substitute(case.end().decision.present, &[self.culprit]);
+                    case.goals = vec![required(Placed { term, span: stretch[stretch.len() - 1].formula.span })];
+                }
+            } else {
+                let mut kept = self.stepping(Kind::BetweenKept(stage), certificate);
+                established.extend(self.facts(between(stage), kept.start.moment()));
+                kept.facts.extend(&established);
+                cases.push(kept);
+                for case in &mut cases {
+                    case.goals = self.goals(between(stage), case.end().moment(), |at| Role::Between(stage, at));
+                }
             }
-            let mut kept = self.stepping(Kind::BetweenKept(stage), certificate, 1);
-            established.extend(self.facts(between(stage), kept.start.moment()));
-            kept.facts.extend(&established);
-            for obligation in [&mut good, &mut kept] {
-                obligation.goals = self.goals(between(stage), obligation.end().moment(), |at| {
-                    Role::Between(stage, at)
-                });
-            }
-            all.extend([good, kept]);
+            all.extend(cases);
         }
         all
     }
 
+    /// Consecutive phases that satisfy one formula each.
+    fn good_phases(&mut self, stage: usize, certificate: &Certificate, formulas: &[&Expr]) -> Obligation {
+        let sharings = formulas.iter().map(|formula| Sharing::implied_by(self.encoder.algorithm, formula)).collect_vec();
+        let mut obligation = self.through(Kind::GoodPhases(stage), certificate, &sharings);
+        for (phase, formula) in obligation.phases.iter().zip(formulas) {
+            obligation.facts.push(self.encoder.holds(formula, phase.before.under(&phase.environment)));
+        }
+        obligation
+    }
+
     fn silence(&mut self, certificate: &Certificate) -> Obligation {
-        let mut obligation = self.stepping(Kind::Silence, certificate, 1);
+        let mut obligation = self.stepping(Kind::Silence, certificate);
         obligation.facts.push(self.nobody_has_decided());
-        obligation.goals = self.on_decisions(|_, _, _| FALSE);
+        obligation.goals = self.on_decisions(&obligation.phases[0], |_, _, _| FALSE);
         obligation
     }
 
@@ -366,16 +367,18 @@ impl<'a> Obligations<'a> {
         }
     }
 
-    /// `length` phases from any state in which the invariants hold.
-    fn stepping(&mut self, kind: Kind, certificate: &Certificate, length: usize) -> Obligation {
-        while self.chain.len() < length {
-            let before = self
-                .chain
-                .last()
-                .map_or(&*self.arbitrary, |last| &last.after);
-            self.chain.push(Arc::new(self.encoder.phase(before)));
+    /// One phase from any state in which the invariants hold.
+    fn stepping(&mut self, kind: Kind, certificate: &Certificate) -> Obligation {
+        self.through(kind, certificate, &[Sharing::none(self.encoder.algorithm)])
+    }
+
+    fn through(&mut self, kind: Kind, certificate: &Certificate, sharings: &[Sharing]) -> Obligation {
+        let (start, mut phases) = (Arc::clone(&self.arbitrary), Vec::<Arc<Phase>>::new());
+        for (position, sharing) in sharings.iter().enumerate() {
+            let before = phases.last().map_or(&*start, |last| &last.after);
+            let phase = self.phases.entry(sharings[..=position].to_vec()).or_insert_with(|| Arc::new(self.encoder.phase_with(before, sharing)));
+            phases.push(Arc::clone(phase));
         }
-        let (start, phases) = (Arc::clone(&self.arbitrary), self.chain[..length].to_vec());
         let first = self.encoder.terms.int(1);
         let mut facts = vec![
             self.admissible,
@@ -437,8 +440,8 @@ impl<'a> Obligations<'a> {
         faults.iter().map(avoided).collect()
     }
 
-    /// Every `decide` that runs in the first phase satisfies `allowed(terms, decided, v)`.
-    fn on_decisions(&mut self, allowed: impl Fn(&mut Terms, Term, Term) -> Term) -> Vec<Goal> {
+    /// Every `decide` that runs in the phase satisfies `allowed(terms, decided, v)`.
+    fn on_decisions(&mut self, phase: &Phase, allowed: impl Fn(&mut Terms, Term, Term) -> Term) -> Vec<Goal> {
         let terms = &mut self.encoder.terms;
         let goal = |decision: &Decision| {
             let is_allowed = allowed(terms, decision.value, self.value);
@@ -448,7 +451,7 @@ impl<'a> Obligations<'a> {
                 span: decision.span,
             })
         };
-        self.chain[0].decisions.iter().map(goal).collect()
+        phase.decisions.iter().map(goal).collect()
     }
 }
 
@@ -474,4 +477,18 @@ pub(super) fn two_inputs(algorithm: &Algorithm) -> Option<&(Int, Int)> {
         .inputs
         .as_ref()
         .filter(|(low, high)| high - low <= Int::ONE)
+}
+
+/// Formulas for each phase of the stretch, one list of which holds whenever the stretch does.
+fn alternatives(stretch: &[GoodPhase]) -> Vec<Vec<&Expr>> {
+    const MAX_CASES: usize = 8;
+    let mut cases = 1;
+    let disjuncts = stretch.iter().map(|good| match &good.formula.kind {
+        ExprKind::Or(parts) if cases * parts.len() <= MAX_CASES => {
+            cases *= parts.len();
+            parts.iter().collect()
+        }
+        _ => vec![&good.formula],
+    });
+    disjuncts.multi_cartesian_product().collect()
 }

@@ -12,7 +12,7 @@ use super::prover::Prover;
 use super::simulate::{instances, some_phase};
 use super::unroll::Unrolling;
 use super::{Remark, Request};
-use crate::encode::{Encoder, Sizes, Universe};
+use crate::encode::{Encoder, Sharing, Sizes, Universe};
 use crate::interpret::{Instance, initial_state, random_inputs};
 use crate::model::{Algorithm, Property, StmtKind, Timing};
 use crate::solver::{Answer, Logic};
@@ -286,7 +286,7 @@ fn conditions(encoder: &mut Encoder, need: Need) -> Vec<Term> {
     let (mut facts, mut earliest) = (Vec::new(), encoder.terms.int(1));
     if need == Need::Run {
         let state = encoder.stateless(earliest);
-        facts.push(encoder.environment(&state).assumed);
+        facts.push(encoder.environment(&state, &Sharing::none(encoder.algorithm)).assumed);
     }
     for good in encoder
         .algorithm
@@ -299,7 +299,7 @@ fn conditions(encoder: &mut Encoder, need: Need) -> Vec<Term> {
             _ => encoder.terms.fresh("phase", 0, Sort::Int),
         };
         let state = encoder.stateless(phase);
-        let environment = encoder.environment(&state);
+        let environment = encoder.environment(&state, &Sharing::none(encoder.algorithm));
         facts.extend([
             encoder.terms.at_most(earliest, phase),
             environment.assumed,

@@ -13,6 +13,8 @@ pub(crate) enum Answer {
 pub(crate) enum ModelValue {
     Bool(bool),
     Int(Int),
+    /// Of a declared sort, under the solver's name for it.
+    Element(String),
 }
 
 pub(super) fn answer(reply: &str) -> Option<Answer> {
@@ -43,6 +45,10 @@ fn value(text: &str) -> Option<ModelValue> {
         ("true", _) => Some(ModelValue::Bool(true)),
         ("false", _) => Some(ModelValue::Bool(false)),
         (_, Some(["-", magnitude])) => Some(ModelValue::Int(-numeral(magnitude)?)),
+        (_, Some(["as", name, _])) => Some(ModelValue::Element((*name).into())),
+        (_, None) if text.contains("!val!") || text.starts_with('@') => {
+            Some(ModelValue::Element(text.into()))
+        }
         _ => numeral(text).map(ModelValue::Int),
     }
 }

@@ -3,9 +3,10 @@
 //! A binder at `level` binds `Var(level)`; the variables below it belong to the context.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Args, Meaning, Node, Sort, TRUE, Term, Terms};
+use super::{Args, Func, Meaning, Node, Sort, TRUE, Term, Terms};
 
 /// Terms up to this size stay inline, where simplification and sharing can see into them.
 const INLINE_UP_TO: u32 = 12;
@@ -103,6 +104,35 @@ impl Terms {
             },
         );
         self.apply_to_vars(func)
+    }
+
+    /// The largest parts of `body` that mention some variable below `level` and not that one.
+    pub fn context_of(&self, body: Term, level: usize) -> Args {
+        let is_open = |part: &Term| self.scope(*part) > level;
+        let children = self
+            .parts(&[body])
+            .into_iter()
+            .filter(is_open)
+            .flat_map(|part| self.node(part).children());
+        children
+            .filter(|part| (1..=level).contains(&self.scope(*part)))
+            .unique()
+            .collect()
+    }
+
+    /// A process of which nothing is known yet, one for each existential and its arguments.
+    pub fn witness(&mut self, existential: Term) -> Term {
+        let (func, args) = self.application(existential);
+        self.companion("witness", func, Sort::Proc, args.clone())
+    }
+
+    /// An unconstrained function, one for each `func`. Its arguments may be of any sort.
+    pub fn companion(&mut self, label: &str, func: Func, sort: Sort, args: Args) -> Term {
+        let known = self.companions.get(&func).copied();
+        let companion =
+            known.unwrap_or_else(|| self.declare(label, args.len(), sort, Meaning::Free(None)));
+        self.companions.insert(func, companion);
+        self.apply(companion, args)
     }
 
     /// The process that a conjunct of `member` equates with the bound variable.

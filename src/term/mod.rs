@@ -93,6 +93,8 @@ struct Entry {
     scope: u32,
     /// Its nodes when written out as a tree.
     weight: u32,
+    /// Likewise, with every definition written out.
+    unfolded_weight: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +104,7 @@ pub(crate) struct Terms {
     functions: Vec<Function>,
     /// The functions that their meaning determines.
     shared: FxHashMap<(usize, Meaning), Func>,
+    companions: FxHashMap<Func, Func>,
 }
 
 impl Meaning {
@@ -136,6 +139,7 @@ impl Terms {
             index: FxHashMap::default(),
             functions: Vec::new(),
             shared: FxHashMap::default(),
+            companions: FxHashMap::default(),
         };
         for node in [Node::Bool(false), Node::Bool(true), Node::N] {
             terms.intern(node);
@@ -162,6 +166,22 @@ impl Terms {
     /// One more than the highest variable in `term`.
     pub fn scope(&self, term: Term) -> usize {
         self.entry(term).scope as usize
+    }
+
+    pub fn unfolded_weight(&self, term: Term) -> u32 {
+        self.entry(term).unfolded_weight
+    }
+
+    pub fn application(&self, term: Term) -> (Func, &Args) {
+        match self.node(term) {
+            Node::Apply(func, args) => (*func, args),
+            other => panic!("{other:?} is no application"),
+        }
+    }
+
+    /// Oldest first.
+    pub fn funcs(&self) -> impl Iterator<Item = Func> + use<> {
+        (0..self.functions.len() as u32).map(Func)
     }
 
     pub fn function(&self, func: Func) -> &Function {
@@ -250,9 +270,16 @@ impl Terms {
             0
         };
         let mut weight = 1_u32;
+        let mut unfolded_weight = 1_u32;
+        if let Node::Apply(func, _) = node
+            && let Meaning::Defined(body) = self.function(func).meaning
+        {
+            unfolded_weight = self.unfolded_weight(body);
+        }
         for child in node.children() {
             scope = scope.max(self.entry(child).scope);
             weight = weight.saturating_add(self.entry(child).weight);
+            unfolded_weight = unfolded_weight.saturating_add(self.unfolded_weight(child));
         }
         let term = Term(self.entries.len() as u32);
         self.index.insert(node.clone(), term);
@@ -261,6 +288,7 @@ impl Terms {
             sort,
             scope,
             weight,
+            unfolded_weight,
         });
         term
     }

@@ -22,6 +22,7 @@ pub(crate) struct Printer {
     named: FxHashSet<Term>,
     /// Terms that an earlier assertion wrote out.
     written: FxHashSet<Term>,
+    declared: FxHashSet<Func>,
     constants: Vec<Term>,
 }
 
@@ -42,6 +43,7 @@ impl Printer {
             text: String::new(),
             named: FxHashSet::default(),
             written: FxHashSet::default(),
+            declared: FxHashSet::default(),
             constants: Vec::new(),
         }
     }
@@ -76,6 +78,13 @@ impl Printer {
                 format!("t{}", term.0)
             }
         }
+    }
+
+    /// A term whose parts the script has introduced.
+    pub fn mention(&mut self, terms: &Terms, term: Term) -> String {
+        let start = self.text.len();
+        self.write(terms, term);
+        self.text.split_off(start)
     }
 
     /// One SMT-LIB expression, with `let` for its shared parts. `Var(i)` is `pi`.
@@ -119,10 +128,22 @@ impl Printer {
         for (part, uses) in self.uses(terms, roots) {
             let is_new = self.written.insert(part);
             match terms.node(part) {
-                Node::Apply(func, _) if is_new => {
-                    self.declare(&terms.function(*func).name, terms.sort(part));
+                Node::Apply(func, args) if is_new => {
+                    if self.declared.insert(*func) {
+                        let domain = args
+                            .iter()
+                            .map(|arg| terms.sort(*arg).smtlib())
+                            .collect::<Vec<_>>()
+                            .join(" ");
+                        self.declare(&terms.function(*func).name, &domain, terms.sort(part));
+                    }
                     self.constants.push(part);
+                    // A solver is much quicker to give the value of a name.
+ if !args.is_empty() {
+                        self.name(terms, part);
+                    }
                 }
+                Node::Apply(..) => {}
                 _ if (uses > 1 || !is_new) && is_worth_a_name(terms, part) => {
                     self.name(terms, part)
                 }
@@ -131,9 +152,13 @@ impl Printer {
         }
     }
 
-    fn declare(&mut self, name: &str, sort: Sort) {
+    fn declare(&mut self, name: &str, domain: &str, sort: Sort) {
         let _ = match self.dialect {
-            Dialect::SmtLib => writeln!(self.text, "(declare-const {name} {})", sort.smtlib()),
+            Dialect::SmtLib => writeln!(
+                self.text,
+                "(declare-fun {name} ({domain}) {})",
+                sort.smtlib()
+            ),
             Dialect::Yices => writeln!(
                 self.text,
                 "(define {name}::{})",
@@ -147,7 +172,7 @@ impl Printer {
         if self.named.contains(&term) {
             return;
         }
-        self.declare(&format!("t{}", term.0), terms.sort(term));
+        self.declare(&format!("t{}", term.0), "", terms.sort(term));
         let _ = write!(self.text, "(assert (= t{} ", term.0);
         self.write(terms, term);
         self.text.push_str("))\n");

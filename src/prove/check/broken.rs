@@ -3,78 +3,26 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::encode::{Grounding, Lemma, Set, Side, Tuple};
-use crate::term::Assignment;
+use crate::encode::{Lemma, Set, Side, Tuple};
 
 const MAX_SIDES: usize = 6;
 /// Bounds the families of one size that are looked through.
 const MAX_FAMILIES: f64 = 400_000.0;
-const LEMMAS_PER_MODEL: usize = 4;
 
-/// A set or a complement, as the model has it.
+/// A set or a complement, as a model has it.
 #[derive(Clone, Debug)]
-struct Seen {
-    set: Set,
-    complemented: bool,
-    at: Tuple,
-    members: u64,
-    size: i128,
+pub(super) struct Seen {
+    pub set: Set,
+    pub complemented: bool,
+    pub at: Tuple,
+    /// One bit for each process.
+    pub members: u64,
+    pub size: i128,
 }
 
-/// Each with the processes that its variables stand for. With `upper_bounds`, lemmas may also say
-/// that a set holds at most the processes named; that is seldom the reason for anything.
-pub(super) fn broken_lemmas(
-    grounding: &Grounding,
-    model: &mut Assignment,
-    relevant: &[(usize, bool)],
-    upper_bounds: bool,
-) -> Vec<(Lemma, Tuple)> {
-    let Ok(n) = i128::try_from(model.value(&grounding.terms, grounding.n)) else {
-        return Vec::new();
-    };
-    let processes = grounding.universe.processes;
-    let everyone = u64::MAX >> (64 - processes);
-    let mut seen = Vec::new();
-    let mut add = |set, complemented, at, members: u64, size: i128| {
-        let (members, size) = if complemented {
-            (everyone & !members, n - size)
-        } else {
-            (members, size)
-        };
-        if members != everyone && size > 0 {
-            seen.push(Seen {
-                set,
-                complemented,
-                at,
-                members,
-                size,
-            });
-        }
-    };
-    for &(position, complemented) in relevant {
-        let ((func, at), set) = grounding
-            .sets
-            .get_index(position)
-            .expect("a position among the sets");
-        let members = set
-            .members
-            .iter()
-            .positions(|member| model.holds(&grounding.terms, *member));
-        let members = members.fold(0, |mask, process| mask | 1 << process);
-        let size = i128::try_from(model.value(&grounding.terms, set.size)).unwrap_or(0);
-        add(Set::Counted(*func), complemented, at.clone(), members, size);
-    }
-    for (process, complemented) in (0..processes as u8).cartesian_product([false, true]) {
-        if upper_bounds || !complemented {
-            add(
-                Set::Singleton,
-                complemented,
-                Tuple::from_slice(&[process]),
-                1 << process,
-                1,
-            );
-        }
-    }
+/// The simplest instances, each with the processes that its variables stand for.
+pub(super) fn broken_lemmas(mut seen: Vec<Seen>, processes: usize, n: i128) -> Vec<(Lemma, Tuple)> {
+    seen.retain(|seen| seen.members.count_ones() < processes as u32 && seen.size > 0);
     let varied = largest_by(&seen, |seen| {
         (seen.members, Some((seen.set, seen.complemented)))
     });
@@ -98,12 +46,36 @@ pub(super) fn broken_lemmas(
         let simplest = found
             .into_iter()
             .min_set_by_key(|(lemma, _)| singletons(lemma));
-        let simplest = simplest
-            .into_iter()
-            .sorted_by_key(|(lemma, _)| lemma.variables());
-        Some(simplest.take(LEMMAS_PER_MODEL).collect_vec()).filter(|found| !found.is_empty())
+        Some(
+            simplest
+                .into_iter()
+                .sorted_by_key(|(lemma, _)| lemma.variables())
+                .collect_vec(),
+        )
+        .filter(|found| !found.is_empty())
     };
     (1..=MAX_SIDES).find_map(of_size).unwrap_or_default()
+}
+
+impl Seen {
+    pub fn singleton(process: u8) -> Self {
+        Self {
+            set: Set::Singleton,
+            complemented: false,
+            at: Tuple::from_slice(&[process]),
+            members: 1 << process,
+            size: 1,
+        }
+    }
+
+    pub fn complement(self, processes: usize, n: i128) -> Self {
+        Self {
+            complemented: !self.complemented,
+            members: !self.members & u64::MAX >> (64 - processes),
+            size: n - self.size,
+            ..self
+        }
+    }
 }
 
 fn singletons(lemma: &Lemma) -> usize {

@@ -104,6 +104,16 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
         {
             return Ok(Outcome::Holds(evidence));
         }
+        let custom = std::env::var("PLAN").ok().map(|plan| {
+            plan.split(',')
+                .map(|m| match m.parse::<u32>().unwrap() {
+                    k @ ..10 => Move::Select(k as usize),
+                    e => Move::Quantify(Style::Triggered, e),
+                })
+                .collect_vec()
+        });
+        let custom = custom.as_ref().map(|c| [&c[..]]);
+        let plans = custom.as_ref().map_or(plans, |c| &c[..]);
         for (number, &next) in plans.iter().copied().flatten().enumerate() {
             match next {
                 Move::Quantify(style, effort) => {
@@ -247,6 +257,43 @@ impl<'w, 's, 'a> Attempt<'w, 's, 'a> {
         number: usize,
     ) -> Result<Option<Evidence>, Halt> {
         let started = std::time::Instant::now();
+        if super::instantiate::knob("H2", 1) == 1 {
+            let mut query = self.query.clone();
+            if let Some(n) = self.worker.setting.n {
+                let n = self.encoder.terms.int(n);
+                query.push(self.encoder.terms.equal(crate::term::N, n));
+            }
+            if style != Style::Triggered {
+                return Ok(None);
+            }
+            let mut i = super::instantiate::Instantiator::new(
+                &mut self.encoder.terms,
+                self.worker.blank()?,
+                &query,
+            );
+            let r = i.refute(effort as usize, 20000);
+            use super::instantiate::Instantiation as I;
+            trace!(
+                "{:?} inst: {} rounds {} lemmas {} size {} {:?} {:?}",
+                self.obligation.kind,
+                match &r {
+                    Ok(I::Refuted) => "REFUTED",
+                    Ok(I::Saturated) => "saturated",
+                    _ => "out",
+                },
+                i.rounds,
+                i.told.lemmas.len(),
+                i.size(),
+                i.times.map(|t| t / 1000),
+                started.elapsed()
+            );
+            let size = i.size();
+            return Ok(matches!(r?, I::Refuted).then_some(Evidence {
+                method: Method::Quantified(style),
+                lemmas,
+                size,
+            }));
+        }
         let style = match std::env::var("STYLE").as_deref() {
             Ok("n") => Style::Native,
             Ok("s") => Style::Saturating,

@@ -1,10 +1,15 @@
 //! Discharges obligations on all cores, each only once.
 
 mod broken;
+mod case;
 mod discharge;
+mod family;
+mod instantiate;
+mod ports;
 mod probe;
 mod relevance;
 mod select;
+mod suggest;
 
 use std::num::NonZero;
 use std::sync::{Mutex, mpsc};
@@ -104,7 +109,13 @@ impl Worker<'_> {
                 session.send("(pop 1)");
                 session
             }
-            None => pool.session(logic, seed, stop)?,
+            None => {
+                let mut s = pool.session(logic, seed, stop)?;
+                if let Ok(o) = std::env::var("OPTS") {
+                    s.send(&o);
+                }
+                s
+            }
         };
         let session = self.session.insert(session);
         session.send("(push 1)");

@@ -82,20 +82,7 @@ impl<'s> Probe<'s> {
     }
 
     pub fn model(&mut self) -> Result<Assignment, Halt> {
-        let constants = self.printer.constants().to_vec();
-        let names: Vec<String> = constants
-            .iter()
-            .map(|constant| self.symbol(*constant))
-            .collect();
-        let values = self
-            .session
-            .values(&names)?
-            .into_iter()
-            .map(|value| match value {
-                ModelValue::Bool(truth) => Int::from(truth),
-                ModelValue::Int(number) => number,
-            });
-        Ok(constants.into_iter().zip(values).collect())
+        read_model(self.session, &mut self.printer, &self.grounding.terms, &[])
     }
 
     pub fn decoder<'d, 'a>(
@@ -108,4 +95,28 @@ impl<'s> Probe<'s> {
             grounding: &mut self.grounding,
         })
     }
+}
+
+/// The values of all that the printer has declared, and of `more`. Processes get numbers.
+pub(super) fn read_model(
+    session: &mut Session,
+    printer: &mut Printer,
+    terms: &Terms,
+    more: &[Term],
+) -> Result<Assignment, Halt> {
+    let asked = [printer.constants(), more].concat();
+    let texts: Vec<String> = asked
+        .iter()
+        .map(|term| printer.mention(terms, *term))
+        .collect();
+    let mut processes = indexmap::IndexSet::new();
+    let values = session
+        .values(&texts)?
+        .into_iter()
+        .map(|value| match value {
+            ModelValue::Bool(truth) => Int::from(truth),
+            ModelValue::Int(number) => number,
+            ModelValue::Element(name) => processes.insert_full(name).0.into(),
+        });
+    Ok(asked.into_iter().zip(values).collect())
 }

@@ -3,14 +3,14 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::broken::broken_lemmas;
+use super::broken::{Seen, broken_lemmas};
 use super::probe::{Halt, Probe};
-use super::relevance::relevant_sets;
+use super::relevance::Justification;
 use crate::encode::{Grounding, Lemma, Set, Tuple};
 use crate::solver::Answer;
-use crate::term::{Sort, Term, Terms};
+use crate::term::{Assignment, Sort, TRUE, Term, Terms};
 
 /// A lemma with more instances than this gets only those that models break.
 const MAX_EAGER_INSTANCES: usize = 4000;
@@ -86,9 +86,27 @@ pub(super) fn select(
             Answer::Sat => {}
         }
         let (mut model, grounding) = (selector.probe.model()?, &selector.probe.grounding);
-        let relevant = relevant_sets(grounding, &mut model, &roots);
+        let n = i128::try_from(model.value(&grounding.terms, grounding.n))
+            .map_err(|_| Halt::TooLarge)?;
+        let (mut seen, processes) = (
+            relevant_sets(grounding, &mut model, &roots, n),
+            grounding.universe.processes,
+        );
+        let singletons = (0..processes as u8).map(Seen::singleton);
+        seen.extend(singletons.clone());
+        seen.extend(
+            singletons
+                .filter(|_| options.upper_bounds)
+                .map(|one| one.complement(processes, n)),
+        );
         let mut learnt = false;
-        for (lemma, at) in broken_lemmas(grounding, &mut model, &relevant, options.upper_bounds) {
+        for (lemma, at) in broken_lemmas(seen, processes, n)
+            .into_iter()
+            .take(super::instantiate::knob("PER", 4) as usize)
+        {
+            if super::instantiate::knob("DEEP", 0) == 2 {
+                trace!("  {:?}", lemma);
+            }
             learnt |= selector.add(&lemma, Some(at))?;
         }
         if !learnt {
@@ -98,13 +116,71 @@ pub(super) fn select(
     Ok(Selection::OutOfEffort)
 }
 
+/// The sets and complements that must be as large as the model says.
+fn relevant_sets(
+    grounding: &Grounding,
+    model: &mut Assignment,
+    roots: &[Term],
+    n: i128,
+) -> Vec<Seen> {
+    let Grounding {
+        terms,
+        sets,
+        justifications,
+        ..
+    } = grounding;
+    let positions: FxHashMap<Term, usize> = sets
+        .values()
+        .enumerate()
+        .map(|(at, set)| (set.size, at))
+        .collect();
+    let roots = roots
+        .iter()
+        .chain(justifications.get(&TRUE))
+        .copied()
+        .collect_vec();
+    let (mut justification, mut found) = (Justification::of(&roots), Vec::new());
+    while let Some((constant, large)) = justification.next(terms, model) {
+        if let Some(&position) = positions.get(&constant) {
+            let ((func, at), set) = sets.get_index(position).expect("a position among the sets");
+            let members = set
+                .members
+                .iter()
+                .positions(|member| model.holds(terms, *member))
+                .fold(0, |mask, process| mask | 1 << process);
+            let size = i128::try_from(model.value(terms, constant)).unwrap_or(0);
+            let seen = Seen {
+                set: Set::Counted(*func),
+                complemented: false,
+                at: at.clone(),
+                members,
+                size,
+            };
+            found.push(if large {
+                seen
+            } else {
+                seen.complement(grounding.universe.processes, n)
+            });
+            let members = sets[position]
+                .members
+                .iter()
+                .filter(|member| model.holds(terms, **member) == large);
+            members.for_each(|member| justification.add(*member, true));
+        }
+        if let Some(is_legal) = justifications.get(&constant) {
+            justification.add(*is_legal, true);
+        }
+    }
+    found
+}
+
 /// The instances about sets that the grounding has, unless they are too many.
 pub(in crate::prove) fn instances(grounding: &Grounding, lemma: &Lemma) -> Vec<Tuple> {
     let count = grounding
         .universe
         .processes
         .saturating_pow(lemma.variables() as u32);
-    if count > MAX_EAGER_INSTANCES {
+    if count > super::instantiate::knob("MAXI", 4000) as usize {
         return Vec::new();
     }
     let is_about_known_sets = |at: &Tuple| {

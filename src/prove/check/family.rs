@@ -1,0 +1,100 @@
+//! Families of regions that are too large not to meet, but have no common member in a case.
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+const MAX_ESSENTIAL: usize = 5;
+/// Bounds the families that are looked through.
+const BUDGET: usize = 50_000;
+
+pub(super) struct Extent {
+    /// How many processes are not in it.
+    pub deficit: i128,
+    /// The elements of the case that are in it.
+    pub members: FixedBitSet,
+}
+
+/// Up to `wanted` families whose deficits sum to less than `n`, as positions in `extents`. Each is
+/// made as large as that allows, so that one witness serves many.
+pub(super) fn unwitnessed(
+    mut extents: Vec<Extent>,
+    mut elements: usize,
+    n: i128,
+    wanted: usize,
+    may_meet: impl Fn(&[usize]) -> bool,
+) -> Vec<Vec<usize>> {
+    let by_deficit = (0..extents.len())
+        .sorted_by_key(|position| extents[*position].deficit)
+        .collect_vec();
+    let mut families = Vec::new();
+    while families.len() < wanted {
+        let mut everyone = FixedBitSet::with_capacity(elements + 1);
+        everyone.insert_range(..);
+        let mut budget = BUDGET;
+        let smallest = (1..=MAX_ESSENTIAL).find_map(|size| {
+            without_member(&extents, &by_deficit, &everyone, n, size, &mut budget)
+        });
+        let Some(mut family) = smallest else {
+            break;
+        };
+        let mut slack = n - family
+            .iter()
+            .map(|position| extents[*position].deficit)
+            .sum::<i128>();
+        for &position in &by_deficit {
+            if extents[position].deficit < slack && !family.contains(&position) {
+                slack -= extents[position].deficit;
+                family.push(position);
+            }
+        }
+        for &position in by_deficit.iter().filter(|position| {
+            extents[**position].deficit < n && super::instantiate::knob("WISH", 1) == 1
+        }) {
+            if !family.contains(&position) {
+                family.push(position);
+                if !may_meet(&family) {
+                    family.pop();
+                }
+            }
+        }
+        family
+            .iter()
+            .for_each(|position| extents[*position].members.grow_and_insert(elements));
+        elements += 1;
+        families.push(family);
+    }
+    families
+}
+
+/// At most `size` of `options` that leave none of `common`, with deficits below `slack` in all.
+fn without_member(
+    extents: &[Extent],
+    options: &[usize],
+    common: &FixedBitSet,
+    slack: i128,
+    size: usize,
+    budget: &mut usize,
+) -> Option<Vec<usize>> {
+    for (tried, &position) in options.iter().enumerate() {
+        let Extent { deficit, members } = &extents[position];
+        *budget = budget.checked_sub(1).filter(|_| *deficit < slack)?;
+        if common.is_disjoint(members) {
+            return Some(vec![position]);
+        }
+        if size > 1
+            && !common.is_subset(members)
+            && let Some(mut family) = without_member(
+                extents,
+                &options[tried + 1..],
+                &(common & members),
+                slack - deficit,
+                size - 1,
+                budget,
+            )
+        {
+            family.push(position);
+            return Some(family);
+        }
+    }
+    None
+}

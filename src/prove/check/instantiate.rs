@@ -1,0 +1,380 @@
+//! The proof for all n: instances of axioms and counting lemmas are added until the query has no
+//! model over uninterpreted processes. Each model shows which are worth adding.
+//!
+//! A lemma starts as a supposition: some new process is in every region of a family that is too
+//! large not to meet. Once that leads to a contradiction, the lemma is stated for just the
+//! regions that took part.
+
+use std::collections::hash_map::Entry;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::probe::{Halt, read_model};
+use super::suggest::{Step, Suggester};
+use crate::encode::{Axiom, Region};
+use crate::solver::{Answer, Session};
+use crate::term::{Args, Dialect, Meaning, N, Node, Printer, Sort, TRUE, Term, Terms};
+
+pub(super) fn knob(name: &str, default: u32) -> u32 {
+    static ALL: std::sync::OnceLock<Vec<(String, u32)>> = std::sync::OnceLock::new();
+    ALL.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()).iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}
+
+/// Milliseconds for one check.
+const EFFORT: u32 = 10_000;
+
+/// True statements that contradict a query.
+#[derive(Clone, Debug, Default)]
+pub(in crate::prove) struct Refutation {
+    pub axioms: Vec<Term>,
+    pub lemmas: Vec<Term>,
+}
+
+pub(super) enum Instantiation {
+    Refuted,
+    /// A model agrees with every instance.
+    Saturated,
+    OutOfEffort,
+}
+
+pub(super) struct Instance {
+    pub universal: Term,
+    pub process: Term,
+    /// Its position among `Axiom::instances`.
+    pub part: usize,
+    pub reason: Term,
+}
+
+pub(super) struct Membership {
+    pub region: Region,
+    pub holds: Term,
+    /// The share of the processes that the region lacked when it was supposed.
+    deficit: i128,
+    /// The assumption that makes it hold.
+    switch: String,
+}
+
+pub(super) struct Supposition {
+    witness: Term,
+    n: i128,
+    pub memberships: Vec<Membership>,
+}
+
+/// What the solver has been told.
+#[derive(Default)]
+pub(super) struct Knowledge {
+    /// For each term, how many steps of reasoning led to it.
+    pub depths: FxHashMap<Term, u32>,
+    pub unfolded: FxHashMap<Term, Term>,
+    pub keys: FxHashMap<Term, Args>,
+    pub instances: Vec<Instance>,
+    /// Regions that were found to have no common member.
+    pub disjoint: Vec<Vec<Region>>,
+    pub lemmas: Vec<(Vec<Region>, Term)>,
+    /// Oldest first.
+    pub suppositions: Vec<Supposition>,
+}
+
+pub(super) struct Instantiator<'a> {
+    terms: &'a mut Terms,
+    session: &'a mut Session,
+    query: &'a [Term],
+    printer: Printer,
+    suggester: Suggester,
+    knowledge: Knowledge,
+    pub told: Refutation,
+    pub rounds: usize,
+    pub times: [u128; 3],
+}
+
+impl<'a> Instantiator<'a> {
+    pub fn new(terms: &'a mut Terms, session: &'a mut Session, query: &'a [Term]) -> Self {
+        session.send("(declare-sort Proc 0)\n(declare-fun n () Int)");
+        let printer = Printer::new(Dialect::SmtLib);
+        let mut this = Self {
+            terms,
+            session,
+            query,
+            printer,
+            suggester: Suggester::default(),
+            knowledge: Knowledge::default(),
+            told: Refutation::default(),
+            rounds: 0,
+            times: [0; 3],
+        };
+        query
+            .iter()
+            .for_each(|fact| this.assert(*fact, 0, knob("EAGER", 2)));
+        this
+    }
+
+    /// Goes on until it has looked at `rounds` models or the solver has `terms` terms.
+    pub fn refute(&mut self, rounds: usize, terms: usize) -> Result<Instantiation, Halt> {
+        while self.rounds < rounds && self.size() < terms {
+            self.rounds += 1;
+            let supposed = self
+                .knowledge
+                .suppositions
+                .iter()
+                .flat_map(|supposition| &supposition.memberships);
+            let switches = supposed
+                .map(|membership| membership.switch.clone())
+                .collect_vec();
+            match self.check(&switches)? {
+                // Nothing was supposed, so all that the solver has besides the query is true.
+                Answer::Unsat if switches.is_empty() => return Ok(Instantiation::Refuted),
+                Answer::Unsat => self.conclude()?,
+                Answer::Unknown => break,
+                Answer::Sat => {
+                    let t = std::time::Instant::now();
+                    let mut model = read_model(self.session, &mut self.printer, self.terms, &[N])?;
+                    self.times[1] += t.elapsed().as_micros();
+                    let t = std::time::Instant::now();
+                    let (depth, steps) =
+                        self.suggester
+                            .suggest(self.terms, self.query, &self.knowledge, &mut model);
+                    self.times[2] += t.elapsed().as_micros();
+                    if steps.is_empty() {
+                        return Ok(Instantiation::Saturated);
+                    }
+                    if knob("DEEP", 0) == 1 {
+                        trace!(
+                            "    round {} depth {depth} {:?} size {} supp {}",
+                            self.rounds,
+                            steps
+                                .iter()
+                                .map(|s| match s {
+                                    Step::Unfold(_) => "u".into(),
+                                    Step::Instantiate {
+                                        universal, part, ..
+                                    } => format!(
+                                        "{}.{part}",
+                                        self.terms
+                                            .function(self.terms.application(*universal).0)
+                                            .name
+                                    ),
+                                    Step::Suppose(r, _) => format!("S{}", r.len()),
+                                    _ => "L".into(),
+                                })
+                                .counts()
+                                .into_iter()
+                                .sorted()
+                                .map(|(k, c)| format!("{k}:{c}"))
+                                .join(" "),
+                            self.size(),
+                            self.knowledge.suppositions.len()
+                        );
+                    }
+                    steps.into_iter().for_each(|step| self.take(step, depth));
+                }
+            }
+        }
+        Ok(Instantiation::OutOfEffort)
+    }
+
+    pub fn size(&self) -> usize {
+        self.knowledge.depths.len()
+    }
+
+    fn check(&mut self, switches: &[String]) -> Result<Answer, Halt> {
+        self.session.send(&self.printer.take());
+        let t = std::time::Instant::now();
+        let a = self
+            .session
+            .check(switches, Some(EFFORT).filter(|_| knob("EFF", 1) == 1));
+        self.times[0] += t.elapsed().as_micros();
+        Ok(a?)
+    }
+
+    /// After a contradiction, turns the newest supposition that took part into a lemma.
+    fn conclude(&mut self) -> Result<(), Halt> {
+        let mut core = self.session.unsat_assumptions()?;
+        let mut is_needed = Vec::new();
+        let position = loop {
+            let takes_part = |supposition: &Supposition| {
+                supposition
+                    .memberships
+                    .iter()
+                    .any(|membership| core.contains(&membership.switch))
+            };
+            let Some(position) = self.knowledge.suppositions.iter().rposition(takes_part) else {
+                self.knowledge.suppositions.clear();
+                return Ok(());
+            };
+            // The fewer regions a lemma has, the more cases it settles.
+            let own = self.knowledge.suppositions[position]
+                .memberships
+                .iter()
+                .map(|membership| &membership.switch)
+                .filter(|switch| core.contains(switch))
+                .collect_vec();
+            let Some(doubtful) = own
+                .iter()
+                .copied()
+                .rfind(|switch| {
+                    own.len() > knob("KEEP", 2) as usize && !is_needed.contains(*switch)
+                })
+                .cloned()
+            else {
+                break position;
+            };
+            let others = core
+                .iter()
+                .filter(|switch| **switch != doubtful)
+                .cloned()
+                .collect_vec();
+            match self.check(&others)? {
+                Answer::Unsat => core = self.session.unsat_assumptions()?,
+                _ => is_needed.push(doubtful),
+            }
+        };
+        let Supposition { n, memberships, .. } = &mut self.knowledge.suppositions[position];
+        let taking_part = memberships
+            .iter()
+            .positions(|membership| core.contains(&membership.switch))
+            .collect_vec();
+        let regions = taking_part
+            .iter()
+            .map(|at| memberships[*at].region)
+            .collect_vec();
+        self.knowledge.disjoint.push(regions.clone());
+        if taking_part
+            .iter()
+            .map(|at| memberships[*at].deficit)
+            .sum::<i128>()
+            >= *n
+        {
+            if knob("DEEP", 0) == 1 {
+                trace!("    drop of {}", regions.len());
+            }
+            memberships.remove(taking_part[taking_part.len() - 1]);
+            return Ok(());
+        }
+        // Taken off the list, so that its witness is named by one lemma only.
+        let witness = self.knowledge.suppositions.remove(position).witness;
+        let statement = Region::intersection(self.terms, &regions, witness);
+        if knob("DEEP", 0) == 1 {
+            trace!(
+                "    lemma {}",
+                regions
+                    .iter()
+                    .map(|r| format!(
+                        "{}{}",
+                        if r.complemented { "~" } else { "" },
+                        Printer::expression(self.terms, r.counted)
+                    ))
+                    .join(" ")
+            );
+        }
+        self.take(
+            Step::Count(regions, statement),
+            self.knowledge.depths[&witness],
+        );
+        Ok(())
+    }
+
+    fn take(&mut self, step: Step, depth: u32) {
+        let eager = knob("EAGER", 2);
+        match step {
+            Step::Unfold(application) => {
+                self.unfold(application, self.knowledge.depths[&application], eager)
+            }
+            Step::Instantiate {
+                universal,
+                process,
+                part,
+            } => {
+                let Axiom { statement, reason } =
+                    Axiom::instances(self.terms, universal, process)[part];
+                let depths = &self.knowledge.depths;
+                let depth = depth.max(depths[&universal]).max(depths[&process]);
+                self.knowledge.instances.push(Instance {
+                    universal,
+                    process,
+                    part,
+                    reason,
+                });
+                self.told.axioms.push(statement);
+                self.assert(statement, depth, eager);
+            }
+            Step::Count(regions, statement) => {
+                self.knowledge.lemmas.push((regions, statement));
+                self.told.lemmas.push(statement);
+                self.assert(statement, depth, eager);
+            }
+            Step::Suppose(regions, n) => {
+                let witness = self.terms.fresh("member", 0, Sort::Proc);
+                self.knowledge.depths.insert(witness, depth);
+                let membership = |(region, deficit): (Region, i128)| {
+                    let (holds, switch) = (
+                        region.contains(self.terms, witness),
+                        self.terms.fresh("suppose", 0, Sort::Bool),
+                    );
+                    let guarded = self.terms.implies(switch, holds);
+                    self.assert(guarded, depth, eager);
+                    Membership {
+                        region,
+                        holds,
+                        deficit,
+                        switch: self.printer.symbol(self.terms, switch),
+                    }
+                };
+                let memberships = regions.into_iter().map(membership).collect();
+                self.knowledge.suppositions.push(Supposition {
+                    witness,
+                    n,
+                    memberships,
+                });
+            }
+        }
+    }
+
+    fn unfold(&mut self, application: Term, depth: u32, eager: u32) {
+        if !self.knowledge.unfolded.contains_key(&application)
+            && let Some(Axiom { statement, reason }) = Axiom::unfolding(self.terms, application)
+        {
+            self.knowledge.unfolded.insert(application, reason);
+            self.told.axioms.push(statement);
+            self.assert(statement, depth, eager);
+        }
+    }
+
+    /// Also unfolds `eager` levels ahead of need, which saves trips to the solver.
+    fn assert(&mut self, statement: Term, depth: u32, eager: u32) {
+        if statement != TRUE {
+            self.printer.assert(self.terms, &[statement]);
+        }
+        let mut pending = vec![statement];
+        while let Some(term) = pending.pop() {
+            let Entry::Vacant(entry) = self.knowledge.depths.entry(term) else {
+                continue;
+            };
+            entry.insert(depth);
+            pending.extend(self.terms.node(term).children());
+            if let Node::Apply(..) = self.terms.node(term) {
+                for axiom in [
+                    Axiom::range(self.terms, term),
+                    Axiom::congruence(self.terms, term),
+                ]
+                .into_iter()
+                .flatten()
+                {
+                    self.told.axioms.push(axiom);
+                    self.printer.assert(self.terms, &[axiom]);
+                    pending.push(axiom);
+                }
+                if let Meaning::Size(_) =
+                    self.terms.function(self.terms.application(term).0).meaning
+                {
+                    self.knowledge
+                        .keys
+                        .insert(term, Axiom::keys(self.terms, term));
+                }
+                if let Some(less) = eager.checked_sub(1) {
+                    self.unfold(term, depth, less);
+                }
+            }
+        }
+    }
+}
