@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::sync::Mutex;
 use std::thread::JoinHandle;
 
@@ -12,15 +13,19 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use super::guard::{ANNOUNCE_AND_EXEC, Group, end_of, launcher};
 use super::program::version_in;
 use super::stop::lock;
-use super::{SolverError, SolverProgram, Stop};
+use super::{Answer, SolverError, SolverProgram, Stop, reply};
 
 pub(super) type Pipes = rsmt2::Solver<()>;
 
 /// Sends stderr to the file `$1`, where a flood blocks nothing and cannot fill the disk.
 /// Huge pages, where glibc offers them, take a third off Z3's start-up.
-const PREPARE: &str = r#"exec 2>>"$1"; shift; trap '' XFSZ; ulimit -f 131072 2>/dev/null
+const PREPARE: &str = r#"exec 2>>"$1"; shift; trap '' XFSZ; ulimit -f 1048576 2>/dev/null
 export GLIBC_TUNABLES="${GLIBC_TUNABLES-glibc.malloc.hugetlb=1}"
 "#;
+
+/// A script might say `unsat` whenever what it wraps fails, so it is first asked something
+/// satisfiable. A solver's own executable is spared the milliseconds.
+const TRIAL: &str = "(set-logic QF_LIA)\n(check-sat)\n(reset)\n";
 
 const MAX_REPLY_BYTES: u64 = 128 << 20;
 const QUOTED_CHARS: usize = 300;
@@ -38,6 +43,7 @@ struct Connection {
     pipes: Option<BufReader<Pipes>>,
     solver: Pid,
     version_asked: bool,
+    on_trial: bool,
 }
 
 static REAPERS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
@@ -93,14 +99,20 @@ impl Process {
         let group = Group::adopt(&mut pipes)?;
         pipes.get_mut().write_all(b"\n")?;
         let version_asked = program.version.get().is_none();
+        let on_trial = is_script(program.path());
+        // If it has died already, the first question finds out how.
         if version_asked {
-            pipes.get_mut().get_info(":version").map_err(failed)?;
+            let _ = pipes.get_mut().get_info(":version");
+        }
+        if on_trial {
+            let _ = pipes.get_mut().write_all(TRIAL.as_bytes());
         }
         Ok(Self {
             connection: Connection {
                 pipes: Some(pipes),
                 solver: group.leader(),
                 version_asked,
+                on_trial,
             },
             group,
             // The shell has it open by now, so its name can go.
@@ -154,6 +166,12 @@ impl Connection {
             let _ = program.version.set(version_in(&reply));
             reply = read_reply(pipes)?;
         }
+        if std::mem::take(&mut self.on_trial) {
+            if !matches!(reply::answer(&reply), Some(Answer::Sat | Answer::Unknown)) {
+                return Err(format!("replied {} to an empty problem", quote(&reply)));
+            }
+            reply = read_reply(pipes)?;
+        }
         if !written {
             Err(format!("stopped reading after saying {}", quote(&reply)))
         } else if !pipes.buffer().is_empty() {
@@ -163,6 +181,12 @@ impl Connection {
             Ok(reply)
         }
     }
+}
+
+fn is_script(path: &Path) -> bool {
+    let mut start = [0; 2];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start == *b"#!"
 }
 
 /// Whole lines, up to the one that closes all brackets.

@@ -175,6 +175,7 @@ fn how(alike: &[&Finding]) -> String {
             format!("at n = {} ({engines}, {time})", run.instance.n)
         }
         (Verdict::Unknown(Doubt::TimedOut, _), _) => format!("timed out ({engines}, {time})"),
+        (Verdict::Unknown(Doubt::Fault, _), _) => "a fault: see below".to_owned(),
         (Verdict::Unknown(Doubt::Interrupted, _), _) => "interrupted".to_owned(),
         _ => format!("{engines}, {time}"),
     }

@@ -4,9 +4,11 @@ use super::real_z3;
 use super::running::assert_all_end;
 use crate::support::{Report, Scratch, heardof, verify};
 
-/// A solver that runs `reply` at each check. Its name spares it the question of its version.
+/// A solver that finds the first problem, the empty one, satisfiable, and then runs `reply` at
+/// each check. Its name spares it the question of its version.
 fn replying(scratch: &Scratch, reply: &str) -> String {
-    let body = format!("while read -r line; do case $line in *check-sat*) {reply};; esac; done");
+    let check = format!("if [ \"$tried\" ]; then {reply}; else tried=1; echo sat; fi");
+    let body = format!("while read -r line; do case $line in *check-sat*) {check};; esac; done");
     scratch.script("z3", &body)
 }
 
@@ -77,6 +79,13 @@ fn an_error_before_unsat_is_a_fault() {
         &replying(&scratch, r#"echo '(error "out of luck")'; echo unsat"#),
         "out of luck",
     );
+}
+
+#[test]
+fn a_script_that_calls_everything_unsat_is_found_out() {
+    let scratch = Scratch::new();
+    let body = "while read -r line; do case $line in *check-sat*) echo failed >&2; echo unsat;; esac; done";
+    assert_fault(&scratch.script("z3", body), "`unsat` to an empty problem");
 }
 
 #[test]

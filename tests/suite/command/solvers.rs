@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::support::verify;
+use crate::support::{Scratch, verify};
 
 const BROKEN: &str = "broken/last-voting-oldest-timestamp";
 
@@ -54,6 +54,16 @@ fn cvc5_proves_every_n() {
 #[test]
 fn yices_proves_one_n() {
     assert!(exercise("yices", "yices", &["-n", "3"]).starts_with("2."));
+}
+
+#[test]
+fn a_wrapper_is_recognised_by_what_it_runs() {
+    let scratch = Scratch::new();
+    for (program, name) in [("cvc5", "cvc5"), ("yices-smt2", "yices")] {
+        let wrapper = scratch.script(&format!("{name}/solve"), &format!("exec {program} \"$@\""));
+        let report = verify("one-third-rule", &["--solver", &wrapper, "--engine", "exact", "-n", "2"]);
+        assert_eq!(report.expect_all("proved").json["solver"]["name"], name);
+    }
 }
 
 #[test]
