@@ -28,7 +28,7 @@ impl Writer<'_> {
 
     /// A variable that no hint reads need not be chosen until its process reads it.
     pub fn defer_unobserved(&mut self) {
-        let live = self.live.first().into_iter().flatten().copied();
+        let live = self.live[0].iter().copied();
         let deferred = live.filter(|var| !self.observed.contains(var) && !self.is_timestamp(*var));
         self.deferred = deferred.collect();
     }
@@ -130,7 +130,7 @@ impl Writer<'_> {
                 self.choose_value(&decision, true);
             }
         }
-        for var in self.live.first().cloned().unwrap_or_default() {
+        for var in self.live[0].clone() {
             if self.deferred.contains(&var) {
                 let held = self.own(Slot::Var(var));
                 self.assign(&held, "UNSET");
@@ -173,7 +173,7 @@ impl Writer<'_> {
             return;
         }
         self.as_each_process(|w| {
-            for var in w.live.first().cloned().unwrap_or_default() {
+            for var in w.live[0].clone() {
                 if w.algorithm.vars[var].ty.base != Base::Value {
                     continue;
                 }
