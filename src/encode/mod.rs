@@ -1,5 +1,5 @@
 //! The model as terms: one symbolic walk of a phase, and the two ways to give its terms to a
-//! solver, grounded over a few processes or quantified over all.
+//! solver, grounded over a few processes or with instances of axioms that hold for all.
 
 mod axiom;
 mod decode;
@@ -8,15 +8,13 @@ mod ground;
 mod lemma;
 mod phase;
 mod sharing;
-mod quantified;
 
 pub(crate) use axiom::{Axiom, Region};
 pub(crate) use decode::{Census, Decoder};
 pub(crate) use ground::{Abandoned, Grounding, Sizes, Tuple, Universe};
-pub(crate) use sharing::Sharing;
 pub(crate) use lemma::{Lemma, Set, Side};
 pub(crate) use phase::{Decision, Environment, Phase};
-pub(crate) use quantified::{Style, quantified_script};
+pub(crate) use sharing::Sharing;
 
 use itertools::Itertools;
 

@@ -64,7 +64,9 @@ impl Encoder<'_> {
     pub fn environment(&mut self, state: &State, sharing: &Sharing) -> Environment {
         let algorithm = self.algorithm;
         let coord = match algorithm.coordinator {
-            Some(Coordinator::Any) if !sharing.has_one_coordinator => self.terms.fresh("coord", 1, Sort::Proc),
+            Some(Coordinator::Any) if !sharing.has_one_coordinator => {
+                self.terms.fresh("coord", 1, Sort::Proc)
+            }
             Some(_) => self.terms.fresh("coord", 0, Sort::Proc),
             None => self.nobody,
         };
@@ -79,7 +81,11 @@ impl Encoder<'_> {
                 }
                 None => terms.fresh(&label, 2, Sort::Bool),
             });
-            intact.push(if algorithm.corruptible { terms.fresh(&format!("intact_{}", round.name), 2, Sort::Bool) } else { TRUE });
+            intact.push(if algorithm.corruptible {
+                terms.fresh(&format!("intact_{}", round.name), 2, Sort::Bool)
+            } else {
+                TRUE
+            });
         }
         let mut environment = Environment {
             coord,

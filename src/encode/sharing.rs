@@ -16,7 +16,11 @@ pub(crate) struct Sharing {
 impl Sharing {
     pub fn none(algorithm: &Algorithm) -> Self {
         let rounds = algorithm.rounds.len();
-        Self { leaders: (0..rounds).collect(), is_uniform: vec![false; rounds], has_one_coordinator: false }
+        Self {
+            leaders: (0..rounds).collect(),
+            is_uniform: vec![false; rounds],
+            has_one_coordinator: false,
+        }
     }
 
     /// `formula` is closed.
@@ -26,14 +30,20 @@ impl Sharing {
         while let Some(part) = pending.pop() {
             match &part.kind {
                 ExprKind::And(parts) => pending.extend(parts),
-                ExprKind::Fold(fold) if fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs) => pending.extend(&fold.body),
+                ExprKind::Fold(fold)
+                    if fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs) =>
+                {
+                    pending.extend(&fold.body)
+                }
                 ExprKind::SameSet(Domain::Heard(first, p), Domain::Heard(second, q)) => {
                     if let Some(is_of_two) = are_distinct_locals(p, q) {
                         sharing.equate(*first, *second, is_of_two);
                     }
                 }
                 ExprKind::Compare(Relation::Equal, left, right) => {
-                    if let (ExprKind::Of(p, Slot::Coord), ExprKind::Of(q, Slot::Coord)) = (&left.kind, &right.kind) {
+                    if let (ExprKind::Of(p, Slot::Coord), ExprKind::Of(q, Slot::Coord)) =
+                        (&left.kind, &right.kind)
+                    {
                         sharing.has_one_coordinator |= are_distinct_locals(p, q) == Some(true);
                     }
                 }
@@ -46,7 +56,12 @@ impl Sharing {
     fn equate(&mut self, first: usize, second: usize, across_processes: bool) {
         let merged = [self.leaders[first], self.leaders[second]];
         let is_uniform = across_processes || self.is_uniform[first] || self.is_uniform[second];
-        for (leader, uniform) in self.leaders.iter_mut().zip(&mut self.is_uniform).filter(|(leader, _)| merged.contains(leader)) {
+        for (leader, uniform) in self
+            .leaders
+            .iter_mut()
+            .zip(&mut self.is_uniform)
+            .filter(|(leader, _)| merged.contains(leader))
+        {
             (*leader, *uniform) = (merged[0].min(merged[1]), is_uniform);
         }
     }

@@ -22,7 +22,7 @@ pub(crate) fn infer(
     pool: &Pool,
     stop: &Stop,
 ) -> Result<Result<String, Verification>, Refusal> {
-    let size = sole_size(algorithm, request, pool)?;
+    let size = sole_size(algorithm, request)?;
     let job = Job {
         algorithm,
         request,

@@ -2,21 +2,19 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::certificate::Claim;
-use super::check::{Evidence, Halt, Method, instances};
+use super::check::{Evidence, Halt, Method, Refutation, instances};
 use super::explain::{claim_of, halted};
 use super::obligation::{Kind, Obligation, Role};
 use super::race::{Finished, Job};
 use super::verify::{proofs_at, sole_size};
 use super::{Engine, ProofFile, Refusal, Request, Size, Verification};
-use crate::encode::{Encoder, Grounding, Sizes, Style, Universe, quantified_script};
+use crate::encode::{Encoder, Grounding, Lemma, Sizes, Universe};
 use crate::model::{Algorithm, Property};
 use crate::solver::{Answer, Logic, Pool, Stop};
-use crate::term::{Dialect, Printer, TRUE, Term};
-
-/// Milliseconds for a solver to refute a file from a cold start.
-const RECHECK_EFFORTS: [u32; 2] = [500, 5000];
+use crate::term::{Dialect, PROCESSES, Printer, Sort, TRUE, Term, legend};
 
 /// Yices's language takes the exact encoding only. In SMT-LIB, a range of n is answered by a
 /// proof for all n.
@@ -36,7 +34,7 @@ pub(crate) fn proof_files(
         engine,
         ..request.clone()
     };
-    let size = sole_size(algorithm, request, pool)?;
+    let size = sole_size(algorithm, request)?;
     let job = Job {
         algorithm,
         request,
@@ -73,7 +71,7 @@ pub(crate) fn proof_files(
             query: &query,
             evidence,
         };
-        let body = script.text(&mut encoder).map_err(|halt| Refusal {
+        let (body, lemmas) = script.text(&mut encoder).map_err(|halt| Refusal {
             message: halted(&halt).1.message,
             span: None,
         })?;
@@ -90,7 +88,7 @@ pub(crate) fn proof_files(
             name: format!("{:02}-{}", number + 1, name(obligation)),
             claim,
             supports,
-            lemmas: evidence.lemmas.len(),
+            lemmas,
             text,
         });
     }
@@ -106,41 +104,86 @@ struct Script<'a> {
 }
 
 impl Script<'_> {
-    fn text(&self, encoder: &mut Encoder) -> Result<String, Halt> {
-        let setting = self.job.setting(self.size, self.job.stop);
-        let lemmas = self
-            .evidence
-            .lemmas
+    /// With the number of its lemmas.
+    fn text(&self, encoder: &mut Encoder) -> Result<(String, usize), Halt> {
+        match (&self.evidence.method, self.size) {
+            (Method::Counting(refutation), _) => self.instantiated(refutation),
+            (Method::Exact(lemmas), Size::Fixed(n)) => {
+                Ok((self.grounded(encoder, lemmas, n as usize)?, lemmas.len()))
+            }
+            (Method::Exact(_), Size::All) => unreachable!("an exact proof is about one n"),
+        }
+    }
+
+    fn instantiated(&self, refutation: &Refutation) -> Result<(String, usize), Halt> {
+        let Refutation {
+            terms,
+            query,
+            axioms,
+            lemmas,
+        } = refutation;
+        let needed = self.needed(refutation)?;
+        let [axioms, lemmas] = [axioms, lemmas].map(|all| {
+            all.iter()
+                .copied()
+                .filter(|one| needed.contains(one))
+                .unique()
+                .collect_vec()
+        });
+        let mut text = format!(
+            "(set-logic QF_UFLIA)\n{}{PROCESSES}\n",
+            legend(terms, &[&query[..], &axioms, &lemmas].concat())
+        );
+        let mut printer = Printer::new(self.dialect);
+        let sections = [
+            ("The premises and the negated conclusion.", query),
+            ("Instances of the meanings above.", &axioms),
+            (
+                "Counting lemmas: k sets with more than j*n members in all have one in over j of them.",
+                &lemmas,
+            ),
+        ];
+        for (title, facts) in sections.into_iter().filter(|(_, facts)| !facts.is_empty()) {
+            printer.assert(terms, facts);
+            text += &format!("; {title}\n{}", printer.take());
+        }
+        Ok((text + "(check-sat)\n", lemmas.len()))
+    }
+
+    /// The axioms and lemmas in an unsat core. Most were dead ends.
+    fn needed(&self, refutation: &Refutation) -> Result<FxHashSet<Term>, Halt> {
+        let (mut terms, mut printer) = (refutation.terms.clone(), Printer::new(Dialect::SmtLib));
+        let mut switches = IndexMap::new();
+        printer.assert(&terms, &refutation.query);
+        for &statement in refutation.axioms.iter().chain(&refutation.lemmas) {
+            let switch = terms.fresh("use", 0, Sort::Bool);
+            let guarded = terms.implies(switch, statement);
+            printer.assert(&terms, &[guarded]);
+            switches.insert(printer.symbol(&terms, switch), statement);
+        }
+        let mut session =
+            self.job
+                .pool
+                .session(Logic::QfUflia, self.job.request.seed, self.job.stop)?;
+        session.send(PROCESSES);
+        session.send(&printer.take());
+        if session.check(&switches.keys().cloned().collect_vec(), None)? != Answer::Unsat {
+            return Err(Halt::Broken(
+                "the solver did not confirm a proof that it had found".into(),
+            ));
+        }
+        Ok(session
+            .unsat_assumptions()?
+            .iter()
+            .map(|switch| switches[switch])
+            .collect())
+    }
+
+    fn grounded(&self, encoder: &mut Encoder, lemmas: &[Lemma], n: usize) -> Result<String, Halt> {
+        let formulas = lemmas
             .iter()
             .map(|lemma| lemma.formula(&mut encoder.terms))
             .collect_vec();
-        let Method::Quantified(style) = self.evidence.method else {
-            return self.grounded(
-                encoder,
-                &lemmas,
-                setting.n.expect("an exact proof is about one n") as usize,
-            );
-        };
-        let mut script =
-            |style| quantified_script(&mut encoder.terms, self.query, &lemmas, setting.n, style);
-        let mut chosen = script(style);
-        // A solver treats a file otherwise than a query in a session, so see that it still succeeds.
-        let styles = [style, Style::Triggered, Style::Native, Style::Saturating]
-            .into_iter()
-            .unique()
-            .collect_vec();
-        for (effort, style) in RECHECK_EFFORTS.into_iter().cartesian_product(styles) {
-            let mut session = self.job.pool.session(Logic::Uflia, 0, self.job.stop)?;
-            session.send(&script(style));
-            if session.check(&[], Some(effort))? == Answer::Unsat {
-                chosen = script(style);
-                break;
-            }
-        }
-        Ok(format!("(set-logic UFLIA)\n{chosen}(check-sat)\n"))
-    }
-
-    fn grounded(&self, encoder: &Encoder, lemmas: &[Term], n: usize) -> Result<String, Halt> {
         let (source, mut printer) = (&encoder.terms, Printer::new(self.dialect));
         let sizes = if lemmas.is_empty() {
             Sizes::Exact
@@ -160,7 +203,7 @@ impl Script<'_> {
             .map(|fact| grounding.scalar(source, *fact, &[]))
             .try_collect()?;
         let mut true_of_sets = Vec::new();
-        for (lemma, formula) in self.evidence.lemmas.iter().zip(lemmas) {
+        for (lemma, formula) in lemmas.iter().zip(&formulas) {
             for at in instances(&grounding, lemma) {
                 true_of_sets.push(grounding.scalar(source, *formula, &at)?);
             }

@@ -74,7 +74,7 @@ pub(super) struct Obligations<'a> {
     initial_faults: Vec<Placed>,
     arbitrary: Arc<State>,
     /// The last of some consecutive phases from the arbitrary state.
- phases: FxHashMap<Vec<Sharing>, Arc<Phase>>,
+    phases: FxHashMap<Vec<Sharing>, Arc<Phase>>,
     value: Term,
     culprit: Term,
     decider: Term,
@@ -230,7 +230,9 @@ impl<'a> Obligations<'a> {
     ) -> [Obligation; 2] {
         sole.value = Some(self.value);
         let mut locks = sole.clone();
-        sole.goals = self.on_decisions(&sole.phases[0], |terms, decided, value| terms.equal(decided, value));
+        sole.goals = self.on_decisions(&sole.phases[0], |terms, decided, value| {
+            terms.equal(decided, value)
+        });
         locks.goals = self.goals(
             certificate.lock.as_slice(),
             sole.end().locking(self.value),
@@ -287,7 +289,9 @@ impl<'a> Obligations<'a> {
             );
         }
         step.goals
-            .extend(self.on_decisions(&step.phases[0], |terms, decided, value| terms.differ(decided, value)));
+            .extend(self.on_decisions(&step.phases[0], |terms, decided, value| {
+                terms.differ(decided, value)
+            }));
         let mut all = vec![base, step];
         if two_inputs.is_some() {
             all.extend(self.unanimity(certificate));
@@ -305,12 +309,23 @@ impl<'a> Obligations<'a> {
         };
         let (mut all, mut established) = (Vec::new(), Vec::new());
         for (stage, stretch) in stretches.iter().enumerate() {
-            let mut cases = alternatives(stretch).into_iter().map(|formulas| self.good_phases(stage, certificate, &formulas)).collect_vec();
-            cases.iter_mut().for_each(|case| case.facts.extend(&established));
+            let mut cases = alternatives(stretch)
+                .into_iter()
+                .map(|formulas| self.good_phases(stage, certificate, &formulas))
+                .collect_vec();
+            cases
+                .iter_mut()
+                .for_each(|case| case.facts.extend(&established));
             if stage + 1 == stretches.len() {
                 for case in &mut cases {
-                    let term = self.encoder.terms.substitute(case.end().decision.present, &[self.culprit]);
-                    case.goals = vec![required(Placed { term, span: stretch[stretch.len() - 1].formula.span })];
+                    let term = self
+                        .encoder
+                        .terms
+                        .substitute(case.end().decision.present, &[self.culprit]);
+                    case.goals = vec![required(Placed {
+                        term,
+                        span: stretch[stretch.len() - 1].formula.span,
+                    })];
                 }
             } else {
                 let mut kept = self.stepping(Kind::BetweenKept(stage), certificate);
@@ -318,7 +333,9 @@ impl<'a> Obligations<'a> {
                 kept.facts.extend(&established);
                 cases.push(kept);
                 for case in &mut cases {
-                    case.goals = self.goals(between(stage), case.end().moment(), |at| Role::Between(stage, at));
+                    case.goals = self.goals(between(stage), case.end().moment(), |at| {
+                        Role::Between(stage, at)
+                    });
                 }
             }
             all.extend(cases);
@@ -327,11 +344,22 @@ impl<'a> Obligations<'a> {
     }
 
     /// Consecutive phases that satisfy one formula each.
-    fn good_phases(&mut self, stage: usize, certificate: &Certificate, formulas: &[&Expr]) -> Obligation {
-        let sharings = formulas.iter().map(|formula| Sharing::implied_by(self.encoder.algorithm, formula)).collect_vec();
+    fn good_phases(
+        &mut self,
+        stage: usize,
+        certificate: &Certificate,
+        formulas: &[&Expr],
+    ) -> Obligation {
+        let sharings = formulas
+            .iter()
+            .map(|formula| Sharing::implied_by(self.encoder.algorithm, formula))
+            .collect_vec();
         let mut obligation = self.through(Kind::GoodPhases(stage), certificate, &sharings);
         for (phase, formula) in obligation.phases.iter().zip(formulas) {
-            obligation.facts.push(self.encoder.holds(formula, phase.before.under(&phase.environment)));
+            obligation.facts.push(
+                self.encoder
+                    .holds(formula, phase.before.under(&phase.environment)),
+            );
         }
         obligation
     }
@@ -372,11 +400,19 @@ impl<'a> Obligations<'a> {
         self.through(kind, certificate, &[Sharing::none(self.encoder.algorithm)])
     }
 
-    fn through(&mut self, kind: Kind, certificate: &Certificate, sharings: &[Sharing]) -> Obligation {
+    fn through(
+        &mut self,
+        kind: Kind,
+        certificate: &Certificate,
+        sharings: &[Sharing],
+    ) -> Obligation {
         let (start, mut phases) = (Arc::clone(&self.arbitrary), Vec::<Arc<Phase>>::new());
         for (position, sharing) in sharings.iter().enumerate() {
             let before = phases.last().map_or(&*start, |last| &last.after);
-            let phase = self.phases.entry(sharings[..=position].to_vec()).or_insert_with(|| Arc::new(self.encoder.phase_with(before, sharing)));
+            let phase = self
+                .phases
+                .entry(sharings[..=position].to_vec())
+                .or_insert_with(|| Arc::new(self.encoder.phase_with(before, sharing)));
             phases.push(Arc::clone(phase));
         }
         let first = self.encoder.terms.int(1);
@@ -441,7 +477,11 @@ impl<'a> Obligations<'a> {
     }
 
     /// Every `decide` that runs in the phase satisfies `allowed(terms, decided, v)`.
-    fn on_decisions(&mut self, phase: &Phase, allowed: impl Fn(&mut Terms, Term, Term) -> Term) -> Vec<Goal> {
+    fn on_decisions(
+        &mut self,
+        phase: &Phase,
+        allowed: impl Fn(&mut Terms, Term, Term) -> Term,
+    ) -> Vec<Goal> {
         let terms = &mut self.encoder.terms;
         let goal = |decision: &Decision| {
             let is_allowed = allowed(terms, decision.value, self.value);

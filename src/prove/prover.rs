@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::board::Board;
 use super::certificate::{Certificate, Claim, Hint, Origin};
-use super::check::{Checker, Evidence, Halt, Method, Outcome, Setting};
+use super::check::{Checker, Evidence, Halt, Outcome, Setting};
 use super::infer::{self, Conjectures, Guesses, Observations, Tier};
 use super::obligation::{Goal, Kind, Obligation, Obligations, Role};
 use super::{Engine, Request};
@@ -361,9 +361,7 @@ impl<'s, 'a> Prover<'s, 'a> {
                             obligations.iter().map(step).collect::<Option<Vec<_>>>()
                     {
                         let is_exact = self.setting.engine == Engine::Exact
-                            || steps
-                                .iter()
-                                .any(|(_, evidence)| evidence.method == Method::Exact);
+                            || steps.iter().any(|(_, evidence)| evidence.is_exact());
                         self.proofs.insert(
                             *claim,
                             Proof {

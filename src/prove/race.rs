@@ -16,7 +16,7 @@ use super::vacuity::Vacuity;
 use super::{Doubt, Engine, Finding, Progress, Remark, Request, Size, Verdict};
 use crate::encode::Encoder;
 use crate::model::{Algorithm, Property};
-use crate::solver::{Pool, SolverKind, Stop};
+use crate::solver::{Pool, Stop};
 
 /// Once the proof has ended, the search and the check of vacuity get this part of the time-out.
 const SHARE_AFTER_PROOF: u32 = 5;
@@ -57,8 +57,6 @@ impl<'a> Job<'a> {
     where
         'a: 's,
     {
-        // Yices has no quantifiers.
-        let is_ground = self.pool.program().kind() == SolverKind::Yices;
         let n = match size {
             Size::Fixed(n) => Some(n),
             Size::All => None,
@@ -66,11 +64,7 @@ impl<'a> Job<'a> {
         Setting {
             pool: self.pool,
             stop,
-            engine: if is_ground {
-                Engine::Exact
-            } else {
-                self.request.engine
-            },
+            engine: self.request.engine,
             n,
             seed: self.request.seed,
         }

@@ -12,7 +12,9 @@ use super::simulate::{instances, some_phase};
 use super::unroll::Unrolling;
 use super::{MAX_EXACT_N, Request};
 use crate::encode::{Sizes, Universe};
-use crate::interpret::{Instance, Run, Start, execute, initial_state, random_inputs, shrink};
+use crate::interpret::{
+    Instance, Run, Start, execute, initial_state, random_inputs, shrink_with_params,
+};
 use crate::model::{Algorithm, Property};
 use crate::solver::{Answer, Logic};
 use crate::term::N;
@@ -303,7 +305,8 @@ impl<'a> Search<'a> {
             .filter(|property| execution.violation(self.algorithm, **property).is_some())
             .collect_vec();
         for &&property in &broken {
-            let small = shrink(self.algorithm, run.clone(), property);
+            let small =
+                shrink_with_params(self.algorithm, run.clone(), property, &self.request.params);
             if replay(&small)?
                 .violation(self.algorithm, property)
                 .is_none()

@@ -3,7 +3,7 @@
 use super::{Engine, MAX_EXACT_N, Refusal, Request, Size};
 use crate::encode::Encoder;
 use crate::model::Algorithm;
-use crate::solver::SolverKind;
+
 use crate::source::Span;
 use crate::term::{Assignment, N};
 
@@ -68,26 +68,16 @@ pub(super) fn broken_condition(
 }
 
 /// The exact encoding needs a number, and not too large a one.
-pub(super) fn check_engine(
-    sizes: &[Size],
-    engine: Engine,
-    solver: SolverKind,
-) -> Result<(), Refusal> {
+pub(super) fn check_engine(sizes: &[Size], engine: Engine) -> Result<(), Refusal> {
     let beyond = sizes
         .iter()
-        .find(|size| !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
-    let subject = match (engine, solver) {
-        (Engine::Exact, _) => "the exact encoding",
-        (_, SolverKind::Yices) => "Yices takes only the exact encoding, which",
-        _ => return Ok(()),
-    };
+        .find(|size| engine == Engine::Exact && !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
     let message = match beyond {
-        _ if engine == Engine::Counting => {
-            "Yices takes only the exact encoding; the counting engine needs z3 or cvc5".into()
+        Some(Size::All) => {
+            "the exact encoding needs a number of processes: give one with `-n`".into()
         }
-        Some(Size::All) => format!("{subject} needs a number of processes: give one with `-n`"),
         Some(Size::Fixed(n)) => format!(
-            "{subject} takes n up to {MAX_EXACT_N}, not {n}; the counting engine takes any n"
+            "the exact encoding takes n up to {MAX_EXACT_N}, not {n}; the counting engine takes any n"
         ),
         None => return Ok(()),
     };

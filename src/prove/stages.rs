@@ -47,7 +47,7 @@ pub(crate) fn select_lemmas(algorithm: &Algorithm, pool: &Pool) -> usize {
         .proofs
         .values()
         .flat_map(|proof| &proof.steps)
-        .map(|(_, evidence)| evidence.lemmas.len())
+        .map(|(_, evidence)| evidence.size)
         .sum()
 }
 

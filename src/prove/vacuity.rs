@@ -286,7 +286,11 @@ fn conditions(encoder: &mut Encoder, need: Need) -> Vec<Term> {
     let (mut facts, mut earliest) = (Vec::new(), encoder.terms.int(1));
     if need == Need::Run {
         let state = encoder.stateless(earliest);
-        facts.push(encoder.environment(&state, &Sharing::none(encoder.algorithm)).assumed);
+        facts.push(
+            encoder
+                .environment(&state, &Sharing::none(encoder.algorithm))
+                .assumed,
+        );
     }
     for good in encoder
         .algorithm

@@ -18,7 +18,7 @@ pub(crate) fn verify(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Verification, Refusal> {
     let (sizes, skipped) = admitted_sizes(algorithm, request)?;
-    check_engine(&sizes, request.engine, pool.program().kind())?;
+    check_engine(&sizes, request.engine)?;
     let job = Job {
         algorithm,
         request,
@@ -64,16 +64,12 @@ pub(crate) fn verify(
 }
 
 /// The one size of a request that is about a single proof.
-pub(super) fn sole_size(
-    algorithm: &Algorithm,
-    request: &Request,
-    pool: &Pool,
-) -> Result<Size, Refusal> {
+pub(super) fn sole_size(algorithm: &Algorithm, request: &Request) -> Result<Size, Refusal> {
     let size = match admitted_sizes(algorithm, request)?.0[..] {
         [only] => only,
         _ => Size::All,
     };
-    check_engine(&[size], request.engine, pool.program().kind())?;
+    check_engine(&[size], request.engine)?;
     Ok(size)
 }
 

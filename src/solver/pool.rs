@@ -12,7 +12,7 @@ use super::{Answer, ModelValue, SolverError, SolverProgram, Stop, reply};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Logic {
     QfLia,
-    Uflia,
+    QfUflia,
 }
 
 type Idle = Arc<Mutex<Vec<Process>>>;
@@ -66,7 +66,7 @@ impl Pool {
             }
             pipes.set_custom_logic(match logic {
                 Logic::QfLia => "QF_LIA",
-                Logic::Uflia => "UFLIA",
+                Logic::QfUflia => "QF_UFLIA",
             })
         });
         Ok(Session {

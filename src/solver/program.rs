@@ -53,12 +53,7 @@ impl SolverKind {
                 name: "cvc5",
                 executable: "cvc5",
                 how_to_get: "install it with `sudo apt-get install cvc5`",
-                flags: &[
-                    "-q",
-                    "--lang=smt2",
-                    "--incremental",
-                    "--full-saturate-quant",
-                ],
+                flags: &["-q", "--lang=smt2", "--incremental"],
                 preamble: "",
                 seed_options: &[":seed", ":sat-random-seed"],
                 effort_option: Some((":tlimit-per", 0)),

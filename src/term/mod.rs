@@ -6,6 +6,7 @@
 mod bind;
 mod build;
 mod evaluate;
+mod legend;
 mod print;
 
 use indexmap::IndexSet;
@@ -13,7 +14,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub(crate) use evaluate::Assignment;
-pub(crate) use print::{Dialect, Printer};
+pub(crate) use legend::legend;
+pub(crate) use print::{Dialect, PROCESSES, Printer};
 
 use crate::model::Int;
 

@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Func, Node, Sort, Term, Terms};
 use crate::model::Int;
 
+/// Declares what a script needs if its terms are not grounded.
+pub(crate) const PROCESSES: &str = "(declare-sort Proc 0)\n(declare-fun n () Int)";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
     SmtLib,
@@ -139,7 +142,7 @@ impl Printer {
                     }
                     self.constants.push(part);
                     // A solver is much quicker to give the value of a name.
- if !args.is_empty() {
+                    if !args.is_empty() {
                         self.name(terms, part);
                     }
                 }

@@ -14,28 +14,37 @@ use super::probe::{Halt, read_model};
 use super::suggest::{Step, Suggester};
 use crate::encode::{Axiom, Region};
 use crate::solver::{Answer, Session};
-use crate::term::{Args, Dialect, Meaning, N, Node, Printer, Sort, TRUE, Term, Terms};
+use crate::term::{Args, Dialect, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term, Terms};
 
 pub(super) fn knob(name: &str, default: u32) -> u32 {
     static ALL: std::sync::OnceLock<Vec<(String, u32)>> = std::sync::OnceLock::new();
-    ALL.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()).iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+    ALL.get_or_init(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k, v.parse().ok()?)))
+            .collect()
+    })
+    .iter()
+    .find(|(k, _)| k == name)
+    .map_or(default, |(_, v)| *v)
 }
 
 /// Milliseconds for one check.
 const EFFORT: u32 = 10_000;
+const MAX_TERMS: usize = 100_000;
 
 /// True statements that contradict a query.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub(in crate::prove) struct Refutation {
+    pub terms: Terms,
+    pub query: Vec<Term>,
     pub axioms: Vec<Term>,
     pub lemmas: Vec<Term>,
 }
 
+#[derive(Debug)]
 pub(super) enum Instantiation {
     Refuted,
-    /// A model agrees with every instance.
-    Saturated,
-    OutOfEffort,
+    Unfinished,
 }
 
 pub(super) struct Instance {
@@ -77,20 +86,21 @@ pub(super) struct Knowledge {
 }
 
 pub(super) struct Instantiator<'a> {
-    terms: &'a mut Terms,
+    terms: Terms,
     session: &'a mut Session,
     query: &'a [Term],
     printer: Printer,
     suggester: Suggester,
     knowledge: Knowledge,
-    pub told: Refutation,
+    axioms: Vec<Term>,
     pub rounds: usize,
-    pub times: [u128; 3],
+    /// No more can be done: a model agrees with every instance, or the solver gave up.
+    is_stuck: bool,
 }
 
 impl<'a> Instantiator<'a> {
-    pub fn new(terms: &'a mut Terms, session: &'a mut Session, query: &'a [Term]) -> Self {
-        session.send("(declare-sort Proc 0)\n(declare-fun n () Int)");
+    pub fn new(terms: Terms, session: &'a mut Session, query: &'a [Term]) -> Self {
+        session.send(PROCESSES);
         let printer = Printer::new(Dialect::SmtLib);
         let mut this = Self {
             terms,
@@ -99,9 +109,9 @@ impl<'a> Instantiator<'a> {
             printer,
             suggester: Suggester::default(),
             knowledge: Knowledge::default(),
-            told: Refutation::default(),
+            axioms: Vec::new(),
             rounds: 0,
-            times: [0; 3],
+            is_stuck: false,
         };
         query
             .iter()
@@ -109,9 +119,9 @@ impl<'a> Instantiator<'a> {
         this
     }
 
-    /// Goes on until it has looked at `rounds` models or the solver has `terms` terms.
-    pub fn refute(&mut self, rounds: usize, terms: usize) -> Result<Instantiation, Halt> {
-        while self.rounds < rounds && self.size() < terms {
+    /// Goes on until it has looked at `rounds` models in all.
+    pub fn refute(&mut self, rounds: usize) -> Result<Instantiation, Halt> {
+        while self.rounds < rounds && self.size() < MAX_TERMS && !self.is_stuck {
             self.rounds += 1;
             let supposed = self
                 .knowledge
@@ -125,52 +135,36 @@ impl<'a> Instantiator<'a> {
                 // Nothing was supposed, so all that the solver has besides the query is true.
                 Answer::Unsat if switches.is_empty() => return Ok(Instantiation::Refuted),
                 Answer::Unsat => self.conclude()?,
-                Answer::Unknown => break,
+                Answer::Unknown => self.is_stuck = true,
                 Answer::Sat => {
-                    let t = std::time::Instant::now();
-                    let mut model = read_model(self.session, &mut self.printer, self.terms, &[N])?;
-                    self.times[1] += t.elapsed().as_micros();
-                    let t = std::time::Instant::now();
-                    let (depth, steps) =
-                        self.suggester
-                            .suggest(self.terms, self.query, &self.knowledge, &mut model);
-                    self.times[2] += t.elapsed().as_micros();
-                    if steps.is_empty() {
-                        return Ok(Instantiation::Saturated);
-                    }
-                    if knob("DEEP", 0) == 1 {
-                        trace!(
-                            "    round {} depth {depth} {:?} size {} supp {}",
-                            self.rounds,
-                            steps
-                                .iter()
-                                .map(|s| match s {
-                                    Step::Unfold(_) => "u".into(),
-                                    Step::Instantiate {
-                                        universal, part, ..
-                                    } => format!(
-                                        "{}.{part}",
-                                        self.terms
-                                            .function(self.terms.application(*universal).0)
-                                            .name
-                                    ),
-                                    Step::Suppose(r, _) => format!("S{}", r.len()),
-                                    _ => "L".into(),
-                                })
-                                .counts()
-                                .into_iter()
-                                .sorted()
-                                .map(|(k, c)| format!("{k}:{c}"))
-                                .join(" "),
-                            self.size(),
-                            self.knowledge.suppositions.len()
-                        );
-                    }
+                    let mut model = read_model(self.session, &mut self.printer, &self.terms, &[N])?;
+                    let (depth, steps) = self.suggester.suggest(
+                        &mut self.terms,
+                        self.query,
+                        &self.knowledge,
+                        &mut model,
+                    );
+                    self.is_stuck = steps.is_empty();
                     steps.into_iter().for_each(|step| self.take(step, depth));
                 }
             }
         }
-        Ok(Instantiation::OutOfEffort)
+        Ok(Instantiation::Unfinished)
+    }
+
+    pub fn into_refutation(self) -> Refutation {
+        let lemmas = self
+            .knowledge
+            .lemmas
+            .into_iter()
+            .map(|(_, statement)| statement)
+            .collect();
+        Refutation {
+            terms: self.terms,
+            query: self.query.to_vec(),
+            axioms: self.axioms,
+            lemmas,
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -179,12 +173,7 @@ impl<'a> Instantiator<'a> {
 
     fn check(&mut self, switches: &[String]) -> Result<Answer, Halt> {
         self.session.send(&self.printer.take());
-        let t = std::time::Instant::now();
-        let a = self
-            .session
-            .check(switches, Some(EFFORT).filter(|_| knob("EFF", 1) == 1));
-        self.times[0] += t.elapsed().as_micros();
-        Ok(a?)
+        Ok(self.session.check(switches, Some(EFFORT))?)
     }
 
     /// After a contradiction, turns the newest supposition that took part into a lemma.
@@ -245,28 +234,12 @@ impl<'a> Instantiator<'a> {
             .sum::<i128>()
             >= *n
         {
-            if knob("DEEP", 0) == 1 {
-                trace!("    drop of {}", regions.len());
-            }
             memberships.remove(taking_part[taking_part.len() - 1]);
             return Ok(());
         }
         // Taken off the list, so that its witness is named by one lemma only.
         let witness = self.knowledge.suppositions.remove(position).witness;
-        let statement = Region::intersection(self.terms, &regions, witness);
-        if knob("DEEP", 0) == 1 {
-            trace!(
-                "    lemma {}",
-                regions
-                    .iter()
-                    .map(|r| format!(
-                        "{}{}",
-                        if r.complemented { "~" } else { "" },
-                        Printer::expression(self.terms, r.counted)
-                    ))
-                    .join(" ")
-            );
-        }
+        let statement = Region::intersection(&mut self.terms, &regions, witness);
         self.take(
             Step::Count(regions, statement),
             self.knowledge.depths[&witness],
@@ -286,7 +259,7 @@ impl<'a> Instantiator<'a> {
                 part,
             } => {
                 let Axiom { statement, reason } =
-                    Axiom::instances(self.terms, universal, process)[part];
+                    Axiom::instances(&mut self.terms, universal, process)[part];
                 let depths = &self.knowledge.depths;
                 let depth = depth.max(depths[&universal]).max(depths[&process]);
                 self.knowledge.instances.push(Instance {
@@ -295,12 +268,12 @@ impl<'a> Instantiator<'a> {
                     part,
                     reason,
                 });
-                self.told.axioms.push(statement);
+                self.axioms.push(statement);
                 self.assert(statement, depth, eager);
             }
             Step::Count(regions, statement) => {
                 self.knowledge.lemmas.push((regions, statement));
-                self.told.lemmas.push(statement);
+
                 self.assert(statement, depth, eager);
             }
             Step::Suppose(regions, n) => {
@@ -308,7 +281,7 @@ impl<'a> Instantiator<'a> {
                 self.knowledge.depths.insert(witness, depth);
                 let membership = |(region, deficit): (Region, i128)| {
                     let (holds, switch) = (
-                        region.contains(self.terms, witness),
+                        region.contains(&mut self.terms, witness),
                         self.terms.fresh("suppose", 0, Sort::Bool),
                     );
                     let guarded = self.terms.implies(switch, holds);
@@ -317,7 +290,7 @@ impl<'a> Instantiator<'a> {
                         region,
                         holds,
                         deficit,
-                        switch: self.printer.symbol(self.terms, switch),
+                        switch: self.printer.symbol(&self.terms, switch),
                     }
                 };
                 let memberships = regions.into_iter().map(membership).collect();
@@ -332,10 +305,11 @@ impl<'a> Instantiator<'a> {
 
     fn unfold(&mut self, application: Term, depth: u32, eager: u32) {
         if !self.knowledge.unfolded.contains_key(&application)
-            && let Some(Axiom { statement, reason }) = Axiom::unfolding(self.terms, application)
+            && let Some(Axiom { statement, reason }) =
+                Axiom::unfolding(&mut self.terms, application)
         {
             self.knowledge.unfolded.insert(application, reason);
-            self.told.axioms.push(statement);
+            self.axioms.push(statement);
             self.assert(statement, depth, eager);
         }
     }
@@ -343,7 +317,7 @@ impl<'a> Instantiator<'a> {
     /// Also unfolds `eager` levels ahead of need, which saves trips to the solver.
     fn assert(&mut self, statement: Term, depth: u32, eager: u32) {
         if statement != TRUE {
-            self.printer.assert(self.terms, &[statement]);
+            self.printer.assert(&self.terms, &[statement]);
         }
         let mut pending = vec![statement];
         while let Some(term) = pending.pop() {
@@ -354,14 +328,14 @@ impl<'a> Instantiator<'a> {
             pending.extend(self.terms.node(term).children());
             if let Node::Apply(..) = self.terms.node(term) {
                 for axiom in [
-                    Axiom::range(self.terms, term),
-                    Axiom::congruence(self.terms, term),
+                    Axiom::range(&mut self.terms, term),
+                    Axiom::congruence(&mut self.terms, term),
                 ]
                 .into_iter()
                 .flatten()
                 {
-                    self.told.axioms.push(axiom);
-                    self.printer.assert(self.terms, &[axiom]);
+                    self.axioms.push(axiom);
+                    self.printer.assert(&self.terms, &[axiom]);
                     pending.push(axiom);
                 }
                 if let Meaning::Size(_) =
@@ -369,7 +343,7 @@ impl<'a> Instantiator<'a> {
                 {
                     self.knowledge
                         .keys
-                        .insert(term, Axiom::keys(self.terms, term));
+                        .insert(term, Axiom::keys(&mut self.terms, term));
                 }
                 if let Some(less) = eager.checked_sub(1) {
                     self.unfold(term, depth, less);

@@ -12,23 +12,24 @@ mod select;
 mod suggest;
 
 use std::num::NonZero;
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub(super) use instantiate::Refutation;
 pub(super) use probe::{Halt, Probe};
 pub(super) use select::instances;
 
 use super::Engine;
 use super::obligation::{Goal, Obligation};
 use super::threads::{lock, spawn};
-use crate::encode::{Census, Encoder, Lemma, Style};
+use crate::encode::{Census, Encoder, Lemma};
 use crate::model::Int;
 use crate::solver::{Logic, Pool, Session, Stop};
 use crate::term::Term;
-use discharge::Attempt;
+use discharge::discharge;
 
 /// What all the work on one n has in common.
 #[derive(Clone, Copy)]
@@ -53,15 +54,15 @@ pub(super) enum Outcome {
 #[derive(Clone, Debug)]
 pub(super) struct Evidence {
     pub method: Method,
-    pub lemmas: Vec<Lemma>,
     /// The terms in the query.
     pub size: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(super) enum Method {
-    Quantified(Style),
-    Exact,
+    Counting(Arc<Refutation>),
+    /// With the lemmas that were instantiated over the n processes.
+    Exact(Vec<Lemma>),
 }
 
 /// The start may be unreachable, but the phases from it are real.
@@ -75,10 +76,18 @@ pub(super) struct Counterexample {
 }
 
 /// A solver that serves one query after another.
+struct Desk<'a> {
+    setting: Setting<'a>,
+    logic: Logic,
+    /// With what was added to its seed.
+    session: Option<(Session, u32)>,
+}
+
+/// Two solvers, so that a proof can rest while a counterexample is sought.
 struct Worker<'a> {
     setting: Setting<'a>,
-    session: Option<Session>,
-    last_size: usize,
+    instances: Desk<'a>,
+    groundings: Desk<'a>,
 }
 
 type Key = (Vec<Term>, Vec<Term>);
@@ -89,37 +98,42 @@ pub(super) struct Checker<'a> {
     outcomes: FxHashMap<Key, Outcome>,
 }
 
-impl Worker<'_> {
+impl Evidence {
+    pub fn is_exact(&self) -> bool {
+        matches!(self.method, Method::Exact(_))
+    }
+}
+
+impl Desk<'_> {
     /// A session in which nothing is declared.
-    fn blank(&mut self) -> Result<&mut Session, Halt> {
+    fn blank(&mut self, variation: u32) -> Result<&mut Session, Halt> {
         let Setting {
-            pool,
-            stop,
-            engine,
-            seed,
-            ..
+            pool, stop, seed, ..
         } = self.setting;
-        let logic = if engine == Engine::Exact {
-            Logic::QfLia
-        } else {
-            Logic::Uflia
-        };
-        let session = match self.session.take() {
-            Some(mut session) => {
+        let mut session = match self.session.take().filter(|(_, own)| *own == variation) {
+            Some((mut session, _)) => {
                 session.send("(pop 1)");
                 session
             }
-            None => {
-                let mut s = pool.session(logic, seed, stop)?;
-                if let Ok(o) = std::env::var("OPTS") {
-                    s.send(&o);
-                }
-                s
-            }
+            None => pool.session(self.logic, seed.wrapping_add(variation), stop)?,
         };
-        let session = self.session.insert(session);
         session.send("(push 1)");
-        Ok(session)
+        Ok(&mut self.session.insert((session, variation)).0)
+    }
+}
+
+impl<'a> Worker<'a> {
+    fn new(setting: Setting<'a>) -> Self {
+        let desk = |logic| Desk {
+            setting,
+            logic,
+            session: None,
+        };
+        Self {
+            setting,
+            instances: desk(Logic::QfUflia),
+            groundings: desk(Logic::QfLia),
+        }
     }
 }
 
@@ -133,15 +147,8 @@ fn key(obligation: &Obligation) -> Key {
 impl<'a> Checker<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let workers = (0..cores)
-            .map(|_| Worker {
-                setting,
-                session: None,
-                last_size: 0,
-            })
-            .collect();
         Self {
-            workers,
+            workers: (0..cores).map(|_| Worker::new(setting)).collect(),
             lemmas: Mutex::default(),
             outcomes: FxHashMap::default(),
         }
@@ -151,7 +158,10 @@ impl<'a> Checker<'a> {
     pub fn warm_up(&mut self) {
         for worker in self.workers.iter_mut().take(2) {
             // A solver that cannot start will fail again when it is needed.
-            let _ = worker.blank();
+            let _ = match worker.setting.engine {
+                Engine::Exact => worker.groundings.blank(0),
+                _ => worker.instances.blank(0),
+            };
         }
     }
 
@@ -159,7 +169,7 @@ impl<'a> Checker<'a> {
     pub fn release(&mut self) {
         self.workers
             .iter_mut()
-            .for_each(|worker| worker.session = None);
+            .for_each(|worker| *worker = Worker::new(worker.setting));
     }
 
     /// After [`Self::settle`], never `None`.
@@ -231,10 +241,15 @@ fn attempt(
     obligation: &Obligation,
     shared: &Mutex<IndexSet<Lemma>>,
 ) -> Outcome {
-    let (known, stop) = (lock(shared).iter().cloned().collect(), worker.setting.stop);
-    match Attempt::new(worker, &mut encoder.clone(), obligation, known).discharge() {
+    let (known, stop) = (
+        lock(shared).iter().cloned().collect_vec(),
+        worker.setting.stop,
+    );
+    match discharge(worker, encoder.clone(), obligation, &known) {
         Ok(Outcome::Holds(evidence)) => {
-            lock(shared).extend(evidence.lemmas.iter().cloned());
+            if let Method::Exact(lemmas) = &evidence.method {
+                lock(shared).extend(lemmas.iter().cloned());
+            }
             Outcome::Holds(evidence)
         }
         Ok(outcome) => outcome,

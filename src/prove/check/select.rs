@@ -15,6 +15,9 @@ use crate::term::{Assignment, Sort, TRUE, Term, Terms};
 /// A lemma with more instances than this gets only those that models break.
 const MAX_EAGER_INSTANCES: usize = 4000;
 const MAX_MODELS: usize = 2000;
+const LEMMAS_PER_MODEL: usize = 4;
+/// Milliseconds for each check, unless it is final.
+const EFFORT: u32 = 4000;
 
 #[derive(Clone, Debug)]
 pub(super) enum Selection {
@@ -23,14 +26,6 @@ pub(super) enum Selection {
     /// It has a model that breaks no lemma.
     Unrefuted,
     OutOfEffort,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Options {
-    /// Milliseconds for each check.
-    pub effort: Option<u32>,
-    pub upper_bounds: bool,
-    pub minimise: bool,
 }
 
 /// A lemma in the solver, in force when its switch is assumed.
@@ -47,13 +42,14 @@ struct Selector<'a, 's> {
     asserted: IndexMap<Lemma, Asserted>,
 }
 
-/// Starts from those of `known` that speak of the query's sets.
+/// Starts from those of `known` that speak of the query's sets. A final selection has no limit
+/// on effort, and is not minimised.
 pub(super) fn select(
     probe: &mut Probe,
     terms: &mut Terms,
     query: &[Term],
     known: &[Lemma],
-    options: Options,
+    is_final: bool,
 ) -> Result<Selection, Halt> {
     let roots = probe.assume(terms, query)?;
     let present: FxHashSet<Set> = probe
@@ -80,8 +76,11 @@ pub(super) fn select(
             .values()
             .map(|asserted| asserted.name.clone())
             .collect_vec();
-        match selector.probe.check(&switches, options.effort)? {
-            Answer::Unsat => return selector.core(options).map(Selection::Enough),
+        match selector
+            .probe
+            .check(&switches, (!is_final).then_some(EFFORT))?
+        {
+            Answer::Unsat => return selector.core(!is_final).map(Selection::Enough),
             Answer::Unknown => break,
             Answer::Sat => {}
         }
@@ -92,21 +91,12 @@ pub(super) fn select(
             relevant_sets(grounding, &mut model, &roots, n),
             grounding.universe.processes,
         );
-        let singletons = (0..processes as u8).map(Seen::singleton);
-        seen.extend(singletons.clone());
-        seen.extend(
-            singletons
-                .filter(|_| options.upper_bounds)
-                .map(|one| one.complement(processes, n)),
-        );
+        seen.extend((0..processes as u8).map(Seen::singleton));
         let mut learnt = false;
         for (lemma, at) in broken_lemmas(seen, processes, n)
             .into_iter()
-            .take(super::instantiate::knob("PER", 4) as usize)
+            .take(LEMMAS_PER_MODEL)
         {
-            if super::instantiate::knob("DEEP", 0) == 2 {
-                trace!("  {:?}", lemma);
-            }
             learnt |= selector.add(&lemma, Some(at))?;
         }
         if !learnt {
@@ -180,7 +170,7 @@ pub(in crate::prove) fn instances(grounding: &Grounding, lemma: &Lemma) -> Vec<T
         .universe
         .processes
         .saturating_pow(lemma.variables() as u32);
-    if count > super::instantiate::knob("MAXI", 4000) as usize {
+    if count > MAX_EAGER_INSTANCES {
         return Vec::new();
     }
     let is_about_known_sets = |at: &Tuple| {
@@ -229,21 +219,21 @@ impl Selector<'_, '_> {
     }
 
     /// Few lemmas that suffice, after an `Unsat`.
-    fn core(&mut self, options: Options) -> Result<Vec<Lemma>, Halt> {
+    fn core(&mut self, minimise: bool) -> Result<Vec<Lemma>, Halt> {
         let mut core = self.probe.session.unsat_assumptions()?;
         let costliest_first = self
             .asserted
             .iter()
             .sorted_by_key(|(lemma, _)| (lemma.variables(), lemma.sides.len()))
             .rev();
-        for (_, Asserted { name, .. }) in costliest_first.filter(|_| options.minimise) {
+        for (_, Asserted { name, .. }) in costliest_first.filter(|_| minimise) {
             if core.len() > 2 && core.contains(name) {
                 let others = core
                     .iter()
                     .filter(|other| *other != name)
                     .cloned()
                     .collect_vec();
-                if self.probe.check(&others, options.effort)? == Answer::Unsat {
+                if self.probe.check(&others, Some(EFFORT))? == Answer::Unsat {
                     core = self.probe.session.unsat_assumptions()?;
                 }
             }

@@ -85,7 +85,8 @@ impl Suggester {
             knowledge,
             least(&steps).checked_sub(knob("CDISC", 3)),
         );
-        steps.extend(overlaps(terms, &survey.case, knowledge, seen));
+        let from_above = least(&steps) >= knob("UPPER", 7);
+        steps.extend(overlaps(terms, &survey.case, knowledge, seen, from_above));
         let depth = least(&steps);
         (
             depth,
@@ -239,9 +240,11 @@ impl Survey {
                     case.regions.insert((cell, !large), region);
                 }
             }
-            Meaning::Choice { .. } => drop(case.universals.entry(cell).or_insert(application)),
+            Meaning::Choice { .. } => {
+                case.universals.entry(cell).or_insert(application);
+            }
             Meaning::Exists(_) if is_false => {
-                drop(case.universals.entry(cell).or_insert(application))
+                case.universals.entry(cell).or_insert(application);
             }
             Meaning::Defined(_) | Meaning::Exists(_) => {
                 let reason = knowledge.unfolded.get(&application).copied();
@@ -384,7 +387,7 @@ fn suppositions(reader: Reader, knowledge: &Knowledge, limit: u32) -> Vec<(u32, 
             extents,
             case.elements.len(),
             n,
-            knob("FAM", 2) as usize,
+            knob("FAM", 1) as usize,
             may_meet,
         );
         if !families.is_empty() {
@@ -445,6 +448,7 @@ fn overlaps(
     case: &Case,
     knowledge: &Knowledge,
     mut seen: Vec<Seen>,
+    from_above: bool,
 ) -> Vec<(u32, Step)> {
     let (processes, Ok(n)) = (case.elements.len().min(64), i128::try_from(&case.n)) else {
         return Vec::new();
@@ -454,18 +458,16 @@ fn overlaps(
     }
     seen.extend((0..processes as u8).map(Seen::singleton));
     let mut broken = broken_lemmas(seen.clone(), processes, n);
-    if broken.is_empty() {
-        // Only a process that the case compares with others can bound a set from above.
+    if broken.is_empty() && from_above {
+        // A set that is larger than its known members has another.
         seen.extend(
-            (0..processes as u8)
-                .map(|process| Seen::singleton(process).complement(processes, n))
-                .filter(|_| knob("UPPER", 0) == 1),
+            (0..processes as u8).map(|process| Seen::singleton(process).complement(processes, n)),
         );
         broken = broken_lemmas(seen, processes, n);
     }
     let steps = broken
         .into_iter()
-        .take(knob("FAM", 3) as usize)
+        .take(knob("FAM", 1) as usize)
         .map(|(lemma, at)| {
             let args: Args = at
                 .iter()

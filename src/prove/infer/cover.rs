@@ -6,8 +6,10 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
+use crate::solver::Stop;
+
 /// Bounds the conjunctions that one search tries.
-const BUDGET: usize = 3_000_000;
+const BUDGET: usize = 1_000_000;
 
 /// The examples before which something holds, and those after which it does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,14 +26,25 @@ struct Search<'a> {
     /// The truth of `true`.
     top: &'a Truth,
     budget: usize,
+    stop: &'a Stop,
 }
 
 /// `bottom` and `top` are the truth of `false` and of `true`. Earlier features are preferred.
-pub(super) fn simplest_cover(features: &[Truth], bottom: &Truth, top: &Truth) -> Option<Cover> {
+pub(super) fn simplest_cover(
+    features: &[Truth],
+    bottom: &Truth,
+    top: &Truth,
+    stop: &Stop,
+) -> Option<Cover> {
+    if !is_coverable(features, bottom, top) {
+        return None;
+    }
+
     let mut search = Search {
         features,
         top,
         budget: 0,
+        stop,
     };
     let shapes: [&[usize]; 7] = [
         &[1],
@@ -46,6 +59,19 @@ pub(super) fn simplest_cover(features: &[Truth], bottom: &Truth, top: &Truth) ->
         search.budget = BUDGET;
         search.complete(bottom, widths)
     })
+}
+
+/// Whether a formula of any size fits: wherever one must hold, it holds where more features do.
+fn is_coverable(features: &[Truth], bottom: &Truth, top: &Truth) -> bool {
+    let mut least = bottom.clone();
+    while let Some(example) = least.unfitted().minimum() {
+        if !top.after[example] {
+            return false;
+        }
+        let shared = features.iter().filter(|feature| feature.after[example]);
+        least = least.or(&shared.fold(top.clone(), |all, feature| all.and(feature)));
+    }
+    true
 }
 
 impl Truth {
@@ -85,7 +111,7 @@ impl Search<'_> {
         };
         let (&width, later) = widths.split_first()?;
         let features = self.features;
-        self.budget = self.budget.checked_sub(features.len() / 8)?;
+        self.spend(features.len() / 8)?;
         if later.is_empty() {
             let wide_enough = features
                 .iter()
@@ -105,7 +131,7 @@ impl Search<'_> {
         };
         let useful = features.iter().positions(is_of_use).collect_vec();
         for conjunction in (1..=width).flat_map(|size| useful.iter().copied().combinations(size)) {
-            self.budget = self.budget.checked_sub(1)?;
+            self.spend(1)?;
             let truth = self.truth(&conjunction);
             if truth.before.is_subset(&self.top.after)
                 && let Some(rest) = self.complete(&so_far.or(&truth), later)
@@ -129,7 +155,7 @@ impl Search<'_> {
         }
         // Whatever conjunction fits is part of the strongest one that does.
         loop {
-            self.budget = self.budget.checked_sub(candidates.len())?;
+            self.spend(candidates.len())?;
             let unfitted = so_far.or(&self.truth(&candidates)).unfitted();
             if unfitted.is_clear() {
                 break;
@@ -141,9 +167,16 @@ impl Search<'_> {
         let fits =
             |conjunction: &Vec<usize>| so_far.or(&self.truth(conjunction)).unfitted().is_clear();
         if width <= 2 {
-            return (0..=width)
+            let found = (0..=width)
                 .flat_map(|size| candidates.iter().copied().combinations(size))
-                .find(fits);
+                .take(self.budget)
+                .find_position(fits);
+            self.spend(
+                found
+                    .as_ref()
+                    .map_or(candidates.len().pow(width as u32) / 2, |(tried, _)| *tried),
+            )?;
+            return found.map(|(_, conjunction)| conjunction);
         }
         for position in (0..candidates.len()).rev() {
             let dropped = candidates.remove(position);
@@ -152,6 +185,14 @@ impl Search<'_> {
             }
         }
         Some(candidates)
+    }
+
+    fn spend(&mut self, amount: usize) -> Option<()> {
+        let left = self.budget.checked_sub(amount);
+        let is_checkpoint = left.is_some_and(|left| left / 1024 < self.budget / 1024);
+        let left = left.filter(|_| !is_checkpoint || self.stop.reason().is_none());
+        self.budget = left.unwrap_or(0);
+        left.map(drop)
     }
 
     fn truth(&self, conjunction: &[usize]) -> Truth {

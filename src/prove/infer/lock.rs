@@ -9,6 +9,7 @@ use super::threshold::{Threshold, thresholds};
 use super::vocabulary;
 use crate::interpret::Value;
 use crate::model::{Base, Slot};
+use crate::solver::Stop;
 
 const MAX_FORMS: usize = 200;
 /// Their positions among the thresholds.
@@ -46,12 +47,13 @@ pub(super) struct LockLearner<'a> {
     names: Names<'a>,
     forms: Vec<(Slot, Holding)>,
     thresholds: Vec<Threshold>,
+    stop: Stop,
     examples: indexmap::IndexSet<(Demand, Option<Tally>, Option<Tally>), rustc_hash::FxBuildHasher>,
 }
 
 impl<'a> LockLearner<'a> {
     /// `samples` show which variables carry anything from one phase to the next.
-    pub fn new(names: Names<'a>, samples: &[Sample]) -> Self {
+    pub fn new(names: Names<'a>, samples: &[Sample], stop: &Stop) -> Self {
         let algorithm = names.algorithm;
         let processes = || {
             samples.iter().flat_map(|sample| {
@@ -96,6 +98,7 @@ impl<'a> LockLearner<'a> {
             forms: forms.take(MAX_FORMS).collect(),
             thresholds: thresholds(algorithm),
             examples: Default::default(),
+            stop: stop.clone(),
             names,
         }
     }
@@ -141,7 +144,7 @@ impl<'a> LockLearner<'a> {
             .unique_by(|(_, truth)| truth.clone())
             .filter(|(_, truth)| *truth != top);
         let (features, truths): (Vec<(usize, usize)>, Vec<Truth>) = distinct.unzip();
-        let cover: Cover = simplest_cover(&truths, &bottom, &top)?;
+        let cover: Cover = simplest_cover(&truths, &bottom, &top, &self.stop)?;
         Some(Lock(
             cover
                 .into_iter()

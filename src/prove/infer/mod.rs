@@ -123,8 +123,7 @@ fn about_values<'a>(names: &Names<'a>, observations: &mut Observations<'a>) -> V
         ));
     }
     if algorithm.decides() {
-        let mut learner = LockLearner::new(names.clone(), &observations.samples());
-        observations.teach(&mut learner, &[], 0);
+        let learner = observations.learner(&[], 0);
         let lock = learner
             .guess(&[Demand::FirstDecision, Demand::Stability])
             .map(|lock| learner.text(&lock, &format!("{value}.decision")));
@@ -285,11 +284,10 @@ impl<'o, 'a> Guesses<'o, 'a> {
 
     fn learner(&mut self) -> Option<&mut LockLearner<'a>> {
         let (observations, tier) = self.source.as_mut()?;
-        Some(self.learner.get_or_insert_with(|| {
-            let mut learner = LockLearner::new(self.names.clone(), &observations.samples());
-            observations.teach(&mut learner, &self.invariants, 2 * tier.phases());
-            learner
-        }))
+        Some(
+            self.learner
+                .get_or_insert_with(|| observations.learner(&self.invariants, 2 * tier.phases())),
+        )
     }
 
     fn between(&mut self) -> &mut Vec<Conjectures<'a>> {

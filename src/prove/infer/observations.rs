@@ -4,7 +4,7 @@ use fastrand::Rng;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::atom::Sample;
+use super::atom::{Names, Sample};
 use super::lock::{Demand, LockLearner};
 use crate::encode::Census;
 use crate::interpret::{
@@ -142,8 +142,14 @@ impl<'a> Observations<'a> {
         found
     }
 
-    /// Gives the learner the steps seen, and `more` from states that the invariants allow.
-    pub(super) fn teach(&mut self, learner: &mut LockLearner, invariants: &[Hint], more: usize) {
+    /// A learner that knows the steps seen, and `more` from states that the invariants allow.
+    pub(super) fn learner(&mut self, invariants: &[Hint], more: usize) -> LockLearner<'a> {
+        let mut learner = LockLearner::new(Names::new(self.algorithm), &self.samples(), &self.stop);
+        self.teach(&mut learner, invariants, more);
+        learner
+    }
+
+    fn teach(&mut self, learner: &mut LockLearner, invariants: &[Hint], more: usize) {
         for step in &self.steps {
             self.teach_step(learner, step);
         }

@@ -61,7 +61,10 @@ fn a_wrapper_is_recognised_by_what_it_runs() {
     let scratch = Scratch::new();
     for (program, name) in [("cvc5", "cvc5"), ("yices-smt2", "yices")] {
         let wrapper = scratch.script(&format!("{name}/solve"), &format!("exec {program} \"$@\""));
-        let report = verify("one-third-rule", &["--solver", &wrapper, "--engine", "exact", "-n", "2"]);
+        let report = verify(
+            "one-third-rule",
+            &["--solver", &wrapper, "--engine", "exact", "-n", "2"],
+        );
         assert_eq!(report.expect_all("proved").json["solver"]["name"], name);
     }
 }
