@@ -25,6 +25,8 @@ pub(crate) struct Environment {
 pub(crate) struct Phase {
     pub before: State,
     pub after: State,
+    /// The states between its rounds.
+    pub interludes: Vec<State>,
     pub environment: Environment,
     /// One for each `decide` in the text.
     pub decisions: Vec<Decision>,
@@ -128,6 +130,7 @@ impl Encoder<'_> {
         let mut phase = Phase {
             before: before.clone(),
             after: before.clone(),
+            interludes: Vec::new(),
             environment: self.environment(before, sharing),
             decisions: Vec::new(),
             faults: Vec::new(),
@@ -135,6 +138,9 @@ impl Encoder<'_> {
             choices: Vec::new(),
         };
         for (index, round) in self.algorithm.rounds.iter().enumerate() {
+            phase
+                .interludes
+                .extend((index > 0).then(|| phase.after.clone()));
             let running = self.terms.not(phase.after.blocked);
             phase.choices.push(RoundChoices::default());
             let walk = Walk {

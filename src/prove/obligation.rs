@@ -95,14 +95,13 @@ impl Obligation {
 
     /// Unsatisfiable if and only if the obligation holds.
     pub fn query(&self, encoder: &mut Encoder) -> Vec<Term> {
+        [&self.facts[..], &[self.denial(encoder)]].concat()
+    }
+
+    /// Some goal fails.
+    pub fn denial(&self, encoder: &mut Encoder) -> Term {
         let all = encoder.terms.and(self.goals.iter().map(|goal| goal.term));
-        let broken = encoder.terms.not(all);
-        self.facts
-            .iter()
-            .copied()
-            .filter(|fact| *fact != TRUE)
-            .chain([broken])
-            .collect()
+        encoder.terms.not(all)
     }
 }
 

@@ -160,11 +160,7 @@ impl Reader<'_> {
         if let Node::Apply(func, args) = node {
             match self.terms.function(*func).meaning {
                 Meaning::Defined(body) if self.is_small(body) => {
-                    let inner = self.distance(body, wanted, &self.processes(args, bound, false));
-                    return inner.or(|| Distance::Open {
-                        ways: 0,
-                        is_generative: super::instantiate::knob("GDEF", 1) == 1,
-                    });
+                    return self.distance(body, wanted, &self.processes(args, bound, false));
                 }
                 Meaning::Exists(member) => {
                     return self.quantified_distance(
@@ -243,9 +239,7 @@ impl Reader<'_> {
         let node = self.terms.node(term);
         if let Node::Apply(func, _) = node
             && (self.terms.sort(term) == Sort::Proc
-                || matches!(self.terms.function(*func).meaning, Meaning::Defined(_))
-                || super::instantiate::knob("GSIZE", 1) == 1
-                    && matches!(self.terms.function(*func).meaning, Meaning::Size(_)))
+                || matches!(self.terms.function(*func).meaning, Meaning::Defined(_)))
         {
             return self.value(term, bound, false).is_none();
         }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::instantiate::{Instantiation, Instantiator};
+use self::Move::{Cut, Prove, Refute, Restart};
+use super::cuts;
+use super::instantiate::{Instantiator, Refutation, knob};
 use super::probe::{Halt, Probe};
 use super::select::{Selection, select};
 use super::{Counterexample, Desk, Evidence, Method, Outcome, Setting, Worker};
@@ -24,33 +26,40 @@ const EFFORT: u32 = 1000;
 enum Move {
     /// Instantiates until so many models have been seen since the last restart.
     Prove(usize),
-    /// Looks for a counterexample with so many kinds of process.
-    Refute(usize),
-    /// Starts the proof again with another seed: early models can lead it far astray.
+    /// Looks for a counterexample with so many kinds of process, for so many milliseconds.
+    Refute(usize, u32),
+    /// Tries each cut that so many kinds of process do not refute, with so many models, and then
+    /// restarts. Does nothing if there is no such cut.
+    Cut(usize, usize),
+    /// With another seed: early models can lead a proof far astray.
     Restart,
 }
 
 const OPENING: &[Move] = &[
-    Move::Prove(10),
-    Move::Refute(2),
-    Move::Prove(30),
-    Move::Refute(3),
-    Move::Prove(120),
-    Move::Refute(1),
-    Move::Refute(4),
-    Move::Restart,
-    Move::Prove(160),
+    Prove(20),
+    Refute(2, EFFORT),
+    Cut(2, 32),
+    Prove(60),
+    Refute(1, EFFORT),
+    Refute(3, 300),
+    Cut(3, 80),
+    Prove(120),
+    Refute(3, EFFORT),
+    Refute(4, EFFORT),
 ];
 
+/// Exact induction takes its place where it can.
 const ENDGAME: &[Move] = &[
-    Move::Refute(5),
-    Move::Restart,
-    Move::Prove(200),
-    Move::Restart,
-    Move::Prove(300),
-    Move::Refute(6),
-    Move::Restart,
-    Move::Prove(1000),
+    Restart,
+    Prove(160),
+    Refute(5, EFFORT),
+    Cut(3, 200),
+    Restart,
+    Prove(300),
+    Refute(4, 5 * EFFORT),
+    Refute(6, 5 * EFFORT),
+    Restart,
+    Prove(1000),
 ];
 
 /// `lemmas` have served other exact proofs.
@@ -93,45 +102,109 @@ struct Attempt<'w, 's, 'a> {
 
 impl Attempt<'_, '_, '_> {
     fn count(&mut self, desk: &mut Desk, plan: &[Move]) -> Result<Outcome, Halt> {
-        let mut query = self.query.clone();
+        let mut facts = self.obligation.facts.clone();
         if let Some(n) = self.setting.n {
             let n = self.encoder.terms.int(n);
-            query.push(self.encoder.terms.equal(N, n));
+            facts.push(self.encoder.terms.equal(N, n));
         }
-        for (restarts, moves) in plan.split(|next| matches!(next, Move::Restart)).enumerate() {
-            let mut instantiator = Instantiator::new(
-                self.encoder.terms.clone(),
-                desk.blank(restarts as u32)?,
-                &query,
-            );
-            for &next in moves {
-                let started = std::time::Instant::now();
-                match next {
-                    Move::Prove(models) => {
+        let (mut cuts, denial) = (
+            cuts::candidates(&mut self.encoder, self.obligation),
+            self.obligation.denial(&mut self.encoder),
+        );
+        let mut proof = Refutation {
+            terms: self.encoder.terms.clone(),
+            query: [&facts[..], &[denial]].concat(),
+            axioms: Vec::new(),
+            lemmas: Vec::new(),
+        };
+        let (mut plan, mut variation) = (plan.iter(), 0);
+        loop {
+            let query = [&facts[..], &[denial]].concat();
+            let mut instantiator =
+                Instantiator::new(proof.terms.clone(), desk.blank(variation)?, &query);
+            let models_per_cut = loop {
+                match plan.next().copied() {
+                    None => return Ok(Outcome::Open),
+                    Some(Prove(models)) => {
+                        let started = std::time::Instant::now();
                         let r = instantiator.refute(models)?;
                         trace!(
-                            "{:?} inst {restarts}: {r:?} rounds {} size {} {:?}",
+                            "{:?} inst {variation}: {r:?} rounds {} size {} {:?}",
                             self.obligation.kind,
                             instantiator.rounds,
                             instantiator.size(),
                             started.elapsed()
                         );
-                        if let Instantiation::Refuted = r {
+                        if r {
                             let size = instantiator.size();
-                            let method = Method::Counting(Arc::new(instantiator.into_refutation()));
-                            return Ok(Outcome::Holds(Evidence { method, size }));
+                            instantiator.extend(&mut proof);
+                            return Ok(Outcome::Holds(Evidence {
+                                method: Method::Counting(Arc::new(proof)),
+                                size,
+                            }));
                         }
                     }
-                    Move::Refute(kinds) => {
-                        if let Some(refuted) = self.refute(kinds)? {
+                    Some(Refute(kinds, effort)) => {
+                        if let Some(refuted) = self.refute(kinds, effort)? {
                             return Ok(refuted);
                         }
                     }
-                    Move::Restart => {}
+                    Some(Cut(kinds, models)) => {
+                        cuts = self.plausible(&facts, cuts, kinds)?;
+                        if !cuts.is_empty() {
+                            break models;
+                        }
+                    }
+                    Some(Restart) => {
+                        variation += 1;
+                        break 0;
+                    }
+                }
+            };
+            for cut in cuts.clone().into_iter().filter(|_| models_per_cut > 0) {
+                let query = [&facts[..], &[proof.terms.not(cut)]].concat();
+                let mut instantiator =
+                    Instantiator::new(proof.terms.clone(), desk.blank(variation)?, &query);
+                let r = instantiator.refute(models_per_cut)?;
+                trace!(
+                    "{:?} cut {cut:?}: {r} rounds {} size {}",
+                    self.obligation.kind,
+                    instantiator.rounds,
+                    instantiator.size()
+                );
+                // What refutes its negation stays in the proof, and there implies the cut.
+                if r {
+                    instantiator.extend(&mut proof);
+                    facts.push(cut);
+                    cuts.retain(|other| *other != cut);
                 }
             }
         }
-        Ok(Outcome::Open)
+    }
+
+    /// The cuts that seem to follow from the facts among so many kinds of process.
+    fn plausible(
+        &mut self,
+        facts: &[Term],
+        cuts: Vec<Term>,
+        kinds: usize,
+    ) -> Result<Vec<Term>, Halt> {
+        if cuts.is_empty() {
+            return Ok(cuts);
+        }
+        let universe = Universe::of(kinds, Sizes::Weighted, self.setting.n);
+        let mut probe = Probe::new(self.desk.blank(0)?, universe, self.setting.stop);
+        probe.assume(&self.encoder.terms, facts)?;
+        let mut kept = Vec::new();
+        for cut in cuts {
+            let grounded = probe.grounding.scalar(&self.encoder.terms, cut, &[])?;
+            probe.assert(&[]);
+            let fails = format!("(not {})", probe.symbol(grounded));
+            if probe.check(&[fails], Some(EFFORT / 5))? != Answer::Sat {
+                kept.push(cut);
+            }
+        }
+        Ok(kept)
     }
 
     fn exactly(&mut self, n: usize, known: &[Lemma]) -> Result<Outcome, Halt> {
@@ -141,7 +214,7 @@ impl Attempt<'_, '_, '_> {
                 match self.select(processes, &lemmas)?.0 {
                     Selection::Enough(needed) => lemmas = needed,
                     _ => {
-                        if let Some(refuted) = self.refute(processes)? {
+                        if let Some(refuted) = self.refute(processes, EFFORT)? {
                             return Ok(refuted);
                         }
                     }
@@ -188,12 +261,12 @@ impl Attempt<'_, '_, '_> {
     }
 
     /// A real step among so many kinds of process. Finding none proves nothing.
-    fn refute(&mut self, kinds: usize) -> Result<Option<Outcome>, Halt> {
+    fn refute(&mut self, kinds: usize, effort: u32) -> Result<Option<Outcome>, Halt> {
         let n = self.setting.n;
         if n.is_some_and(|n| n < kinds as u64) {
             return Ok(None);
         }
-        match self.look_for_step(Universe::of(kinds, Sizes::Weighted, n), Some(EFFORT)) {
+        match self.look_for_step(Universe::of(kinds, Sizes::Weighted, n), Some(effort)) {
             Ok(refuted @ Outcome::Fails(_)) => Ok(Some(refuted)),
             Ok(_) | Err(Halt::TooLarge) => Ok(None),
             Err(halt) => Err(halt),

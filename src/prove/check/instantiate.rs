@@ -33,18 +33,12 @@ const EFFORT: u32 = 10_000;
 const MAX_TERMS: usize = 100_000;
 
 /// True statements that contradict a query.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::prove) struct Refutation {
     pub terms: Terms,
     pub query: Vec<Term>,
     pub axioms: Vec<Term>,
     pub lemmas: Vec<Term>,
-}
-
-#[derive(Debug)]
-pub(super) enum Instantiation {
-    Refuted,
-    Unfinished,
 }
 
 pub(super) struct Instance {
@@ -119,8 +113,8 @@ impl<'a> Instantiator<'a> {
         this
     }
 
-    /// Goes on until it has looked at `rounds` models in all.
-    pub fn refute(&mut self, rounds: usize) -> Result<Instantiation, Halt> {
+    /// Whether the query is refuted before `rounds` models have been looked at in all.
+    pub fn refute(&mut self, rounds: usize) -> Result<bool, Halt> {
         while self.rounds < rounds && self.size() < MAX_TERMS && !self.is_stuck {
             self.rounds += 1;
             let supposed = self
@@ -133,7 +127,7 @@ impl<'a> Instantiator<'a> {
                 .collect_vec();
             match self.check(&switches)? {
                 // Nothing was supposed, so all that the solver has besides the query is true.
-                Answer::Unsat if switches.is_empty() => return Ok(Instantiation::Refuted),
+                Answer::Unsat if switches.is_empty() => return Ok(true),
                 Answer::Unsat => self.conclude()?,
                 Answer::Unknown => self.is_stuck = true,
                 Answer::Sat => {
@@ -149,22 +143,19 @@ impl<'a> Instantiator<'a> {
                 }
             }
         }
-        Ok(Instantiation::Unfinished)
+        Ok(false)
     }
 
-    pub fn into_refutation(self) -> Refutation {
-        let lemmas = self
-            .knowledge
-            .lemmas
-            .into_iter()
-            .map(|(_, statement)| statement)
-            .collect();
-        Refutation {
-            terms: self.terms,
-            query: self.query.to_vec(),
-            axioms: self.axioms,
-            lemmas,
-        }
+    /// Adds what it has stated to `earlier`, whose terms it must have started from.
+    pub fn extend(self, earlier: &mut Refutation) {
+        earlier.terms = self.terms;
+        earlier.axioms.extend(self.axioms);
+        earlier.lemmas.extend(
+            self.knowledge
+                .lemmas
+                .into_iter()
+                .map(|(_, statement)| statement),
+        );
     }
 
     pub fn size(&self) -> usize {

@@ -2,6 +2,7 @@
 
 mod broken;
 mod case;
+mod cuts;
 mod discharge;
 mod family;
 mod instantiate;

@@ -83,7 +83,7 @@ impl Suggester {
         let seen = seen_within(
             reader,
             knowledge,
-            least(&steps).checked_sub(knob("CDISC", 3)),
+            least(&steps).checked_sub(knob("CDISC", 7)),
         );
         let from_above = least(&steps) >= knob("UPPER", 7);
         steps.extend(overlaps(terms, &survey.case, knowledge, seen, from_above));
@@ -479,7 +479,7 @@ fn overlaps(
                 .map(|arg| knowledge.depths[arg])
                 .max()
                 .unwrap_or(0)
-                + knob("CDISC", 3);
+                + knob("CDISC", 7);
             (
                 depth,
                 Step::Count(regions, terms.substitute(formula, &args)),
