@@ -8,33 +8,19 @@
 #![doc = include_str!("../docs/example.rs")]
 //! ```
 
-#![allow(dead_code, unused_imports)]
-
-mod source;
-
-mod syntax;
-
-mod model;
-
-mod interpret;
-
-mod term;
-
-mod solver;
-
-mod encode;
-
-mod prove;
-
-mod export;
-
-mod spin;
-
-mod report;
-
-mod cli;
-
 mod api;
+mod cli;
+mod encode;
+mod export;
+mod interpret;
+mod model;
+mod prove;
+mod report;
+mod solver;
+mod source;
+mod spin;
+mod syntax;
+mod term;
 
 pub use api::{Algorithm, Engine, Error, Finding, Options, Report, Verdict};
 #[cfg(feature = "internals")]

@@ -6,14 +6,14 @@ use itertools::Itertools;
 
 use self::Move::{Cut, Prove, Refute, Restart};
 use super::cuts;
-use super::instantiate::{Instantiator, Refutation, knob};
+use super::instantiate::{Instantiator, Refutation};
 use super::probe::{Halt, Probe};
 use super::select::{Selection, select};
 use super::{Counterexample, Desk, Evidence, Method, Outcome, Setting, Worker};
 use crate::encode::{Encoder, Lemma, Sizes, Universe};
 use crate::prove::obligation::Obligation;
 use crate::prove::{Engine, MAX_EXACT_N};
-use crate::solver::Answer;
+use crate::solver::{Answer, Session};
 use crate::term::{N, Term};
 
 /// Up to this n, sizes spelt out are no slower than lemmas.
@@ -107,10 +107,8 @@ impl Attempt<'_, '_, '_> {
             let n = self.encoder.terms.int(n);
             facts.push(self.encoder.terms.equal(N, n));
         }
-        let (mut cuts, denial) = (
-            cuts::candidates(&mut self.encoder, self.obligation),
-            self.obligation.denial(&mut self.encoder),
-        );
+        let mut cuts = cuts::candidates(&mut self.encoder, self.obligation);
+        let denial = self.obligation.denial(&mut self.encoder);
         let mut proof = Refutation {
             terms: self.encoder.terms.clone(),
             query: [&facts[..], &[denial]].concat(),
@@ -118,67 +116,58 @@ impl Attempt<'_, '_, '_> {
             lemmas: Vec::new(),
         };
         let (mut plan, mut variation) = (plan.iter(), 0);
-        loop {
+        'restart: loop {
             let query = [&facts[..], &[denial]].concat();
             let mut instantiator =
                 Instantiator::new(proof.terms.clone(), desk.blank(variation)?, &query);
-            let models_per_cut = loop {
-                match plan.next().copied() {
-                    None => return Ok(Outcome::Open),
-                    Some(Prove(models)) => {
-                        let started = std::time::Instant::now();
+            for step in &mut plan {
+                match *step {
+                    Prove(models) => {
                         let r = instantiator.refute(models)?;
                         trace!(
-                            "{:?} inst {variation}: {r:?} rounds {} size {} {:?}",
+                            "{:?} inst {variation}: {r:?} rounds {} size {}",
                             self.obligation.kind,
                             instantiator.rounds,
-                            instantiator.size(),
-                            started.elapsed()
+                            instantiator.size()
                         );
                         if r {
                             let size = instantiator.size();
                             instantiator.extend(&mut proof);
-                            return Ok(Outcome::Holds(Evidence {
-                                method: Method::Counting(Arc::new(proof)),
-                                size,
-                            }));
+                            let method = Method::Counting(Arc::new(proof));
+                            return Ok(Outcome::Holds(Evidence { method, size }));
                         }
                     }
-                    Some(Refute(kinds, effort)) => {
+                    Refute(kinds, effort) => {
                         if let Some(refuted) = self.refute(kinds, effort)? {
                             return Ok(refuted);
                         }
                     }
-                    Some(Cut(kinds, models)) => {
+                    Cut(kinds, models) => {
                         cuts = self.plausible(&facts, cuts, kinds)?;
-                        if !cuts.is_empty() {
-                            break models;
+                        if cuts.is_empty() {
+                            continue;
                         }
+                        for cut in std::mem::take(&mut cuts) {
+                            match establish(
+                                cut,
+                                &facts,
+                                &mut proof,
+                                desk.blank(variation)?,
+                                models,
+                            )? {
+                                true => facts.push(cut),
+                                false => cuts.push(cut),
+                            }
+                        }
+                        continue 'restart;
                     }
-                    Some(Restart) => {
+                    Restart => {
                         variation += 1;
-                        break 0;
+                        continue 'restart;
                     }
-                }
-            };
-            for cut in cuts.clone().into_iter().filter(|_| models_per_cut > 0) {
-                let query = [&facts[..], &[proof.terms.not(cut)]].concat();
-                let mut instantiator =
-                    Instantiator::new(proof.terms.clone(), desk.blank(variation)?, &query);
-                let r = instantiator.refute(models_per_cut)?;
-                trace!(
-                    "{:?} cut {cut:?}: {r} rounds {} size {}",
-                    self.obligation.kind,
-                    instantiator.rounds,
-                    instantiator.size()
-                );
-                // What refutes its negation stays in the proof, and there implies the cut.
-                if r {
-                    instantiator.extend(&mut proof);
-                    facts.push(cut);
-                    cuts.retain(|other| *other != cut);
                 }
             }
+            return Ok(Outcome::Open);
         }
     }
 
@@ -323,4 +312,22 @@ impl Attempt<'_, '_, '_> {
                 .transpose()?,
         })))
     }
+}
+
+/// Whether the facts were shown to imply the cut. What shows it is then part of `proof`.
+fn establish(
+    cut: Term,
+    facts: &[Term],
+    proof: &mut Refutation,
+    session: &mut Session,
+    models: usize,
+) -> Result<bool, Halt> {
+    let query = [facts, &[proof.terms.not(cut)]].concat();
+    let mut instantiator = Instantiator::new(proof.terms.clone(), session, &query);
+    let follows = instantiator.refute(models)?;
+    trace!("cut {cut:?}: {follows} rounds {}", instantiator.rounds);
+    if follows {
+        instantiator.extend(proof);
+    }
+    Ok(follows)
 }

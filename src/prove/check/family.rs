@@ -14,56 +14,38 @@ pub(super) struct Extent {
     pub members: FixedBitSet,
 }
 
-/// Up to `wanted` families whose deficits sum to less than `n`, as positions in `extents`. Each is
-/// made as large as that allows, so that one witness serves many.
+/// A family whose deficits sum to less than `n`, as positions in `extents`. It is then made as
+/// large as `may_meet` allows, so that one witness serves many lemmas.
 pub(super) fn unwitnessed(
-    mut extents: Vec<Extent>,
-    mut elements: usize,
+    extents: &[Extent],
+    elements: usize,
     n: i128,
-    wanted: usize,
     may_meet: impl Fn(&[usize]) -> bool,
-) -> Vec<Vec<usize>> {
-    let by_deficit = (0..extents.len())
-        .sorted_by_key(|position| extents[*position].deficit)
-        .collect_vec();
-    let mut families = Vec::new();
-    while families.len() < wanted {
-        let mut everyone = FixedBitSet::with_capacity(elements + 1);
-        everyone.insert_range(..);
-        let mut budget = BUDGET;
-        let smallest = (1..=MAX_ESSENTIAL).find_map(|size| {
-            without_member(&extents, &by_deficit, &everyone, n, size, &mut budget)
-        });
-        let Some(mut family) = smallest else {
-            break;
-        };
-        let mut slack = n - family
-            .iter()
-            .map(|position| extents[*position].deficit)
-            .sum::<i128>();
-        for &position in &by_deficit {
-            if extents[position].deficit < slack && !family.contains(&position) {
-                slack -= extents[position].deficit;
-                family.push(position);
-            }
+) -> Option<Vec<usize>> {
+    let deficit = |position: &usize| extents[*position].deficit;
+    let by_deficit = (0..extents.len()).sorted_by_key(deficit).collect_vec();
+    // One more than the case has, so that an empty case still asks for a member.
+    let mut everyone = FixedBitSet::with_capacity(elements + 1);
+    everyone.insert_range(..);
+    let mut budget = BUDGET;
+    let mut family = (1..=MAX_ESSENTIAL)
+        .find_map(|size| without_member(extents, &by_deficit, &everyone, n, size, &mut budget))?;
+    let mut slack = n - family.iter().map(deficit).sum::<i128>();
+    for position in &by_deficit {
+        if deficit(position) < slack && !family.contains(position) {
+            slack -= deficit(position);
+            family.push(*position);
         }
-        for &position in by_deficit.iter().filter(|position| {
-            extents[**position].deficit < n && super::instantiate::knob("WISH", 1) == 1
-        }) {
-            if !family.contains(&position) {
-                family.push(position);
-                if !may_meet(&family) {
-                    family.pop();
-                }
-            }
-        }
-        family
-            .iter()
-            .for_each(|position| extents[*position].members.grow_and_insert(elements));
-        elements += 1;
-        families.push(family);
     }
-    families
+    for position in by_deficit.iter().filter(|position| deficit(position) < n) {
+        if !family.contains(position) {
+            family.push(*position);
+            if !may_meet(&family) {
+                family.pop();
+            }
+        }
+    }
+    Some(family)
 }
 
 /// At most `size` of `options` that leave none of `common`, with deficits below `slack` in all.

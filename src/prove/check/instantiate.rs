@@ -16,21 +16,13 @@ use crate::encode::{Axiom, Region};
 use crate::solver::{Answer, Session};
 use crate::term::{Args, Dialect, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term, Terms};
 
-pub(super) fn knob(name: &str, default: u32) -> u32 {
-    static ALL: std::sync::OnceLock<Vec<(String, u32)>> = std::sync::OnceLock::new();
-    ALL.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k, v.parse().ok()?)))
-            .collect()
-    })
-    .iter()
-    .find(|(k, _)| k == name)
-    .map_or(default, |(_, v)| *v)
-}
-
 /// Milliseconds for one check.
 const EFFORT: u32 = 10_000;
 const MAX_TERMS: usize = 100_000;
+/// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
+const EAGER_LEVELS: u32 = 2;
+/// A lemma about so few regions is not worth the checks that would trim it.
+const FEW_REGIONS: usize = 2;
 
 /// True statements that contradict a query.
 #[derive(Clone, Debug)]
@@ -109,7 +101,7 @@ impl<'a> Instantiator<'a> {
         };
         query
             .iter()
-            .for_each(|fact| this.assert(*fact, 0, knob("EAGER", 2)));
+            .for_each(|fact| this.assert(*fact, 0, EAGER_LEVELS));
         this
     }
 
@@ -192,9 +184,7 @@ impl<'a> Instantiator<'a> {
             let Some(doubtful) = own
                 .iter()
                 .copied()
-                .rfind(|switch| {
-                    own.len() > knob("KEEP", 2) as usize && !is_needed.contains(*switch)
-                })
+                .rfind(|switch| own.len() > FEW_REGIONS && !is_needed.contains(*switch))
                 .cloned()
             else {
                 break position;
@@ -239,7 +229,7 @@ impl<'a> Instantiator<'a> {
     }
 
     fn take(&mut self, step: Step, depth: u32) {
-        let eager = knob("EAGER", 2);
+        let eager = EAGER_LEVELS;
         match step {
             Step::Unfold(application) => {
                 self.unfold(application, self.knowledge.depths[&application], eager)
@@ -264,7 +254,6 @@ impl<'a> Instantiator<'a> {
             }
             Step::Count(regions, statement) => {
                 self.knowledge.lemmas.push((regions, statement));
-
                 self.assert(statement, depth, eager);
             }
             Step::Suppose(regions, n) => {
@@ -305,7 +294,7 @@ impl<'a> Instantiator<'a> {
         }
     }
 
-    /// Also unfolds `eager` levels ahead of need, which saves trips to the solver.
+    /// Also unfolds `eager` levels of definitions.
     fn assert(&mut self, statement: Term, depth: u32, eager: u32) {
         if statement != TRUE {
             self.printer.assert(&self.terms, &[statement]);

@@ -11,6 +11,7 @@ mod probe;
 mod relevance;
 mod select;
 mod suggest;
+mod survey;
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, mpsc};

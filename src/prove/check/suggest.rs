@@ -1,17 +1,20 @@
 //! From a model to the instances that might rule it out. A poor suggestion costs only time.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::broken::{Seen, broken_lemmas};
-use super::case::{Case, Cell, Distance, Element, Processes, Reader};
+use super::case::{Case, Cell, Distance, Reader};
 use super::family::{Extent, unwitnessed};
-use super::instantiate::{Knowledge, knob};
+use super::instantiate::Knowledge;
 use super::ports::Ports;
-use super::relevance::Justification;
+use super::survey::Survey;
 use crate::encode::{Region, Set};
-use crate::model::Int;
-use crate::term::{Args, Assignment, Func, Meaning, N, Sort, Term, Terms};
+use crate::term::{Args, Assignment, Term, Terms};
+
+/// What is added to the depth of an instance whose process plays no part in the statement.
+const UNRELATED_COST: u32 = 4;
+/// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
+const OVERLAP_COST: u32 = 7;
 
 pub(super) enum Step {
     Unfold(Term),
@@ -31,14 +34,6 @@ pub(super) struct Suggester {
     ports: Ports,
 }
 
-/// The case of a model, with what it lacks and what it has taken into account.
-struct Survey {
-    case: Case,
-    identities: FxHashMap<Identity, Region>,
-    folded: Vec<Term>,
-    instantiated: FxHashSet<(Cell, u32, usize)>,
-}
-
 impl Suggester {
     /// The shallowest steps, and their depth. Breadth first, since most witnesses lead nowhere.
     pub fn suggest(
@@ -49,7 +44,7 @@ impl Suggester {
         model: &mut Assignment,
     ) -> (u32, Vec<Step>) {
         self.ports.extend(terms);
-        let survey = self.survey(terms, query, knowledge, model);
+        let survey = Survey::of(terms, query, knowledge, &self.ports, model);
         let reader = Reader {
             terms,
             case: &survey.case,
@@ -69,7 +64,7 @@ impl Suggester {
                 .min()
                 .unwrap_or(u32::MAX)
         };
-        steps.extend(suppositions(reader, knowledge, least(&steps)));
+        steps.extend(supposition(reader, knowledge, least(&steps)));
         if steps.is_empty() {
             steps = instances(
                 Reader {
@@ -80,13 +75,9 @@ impl Suggester {
                 knowledge,
             );
         }
-        let seen = seen_within(
-            reader,
-            knowledge,
-            least(&steps).checked_sub(knob("CDISC", 7)),
-        );
-        let from_above = least(&steps) >= knob("UPPER", 7);
-        steps.extend(overlaps(terms, &survey.case, knowledge, seen, from_above));
+        let seen = seen_within(reader, knowledge, least(&steps).checked_sub(OVERLAP_COST));
+        let from_above = least(&steps) >= OVERLAP_COST;
+        steps.extend(overlap(terms, &survey.case, knowledge, seen, from_above));
         let depth = least(&steps);
         (
             depth,
@@ -97,197 +88,6 @@ impl Suggester {
                 .collect(),
         )
     }
-
-    fn survey(
-        &self,
-        terms: &Terms,
-        query: &[Term],
-        knowledge: &Knowledge,
-        model: &mut Assignment,
-    ) -> Survey {
-        let mut survey = Survey {
-            case: Case {
-                n: model.value(terms, N),
-                ..Case::default()
-            },
-            identities: FxHashMap::default(),
-            folded: Vec::new(),
-            instantiated: FxHashSet::default(),
-        };
-        let instances = knowledge.instances.iter();
-        let mut instances = instances
-            .map(|instance| {
-                (
-                    (
-                        cell(terms, model, instance.universal),
-                        number(terms, model, instance.process),
-                        instance.part,
-                    ),
-                    instance.reason,
-                )
-            })
-            .collect_vec();
-        let mut key = |region: &Region| identity(terms, knowledge, model, *region);
-        // Each matters once so many of its regions do.
-        let mut counted = knowledge
-            .lemmas
-            .iter()
-            .map(|(regions, statement)| (regions.iter().map(&mut key).collect_vec(), *statement))
-            .collect_vec();
-        let supposed = knowledge
-            .suppositions
-            .iter()
-            .flat_map(|supposition| &supposition.memberships);
-        counted
-            .extend(supposed.map(|membership| (vec![key(&membership.region)], membership.holds)));
-        let mut justification = Justification::of(query);
-        loop {
-            while let Some((application, large)) = justification.next(terms, model) {
-                if let Some(reason) = survey.note(terms, knowledge, model, application, large) {
-                    justification.add(reason, large);
-                }
-                for &key in knowledge.keys.get(&application).into_iter().flatten() {
-                    justification.add(key, true);
-                    justification.add(key, false);
-                }
-            }
-            let Survey {
-                case,
-                instantiated,
-                identities,
-                ..
-            } = &mut survey;
-            let in_force = instances.extract_if(.., |((cell, process, _), _)| {
-                case.universals.contains_key(cell) && case.elements.contains_key(process)
-            });
-            let mut reasons = in_force
-                .filter_map(|(key, reason)| instantiated.insert(key).then_some(reason))
-                .collect_vec();
-            reasons.extend(
-                counted
-                    .extract_if(.., |(keys, _)| {
-                        keys.iter().all(|key| identities.contains_key(key))
-                    })
-                    .map(|(_, reason)| reason),
-            );
-            if reasons.is_empty() {
-                break;
-            }
-            reasons
-                .into_iter()
-                .for_each(|reason| justification.add(reason, true));
-        }
-        let Case {
-            values, elements, ..
-        } = &mut survey.case;
-        for (func, processes) in values
-            .keys()
-            .filter(|(func, _)| !matches!(terms.function(*func).meaning, Meaning::Defined(_)))
-        {
-            for (position, process) in processes.iter().enumerate() {
-                elements.entry(*process).and_modify(|element| {
-                    element
-                        .ports
-                        .union_with(self.ports.reached(*func, position))
-                });
-            }
-        }
-        survey
-    }
-}
-
-impl Survey {
-    /// Returns what the application's value rests on in turn.
-    fn note(
-        &mut self,
-        terms: &Terms,
-        knowledge: &Knowledge,
-        model: &mut Assignment,
-        application: Term,
-        large: bool,
-    ) -> Option<Term> {
-        let (case, cell, value) = (
-            &mut self.case,
-            cell(terms, model, application),
-            model.value(terms, application),
-        );
-        if terms.sort(application) == Sort::Proc {
-            let element = case
-                .elements
-                .entry(number(terms, model, application))
-                .or_insert(Element {
-                    name: application,
-                    ports: Default::default(),
-                });
-            element.name = std::cmp::min_by_key(element.name, application, |name| {
-                (knowledge.depths[name], *name)
-            });
-        }
-        let is_false = value.is_zero();
-        case.values.insert(cell.clone(), value);
-        match terms.function(cell.0).meaning {
-            Meaning::Free(_) => {}
-            Meaning::Size(_) => {
-                let region = Region {
-                    counted: application,
-                    complemented: !large,
-                };
-                let first = self
-                    .identities
-                    .entry(identity(terms, knowledge, model, region))
-                    .or_insert(region);
-                if *first == region {
-                    case.regions.insert((cell, !large), region);
-                }
-            }
-            Meaning::Choice { .. } => {
-                case.universals.entry(cell).or_insert(application);
-            }
-            Meaning::Exists(_) if is_false => {
-                case.universals.entry(cell).or_insert(application);
-            }
-            Meaning::Defined(_) | Meaning::Exists(_) => {
-                let reason = knowledge.unfolded.get(&application).copied();
-                self.folded.extend(reason.is_none().then_some(application));
-                return reason;
-            }
-        }
-        None
-    }
-}
-
-/// Regions that are equal by their keys.
-type Identity = (Func, Vec<Int>, bool);
-
-fn identity(
-    terms: &Terms,
-    knowledge: &Knowledge,
-    model: &mut Assignment,
-    region: Region,
-) -> Identity {
-    let keys = knowledge.keys[&region.counted]
-        .iter()
-        .map(|key| model.value(terms, *key))
-        .collect();
-    (
-        terms.application(region.counted).0,
-        keys,
-        region.complemented,
-    )
-}
-
-fn number(terms: &Terms, model: &mut Assignment, process: Term) -> u32 {
-    u32::try_from(model.value(terms, process)).unwrap_or(u32::MAX)
-}
-
-fn cell(terms: &Terms, model: &mut Assignment, application: Term) -> Cell {
-    let (func, args) = terms.application(application);
-    (
-        func,
-        args.iter()
-            .map(|arg| number(terms, model, *arg))
-            .collect::<Processes>(),
-    )
 }
 
 /// An instance that the case contradicts, or that forces a plain fact, is free.
@@ -311,15 +111,10 @@ fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32
             else {
                 continue;
             };
-            let is_diagonal = cell.1.is_empty() || cell.1.contains(&process);
             let cost = match ways {
                 0 => 0,
-                _ if !reader.concerns(cell.0, element) => knob("CPORT", 4),
-                _ => {
-                    knob("CWAYS", 1) * (ways - 1).min(2)
-                        + u32::from(is_generative)
-                            * (1 + knob("CDIAG", 1) * u32::from(!is_diagonal))
-                }
+                _ if !reader.concerns(cell.0, element) => UNRELATED_COST,
+                _ => (ways - 1).min(2) + u32::from(is_generative),
             };
             let depth = if cost == 0 {
                 0
@@ -342,13 +137,10 @@ fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32
 }
 
 /// Over the shallowest regions that call for any, if that is no deeper than `limit`.
-fn suppositions(reader: Reader, knowledge: &Knowledge, limit: u32) -> Vec<(u32, Step)> {
+fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32, Step)> {
     let case = reader.case;
-    let (Ok(n), depth_of) = (i128::try_from(&case.n), |region: &Region| {
-        knowledge.depths[&region.counted] + knob("CLEMMA", 1)
-    }) else {
-        return Vec::new();
-    };
+    let n = i128::try_from(&case.n).ok()?;
+    let depth_of = |region: &Region| knowledge.depths[&region.counted] + 1;
     for depth in case
         .regions
         .values()
@@ -375,7 +167,7 @@ fn suppositions(reader: Reader, knowledge: &Knowledge, limit: u32) -> Vec<(u32, 
             }
         };
         let extents = within.iter().map(extent).collect_vec();
-        let deficits = extents.iter().map(|extent| extent.deficit).collect_vec();
+
         let may_meet = |family: &[usize]| {
             !knowledge.disjoint.iter().any(|regions| {
                 regions
@@ -383,30 +175,15 @@ fn suppositions(reader: Reader, knowledge: &Knowledge, limit: u32) -> Vec<(u32, 
                     .all(|region| family.iter().any(|position| within[*position].1 == region))
             })
         };
-        let families = unwitnessed(
-            extents,
-            case.elements.len(),
-            n,
-            knob("FAM", 1) as usize,
-            may_meet,
-        );
-        if !families.is_empty() {
-            let step = |family: Vec<usize>| {
-                Step::Suppose(
-                    family
-                        .into_iter()
-                        .map(|position| (*within[position].1, deficits[position]))
-                        .collect(),
-                    n,
-                )
-            };
-            return families
-                .into_iter()
-                .map(|family| (depth, step(family)))
-                .collect();
+        if let Some(family) = unwitnessed(&extents, case.elements.len(), n, may_meet) {
+            let member = |position: usize| (*within[position].1, extents[position].deficit);
+            return Some((
+                depth,
+                Step::Suppose(family.into_iter().map(member).collect(), n),
+            ));
         }
     }
-    Vec::new()
+    None
 }
 
 /// The regions up to a depth, over the first elements.
@@ -443,54 +220,39 @@ fn seen_within(reader: Reader, knowledge: &Knowledge, depth: Option<u32>) -> Vec
 }
 
 /// The rarer lemmas: about single processes, and about a process in most but not all regions.
-fn overlaps(
+fn overlap(
     terms: &mut Terms,
     case: &Case,
     knowledge: &Knowledge,
     mut seen: Vec<Seen>,
     from_above: bool,
-) -> Vec<(u32, Step)> {
-    let (processes, Ok(n)) = (case.elements.len().min(64), i128::try_from(&case.n)) else {
-        return Vec::new();
-    };
+) -> Option<(u32, Step)> {
+    let (processes, n) = (case.elements.len().min(64), i128::try_from(&case.n).ok()?);
     if seen.is_empty() || processes == 0 {
-        return Vec::new();
+        return None;
     }
-    seen.extend((0..processes as u8).map(Seen::singleton));
+    let singletons = || (0..processes as u8).map(Seen::singleton);
+    seen.extend(singletons());
     let mut broken = broken_lemmas(seen.clone(), processes, n);
     if broken.is_empty() && from_above {
         // A set that is larger than its known members has another.
-        seen.extend(
-            (0..processes as u8).map(|process| Seen::singleton(process).complement(processes, n)),
-        );
+        seen.extend(singletons().map(|singleton| singleton.complement(processes, n)));
         broken = broken_lemmas(seen, processes, n);
     }
-    let steps = broken
-        .into_iter()
-        .take(knob("FAM", 1) as usize)
-        .map(|(lemma, at)| {
-            let args: Args = at
-                .iter()
-                .map(|position| case.elements[usize::from(*position)].name)
-                .collect();
-            let (regions, formula) = (lemma.regions(terms, &args), lemma.formula(terms));
-            let depth = args
-                .iter()
-                .map(|arg| knowledge.depths[arg])
-                .max()
-                .unwrap_or(0)
-                + knob("CDISC", 7);
-            (
-                depth,
-                Step::Count(regions, terms.substitute(formula, &args)),
-            )
-        });
-    steps
-        .filter(|(_, step)| {
-            !knowledge
-                .lemmas
-                .iter()
-                .any(|(_, known)| matches!(step, Step::Count(_, statement) if statement == known))
-        })
-        .collect()
+    let (lemma, at) = broken.into_iter().next()?;
+    let name = |position: &u8| case.elements[usize::from(*position)].name;
+    let args: Args = at.iter().map(name).collect();
+    let (regions, formula) = (lemma.regions(terms, &args), lemma.formula(terms));
+    let statement = terms.substitute(formula, &args);
+    let depth = args.iter().map(|arg| knowledge.depths[arg]).max();
+    let is_new = knowledge
+        .lemmas
+        .iter()
+        .all(|(_, known)| *known != statement);
+    is_new.then(|| {
+        (
+            depth.unwrap_or(0) + OVERLAP_COST,
+            Step::Count(regions, statement),
+        )
+    })
 }
