@@ -4,7 +4,7 @@
 //! model together with some of them, over uninterpreted processes, it has none at any n.
 
 use crate::model::Int;
-use crate::term::{Args, Meaning, N, Sort, Term, Terms};
+use crate::term::{Args, FALSE, Meaning, N, Sort, TRUE, Term, Terms};
 
 /// `statement` is true. Where its premise holds, it is so because `reason` is.
 #[derive(Clone, Copy, Debug)]
@@ -62,10 +62,12 @@ impl Axiom {
                 })
             }
             Meaning::Exists(member) => {
+                let last = witness_is_last(terms, application);
                 args.push(terms.witness(application));
                 let reason = terms.substitute(member, &args);
+                let found = terms.and([reason, last]);
                 Some(Self {
-                    statement: terms.implies(application, reason),
+                    statement: terms.implies(application, found),
                     reason,
                 })
             }
@@ -103,6 +105,35 @@ impl Axiom {
             _ => Vec::new(),
         }
     }
+}
+
+/// Where an existential says "somebody beats p", and beating is a strict order, the witness can be
+/// one whom nobody beats, as processes are finitely many. Three new names stand for the processes
+/// that show that it is not transitive, if it is not.
+fn witness_is_last(terms: &mut Terms, existential: Term) -> Term {
+    let (func, args) = terms.application(existential);
+    let (args, member) = (args.clone(), terms.function(func).meaning.terms()[0]);
+    let beats = |terms: &mut Terms, args: &[Term], position: usize, loser: Term, winner: Term| {
+        let mut all: Args = args.iter().copied().chain([winner]).collect();
+        all[position] = loser;
+        terms.substitute(member, &all)
+    };
+    // Judged on variables, so that every application of `func` takes the same position.
+    let variables: Args = (0..args.len()).map(|at| terms.var(at)).collect();
+    let is_irreflexive =
+        |at: &usize| beats(terms, &variables, *at, variables[*at], variables[*at]) == FALSE;
+    let Some(position) = (0..args.len()).rfind(is_irreflexive) else {
+        return TRUE;
+    };
+    let mut at_witness = args.clone();
+    at_witness[position] = terms.witness(existential);
+    let is_beaten = terms.apply(func, at_witness);
+    let [a, b, c] = [(); 3].map(|()| terms.fresh("link", 0, Sort::Proc));
+    let [first, second, across] = [(a, b), (b, c), (a, c)]
+        .map(|(loser, winner)| beats(terms, &args, position, loser, winner));
+    let chain = terms.and([first, second]);
+    let is_intransitive = terms.and_not(chain, across);
+    terms.implies(is_beaten, is_intransitive)
 }
 
 fn parts(terms: &Terms, application: Term) -> (Meaning, Args) {

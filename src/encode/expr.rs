@@ -1,7 +1,7 @@
 //! Expressions as terms.
 
 use super::phase::Inbox;
-use super::{Encoder, Moment, Placed, Value};
+use super::{Encoder, Moment, Placed, Value, counts};
 use crate::model::{Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot};
 use crate::source::Span;
 use crate::term::{FALSE, N, Sort, TRUE, Term, Terms};
@@ -190,13 +190,25 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     fn compare(&mut self, relation: Relation, left: &Expr, right: &Expr) -> Term {
         let (left, right) = (self.value(left), self.value(right));
-        let terms = self.terms();
+        let (level, terms) = (self.level, self.terms());
+        let (low, high) = match relation {
+            Relation::Equal => {
+                let are_numbers = [left, right]
+                    .iter()
+                    .all(|side| side.present == TRUE && terms.sort(side.content) == Sort::Int);
+                let simpler =
+                    are_numbers.then(|| counts::equal(terms, level, left.content, right.content));
+                return simpler
+                    .flatten()
+                    .unwrap_or_else(|| left.equals(terms, right));
+            }
+            Relation::LessOrEqual | Relation::Greater => (left, right),
+            Relation::GreaterOrEqual | Relation::Less => (right, left),
+        };
+        let ordered = counts::at_most(terms, level, low.content, high.content);
         match relation {
-            Relation::Equal => left.equals(terms, right),
-            Relation::Less => terms.less(left.content, right.content),
-            Relation::LessOrEqual => terms.at_most(left.content, right.content),
-            Relation::Greater => terms.less(right.content, left.content),
-            Relation::GreaterOrEqual => terms.at_most(right.content, left.content),
+            Relation::Less | Relation::Greater => terms.not(ordered),
+            _ => ordered,
         }
     }
 

@@ -2,6 +2,7 @@
 //! solver, grounded over a few processes or with instances of axioms that hold for all.
 
 mod axiom;
+mod counts;
 mod decode;
 mod expr;
 mod ground;

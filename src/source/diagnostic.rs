@@ -13,7 +13,6 @@ use super::{Source, Span, closest};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
     Error,
-    Warning,
     Note,
 }
 
@@ -59,7 +58,6 @@ impl Source {
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
         let severity = match diagnostic.severity {
             Severity::Error => codespan::Severity::Error,
-            Severity::Warning => codespan::Severity::Warning,
             Severity::Note => codespan::Severity::Note,
         };
         let place = diagnostic.span.map(|span| span.start..span.end);

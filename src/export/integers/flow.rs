@@ -319,7 +319,6 @@ impl<'a> Flow<'a> {
         };
         self.seen.literals.sort_unstable();
         self.seen.literals.dedup();
-        let fields = self.fields.iter();
         let mut integers = Integers {
             ranking: None,
             phases,
@@ -333,9 +332,6 @@ impl<'a> Flow<'a> {
             corrupt_values,
             corrupt_ints: self.corrupt_ints,
             vars: self.vars.iter().map(concrete).collect(),
-            fields: fields
-                .map(|all| all.iter().map(concrete).collect())
-                .collect(),
             all: self.seen.all.hull(phase),
             divides_negatives: self.seen.divides_negatives,
         };

@@ -91,8 +91,6 @@ pub(crate) struct Integers {
     pub corrupt_ints: Range,
     /// What each `int` variable can hold; empty for the other variables.
     pub vars: Vec<Range>,
-    /// Likewise for each field of each round's message.
-    pub fields: Vec<Vec<Range>>,
     /// Covers every `int` and `value` that is ever computed.
     pub all: Range,
     pub divides_negatives: bool,

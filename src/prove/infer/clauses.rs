@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::atom::{Atom, Names, Operand, Sample, Who};
 use crate::encode::Census;
 use crate::interpret::{ProcessState, State, Value};
-use crate::model::{Algorithm, Base, Int, Slot, Type};
+use crate::model::{Base, Int, Slot, Type};
 
 const MAX_CLAUSES: usize = 150;
 /// With more literals than this, a clause of three must relate two processes.

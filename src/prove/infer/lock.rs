@@ -8,10 +8,10 @@ use super::cover::{Cover, Truth, simplest_cover};
 use super::threshold::{Threshold, thresholds};
 use super::vocabulary;
 use crate::interpret::Value;
-use crate::model::{Base, Slot};
+use crate::model::{Base, Int, Slot};
 use crate::solver::Stop;
 
-const MAX_FORMS: usize = 200;
+const MAX_FORMS: usize = 300;
 /// Their positions among the thresholds.
 const ALL: usize = 0;
 const SOME: usize = 1;
@@ -28,12 +28,21 @@ pub(super) enum Demand {
 #[derive(Clone, Debug)]
 enum Holding {
     Plainly,
-    /// And this timestamp is above that of everyone who holds something else.
-    Newest(Slot),
+    /// And its timestamp is above that of everyone who holds something else.
+    Newest(Newest),
     /// Or the atom has this truth value.
     Unless(Atom, bool),
     /// And the atom has this truth value.
     While(Atom, bool),
+}
+
+#[derive(Clone, Debug)]
+struct Newest {
+    stamp: Slot,
+    /// The holder's atom must have this truth value too.
+    guard: Option<(Atom, bool)>,
+    /// Rivals from phases up to this one are ignored, as when the first phases have no leader.
+    floor: Option<Int>,
 }
 
 /// For each form how many processes satisfy it, and for each threshold how many reach it.
@@ -78,16 +87,29 @@ impl<'a> LockLearner<'a> {
         let mut guards = vocabulary::simple(algorithm, Who::P, samples);
         guards.retain(varies);
         let guards = || guards.iter().cloned().cartesian_product([true, false]);
-        let timestamps = vocabulary::variables_of(algorithm, Base::Int)
-            .filter(is_ever_set)
-            .map(Holding::Newest);
-        let guarded = guards()
-            .map(|(atom, truth)| Holding::Unless(atom, truth))
-            .chain(guards().map(|(atom, truth)| Holding::While(atom, truth)));
+        let stamps = vocabulary::variables_of(algorithm, Base::Int).filter(is_ever_set);
+        let floors = [None].into_iter().chain(
+            vocabulary::turning_points(algorithm)
+                .into_iter()
+                .take(2)
+                .map(Some),
+        );
+        let stamps = floors.cartesian_product(stamps.collect_vec()).collect_vec();
+        let newest = |guard: Option<(Atom, bool)>| {
+            stamps.iter().map(move |(floor, stamp)| {
+                Holding::Newest(Newest {
+                    stamp: *stamp,
+                    guard: guard.clone(),
+                    floor: floor.clone(),
+                })
+            })
+        };
         let holdings = [Holding::Plainly]
             .into_iter()
-            .chain(timestamps)
-            .chain(guarded);
+            .chain(newest(None))
+            .chain(guards().map(|(atom, truth)| Holding::Unless(atom, truth)))
+            .chain(guards().map(|(atom, truth)| Holding::While(atom, truth)))
+            .chain(guards().map(Some).flat_map(newest));
         let forms = holdings
             .cartesian_product(holders)
             .map(|(holding, slot)| (slot, holding));
@@ -196,14 +218,31 @@ impl<'a> LockLearner<'a> {
             Holding::While(atom, truth) => {
                 format!("{} and {}", holds(Who::P), self.names.literal(atom, *truth))
             }
-            Holding::Newest(stamp) => {
+            Holding::Newest(Newest {
+                stamp,
+                guard,
+                floor,
+            }) => {
                 let (mine, theirs) = (of(Who::P, *stamp), of(Who::Q, *stamp));
                 let mut is_older = format!("{theirs} < {mine}");
                 if type_of(algorithm, *stamp).optional {
                     is_older = format!("({mine} != none and ({theirs} = none or {is_older}))");
                 }
+                if let Some(floor) = floor {
+                    let unless_none = type_of(algorithm, *stamp)
+                        .optional
+                        .then(|| format!("{theirs} = none or "));
+                    is_older = format!(
+                        "{is_older} or {}{theirs} <= {floor}",
+                        unless_none.unwrap_or_default()
+                    );
+                }
+                let guard = guard
+                    .iter()
+                    .map(|(atom, truth)| format!(" and {}", self.names.literal(atom, *truth)))
+                    .join("");
                 format!(
-                    "{} and (forall {q} in procs: {} or {is_older})",
+                    "{}{guard} and (forall {q} in procs: {} or {is_older})",
                     holds(Who::P),
                     holds(Who::Q)
                 )
@@ -239,12 +278,22 @@ impl<'a> LockLearner<'a> {
                 Holding::While(atom, truth) => {
                     holds(*process) && atom.holds(sample, [*process; 2]) == *truth
                 }
-                Holding::Newest(stamp) => {
-                    let stamp = Operand::Slot(Who::P, *stamp);
+                Holding::Newest(Newest {
+                    stamp,
+                    guard,
+                    floor,
+                }) => {
+                    let (stamp, floor) =
+                        (Operand::Slot(Who::P, *stamp), floor.clone().map(Value::Int));
                     let is_older = |other| {
-                        stamp.value(sample, [other; 2]) < stamp.value(sample, [*process; 2])
+                        let theirs = stamp.value(sample, [other; 2]);
+                        theirs < stamp.value(sample, [*process; 2])
+                            || floor.as_ref().is_some_and(|floor| *theirs <= *floor)
                     };
                     holds(*process)
+                        && guard
+                            .as_ref()
+                            .is_none_or(|(atom, truth)| atom.holds(sample, [*process; 2]) == *truth)
                         && (0..weights.len()).all(|other| holds(other) || is_older(other))
                 }
             };

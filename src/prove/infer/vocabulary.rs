@@ -78,22 +78,19 @@ pub(super) fn simple(algorithm: &Algorithm, who: Who, samples: &[Sample]) -> Vec
             ]);
         }
     }
-    let compared = comparisons(algorithm).filter(|parts| {
-        parts
-            .iter()
-            .any(|part| matches!(part.kind, ExprKind::Phase))
-    });
-    let turning_points = [Int::ONE]
-        .into_iter()
-        .chain(literals(compared.flatten()))
-        .take(MAX_LITERALS);
-    for point in turning_points
-        .flat_map(|point| [&point - Int::ONE, point])
-        .filter(|point| *point > Int::ZERO)
-    {
+    for point in [Int::ONE].into_iter().chain(turning_points(algorithm)) {
         atoms.push(Atom::AtMost(Operand::Phase(1, 0), Operand::int(point)));
     }
     atoms.into_iter().unique().take(MAX_ATOMS).collect()
+}
+
+/// The phases after which the file may begin to behave differently.
+pub(super) fn turning_points(algorithm: &Algorithm) -> Vec<Int> {
+    let is_phase = |part: &&Expr| matches!(part.kind, ExprKind::Phase);
+    let compared = comparisons(algorithm).filter(|parts| parts.iter().any(is_phase));
+    let numbers = literals(compared.flatten()).into_iter().take(MAX_LITERALS);
+    let points = numbers.flat_map(|point| [&point - Int::ONE, point]);
+    points.filter(|point| *point > Int::ZERO).unique().collect()
 }
 
 /// Atoms about one process.
