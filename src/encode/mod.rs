@@ -9,6 +9,8 @@ mod ground;
 mod lemma;
 mod phase;
 mod sharing;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use axiom::{Axiom, Region};
 pub(crate) use decode::{Census, Decoder};
