@@ -29,7 +29,7 @@ impl World<'_> {
             Node::Int(number) => small(number),
             Node::N => self.n,
             Node::Var(at) => bound[*at],
-            Node::Process(index) => *index as i64 % self.n,
+            Node::Process(_) => unreachable!("nothing here is grounded"),
             Node::Not(inner) => 1 - of(inner)?,
             Node::And(parts) => parts.iter().map(of).find(|v| *v != Ok(1)).unwrap_or(Ok(1))?,
             Node::Ite(test, then, otherwise) => of(if of(test)? == 1 { then } else { otherwise })?,
@@ -72,9 +72,10 @@ impl World<'_> {
         }
     }
 
-    /// Whether the cells without a value can be filled so that the statement holds.
+    /// Whether the empty cells can be filled so that it holds, its variables naming everybody.
     fn admits(&mut self, statement: Term) -> bool {
-        let cell = match self.value(statement, &[]) {
+        let processes = (0..LARGEST_N).map(|at| at % self.n).collect_vec();
+let cell = match self.value(statement, &processes) {
             Ok(truth) => return truth == 1,
             Err(cell) => cell,
         };
@@ -114,7 +115,7 @@ fn check(
     axiom: impl Fn(&mut Terms, Term) -> Term,
 ) {
     let instances = (0..LARGEST_N as usize).map(|index| {
-        let process = terms.process(index);
+        let process = terms.var(index);
         let applied = terms.substitute(application, &[process]);
         axiom(terms, applied)
     });
@@ -131,7 +132,7 @@ fn unfolding(terms: &mut Terms, application: Term) -> Term {
 fn every_instance(terms: &mut Terms, application: Term) -> Term {
     let mut statements = Vec::new();
     for index in 0..LARGEST_N as usize {
-        let process = terms.process(index);
+        let process = terms.var(index);
         let instances = Axiom::instances(terms, application, process);
         statements.extend(instances.iter().map(|axiom| axiom.statement));
     }
@@ -275,7 +276,7 @@ fn every_lemma_of_up_to_three_sides_holds() {
         };
         iproduct!(sets, [false, true]).map(side).collect_vec()
     });
-    let (sides, processes) = (sides.collect_vec(), [0, 1].map(|at| terms.process(at)));
+    let (sides, processes) = (sides.collect_vec(), [0, 1].map(|at| terms.var(at)));
     for count in 1..=3 {
         let shapes = sides[..count].iter().cloned().multi_cartesian_product();
         for (sides, overlap) in iproduct!(shapes, 0..count) {

@@ -7,9 +7,8 @@ use crate::support::{Scratch, verify};
 const BROKEN: &str = "broken/last-voting-oldest-timestamp";
 
 /// Proves and refutes with `solver`, and returns the version that the running process told.
-fn exercise(solver: &str, name: &str, flags: &[&str]) -> String {
-    let flags = [&["--solver", solver], flags].concat();
-    let proved = verify("last-voting", &flags);
+fn exercise(solver: &str, name: &str) -> String {
+    let proved = verify("last-voting", &["--solver", solver]);
     proved.expect_all("proved").exits(0);
     assert_eq!(proved.json["solver"]["name"], name);
     let exact = [
@@ -38,7 +37,7 @@ fn an_old_and_a_new_z3_prove_every_n() {
         .map(|path| path.canonicalize().unwrap())
         .unique();
     let versions: Vec<String> = all
-        .map(|path| exercise(path.to_str().unwrap(), "z3", &[]))
+        .map(|path| exercise(path.to_str().unwrap(), "z3"))
         .collect();
     for major in ["4.", "5."] {
         let found = versions.iter().any(|version| version.starts_with(major));
@@ -48,12 +47,12 @@ fn an_old_and_a_new_z3_prove_every_n() {
 
 #[test]
 fn cvc5_proves_every_n() {
-    assert!(exercise("cvc5", "cvc5", &[]).starts_with("1."));
+    assert!(exercise("cvc5", "cvc5").starts_with("1."));
 }
 
 #[test]
-fn yices_proves_one_n() {
-    assert!(exercise("yices", "yices", &["-n", "3"]).starts_with("2."));
+fn yices_proves_every_n() {
+ assert!(exercise("yices", "yices").starts_with("2."));
 }
 
 #[test]
@@ -69,12 +68,3 @@ fn a_wrapper_is_recognised_by_what_it_runs() {
     }
 }
 
-#[test]
-fn yices_says_that_it_cannot_prove_every_n() {
-    let report = verify("last-voting", &["--solver", "yices"]);
-    assert!(matches!(report.ran.code, 2 | 3), "{}", report.ran);
-    assert!(
-        report.ran.stdout.to_lowercase().contains("yices")
-            && !report.ran.stdout.contains("\"proved\"")
-    );
-}

@@ -1,0 +1,59 @@
+//! Arguments about sets, each with a twin just past its boundary.
+
+use super::twin_tests;
+
+/// Each process chooses its membership of three sets and a stamp, anew in every phase.
+fn about_sets(claim: &str) -> String {
+    format!(
+        "var a: bool := false  var b: bool := false  var c: bool := false  var t: int := 0
+        round r {{
+          send () to all
+          either {{ a := true }} or {{ a := false }}
+          either {{ b := true }} or {{ b := false }}
+          either {{ c := true }} or {{ c := false }}
+          t := count(inbox)
+        }}
+        property claim: {claim}"
+    )
+    .replace('A', "count(p in procs where p.a)")
+    .replace('B', "count(p in procs where p.b)")
+    .replace('C', "count(p in procs where p.c)")
+}
+
+twin_tests! {
+    two_majorities_meet: "claim", "> n =>" => ">= n =>" at "2",
+        about_sets("A + B > n => exists p in procs: p.a and p.b");
+    three_sets_of_two_thirds_meet: "claim", "> 2n" => ">= 2n" at "3",
+        about_sets("A + B + C > 2n => exists p in procs: p.a and p.b and p.c");
+    the_larger_set_has_a_member_outside_the_smaller: "claim", ") > count" => ") >= count" at "2",
+        about_sets("A > B => exists p in procs: p.a and not p.b");
+    a_count_of_zero_is_nobody: "claim", "= 0" => "<= 1" at "2",
+        about_sets("A = 0 => forall p in procs: not p.a");
+    a_count_of_n_is_everybody: "claim", ">= n" => ">= n - 1" at "2",
+        about_sets("A >= n => forall p in procs: p.a");
+    only_nested_counts_subtract: "claim", "p.a and p.b" => "p.b" at "2",
+        about_sets("A = count(p in procs where p.a and p.b) => forall p in procs: p.a => p.b");
+    somebody_has_the_greatest_stamp: "claim", "q.t <= p.t" => "(q = p or q.t < p.t)" at "2",
+        about_sets("exists p in procs: forall q in procs: q.t <= p.t");
+    a_relation_that_is_no_order_has_no_last_element: "claim", "q.t > p.t" => "q.t != p.t" at "2",
+        about_sets("not (forall p in procs: exists q in procs: q.t > p.t)");
+    max_is_at_least_every_member: "claim", "max(" => "min(" at "2",
+        about_sets("forall q in procs: q.t <= max(p.t for p in procs)");
+    equal_values_have_equal_counts: "claim", "p.t = q.t =>" => "p.t <= q.t =>" at "3",
+        about_sets("forall p, q in procs: p.t = q.t =>
+            count(k in procs where k.t = p.t) = count(k in procs where k.t = q.t)");
+    each_process_picks_its_own_message: "agreement", "where m.x = min(k.x for k in inbox)" => "" at "2",
+        "var x: value := input
+        round r { send x to all
+          if count(inbox) = n { if some m in inbox where m.x = min(k.x for k in inbox) { decide m.x } } }";
+    most_frequent_breaks_ties_toward_the_smallest: "claim", "<= q.t" => ">= q.t" at "2",
+        about_sets("n = 2 => forall q in procs: most_frequent(p.t for p in procs) <= q.t");
+}
+
+/// Its stability is proved by way of what holds between the rounds.
+#[test]
+fn stepping_stones_are_proved_before_they_are_used() {
+    let text = crate::support::read("tests/inputs/hinted/u-t-e-alpha.ho");
+    let twin = crate::support::edited(&text, "> alpha", ">= alpha");
+    super::is_refuted(&twin, "agreement", "4");
+}

@@ -1,0 +1,73 @@
+//! Hints are checked and never trusted.
+
+use super::is_refuted;
+use crate::support::{edited, heardof, read, verify_text, Scratch};
+
+fn with_hints(file: &str, hints: &str) -> String {
+    let text = read(file);
+    let algorithm = text.split("\nproof {").next().unwrap();
+    format!("{algorithm}\nproof {{\n{hints}\n}}")
+}
+
+#[test]
+fn no_lie_proves_a_broken_algorithm() {
+    let file = "algorithms/broken/one-third-rule-weak-threshold.ho";
+    for lie in ["invariant false", "locked v: false", "locked v: true"] {
+        is_refuted(&with_hints(file, lie), "agreement", "3");
+    }
+}
+
+#[test]
+fn no_lie_proves_a_broken_variant_of_last_voting() {
+    for (variant, property, n) in [
+        ("half-quorums", "agreement", "2"),
+        ("oldest-timestamp", "agreement", "3"),
+        ("lost-announcement", "termination", "3"),
+    ] {
+        let file = format!("algorithms/broken/last-voting-{variant}.ho");
+        is_refuted(&with_hints(&file, "invariant false\nlocked v: false"), property, n);
+    }
+}
+
+#[test]
+fn a_false_between_proves_nothing() {
+    let text = "algorithm Never\nround r { if phase = 1 and n > 1 { decide 0 } }
+        termination { eventually true  later true }  proof { between false }";
+    is_refuted(text, "termination", "1");
+}
+
+const LAST_VOTING: &str = "tests/inputs/hinted/last-voting.ho";
+
+#[test]
+fn a_wrong_hint_is_reported_although_inference_finds_a_proof() {
+    let text = edited(&read(LAST_VOTING), "p.ts < phase", "p.ts < 1");
+    let file = Scratch::new();
+    let ran = heardof(&["verify", &file.write("wrong.ho", text)]).exits(0);
+    ran.says("a hint is wrong").says("not inductive").says("p.ts < 1");
+}
+
+#[test]
+fn a_wrong_lock_is_reported_although_inference_finds_a_proof() {
+    let lock = "locked v: count(p in procs where p.x = v) > n/2";
+    let report = verify_text(&with_hints(LAST_VOTING, lock), &[]);
+    let warnings = report.expect_all("proved").json["warnings"].to_string();
+    assert!(warnings.contains("a hint is wrong"), "{warnings}");
+}
+
+#[test]
+fn partial_hints_are_completed_without_complaint() {
+    let text = read(LAST_VOTING);
+    let lock = text[text.find("locked v").unwrap()..].trim_end().trim_end_matches('}');
+    for part in [lock, "invariant forall p in procs: p.ts < phase"] {
+        let report = verify_text(&with_hints(LAST_VOTING, part), &[]);
+        assert_eq!(report.expect_all("proved").json["warnings"].to_string(), "[]");
+    }
+}
+
+#[test]
+fn a_user_property_gets_supporting_invariants() {
+    let text = "algorithm Relay\nvar a: int := 0  var b: int := 0
+        round r { b := a  a := phase }  property past: forall p in procs: p.b < phase";
+    verify_text(text, &[]).expect_all("proved");
+    is_refuted(&edited(text, "a := phase", "a := phase + 2"), "past", "1");
+}

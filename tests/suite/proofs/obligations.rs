@@ -1,0 +1,93 @@
+//! A twin for each obligation, which breaks that one and no other.
+
+use super::twin_tests;
+
+const COPY: &str = "var x: value := input\nround r { send x to all\n";
+
+twin_tests! {
+    a_property_holds_initially: "small", ":= 0" => ":= 9" at "1",
+        "var k: int := 0  round r { k := 1 }  property small: forall p in procs: p.k < 5";
+    a_phase_keeps_a_property: "small", "k < 2" => "k < 3" at "1",
+        "var k: int := 0  round r { if k < 2 { k := k + 1 } }
+        property small: forall p in procs: p.k <= 2";
+    an_initialiser_is_defined: "defined", "n > 0" => "n > 1" at "1",
+        "var m: int? := none  var b: bool := n > 0 or none < 1  round r { }";
+    a_phase_is_defined: "defined", "> 0" => ">= 0" at "2",
+        format!("{COPY} if count(inbox) > 0 {{ x := min(m.x for m in inbox) }} }}");
+    a_property_is_defined: "defined", "p.m = none or " => "" at "1",
+        "var m: int? := none  round r { m := 1 }
+        property one: forall p in procs: p.m = none or p.m > 0";
+    the_first_phase_to_decide_agrees: "agreement", "= n" => ">= n - 1" at "2",
+        format!("{COPY} if phase = 1 and count(inbox) = n {{ decide min(m.x for m in inbox) }} }}");
+    two_decisions_of_one_process_in_one_phase_agree: "agreement", "decide 1 }" => "decide 2 decide 1 }" at "1",
+        "round r { decide 1 }";
+    a_later_phase_agrees: "agreement", "else { decide 1" => "else { decide 2" at "1",
+        "round r { if phase < 3 { decide 1 } else { decide 1 } }";
+    the_lock_is_kept: "agreement", "{ y := x }" => "{ y := 7 }" at "1",
+        "var x: value := 1  var y: value := 1
+        round r { decide x  x := y  if phase = 2 { y := x } }";
+    only_inputs_are_decided: "validity", "x := input }" => "x := 0 }" at "2",
+        format!("{COPY} decide x  if some m in inbox {{ x := m.x }} else {{ x := input }} }}");
+    only_inputs_are_held_initially: "validity", ":= input" => ":= 0" at "1",
+        format!("{COPY} decide x }}");
+    a_coin_is_valid_only_if_both_values_were_proposed: "validity", "m.x != x" => "true" at "2",
+        format!("inputs 0..1 {COPY} decide x
+            if exists m in inbox: m.x != x {{ either {{ x := 0 }} or {{ x := 1 }} }} }}");
+    a_coin_has_no_third_side: "validity", "x := 1" => "x := 2" at "2",
+        format!("inputs 0..1 {COPY} decide x
+            if exists m in inbox: m.x != x {{ either {{ x := 0 }} or {{ x := 1 }} }} }}");
+    unanimity_outvotes_corruption: "unanimity", "> 1" => "> 0" at "2",
+        format!("messages corruptible
+            assume forall p in procs: count(q in HO(r, p) where q not in SHO(r, p)) <= 1
+            {COPY} if some m in inbox where count(k in inbox where k.x = m.x) > 1 {{ decide m.x }} }}");
+    unanimity_starts_locked: "unanimity", ":= input" => ":= 0" at "1",
+        format!("{COPY} decide x }}");
+    a_good_phase_decides: "termination", "HO(r, p)) > 1" => "HO(r, p)) > 0" at "2",
+        format!("{COPY} if count(inbox) > 1 {{ decide 0 }} }}
+            termination {{ eventually forall p in procs: count(HO(r, p)) > 1 }}");
+    every_alternative_of_a_good_phase_decides: "termination", "phase = 2" => "phase = 1" at "1",
+        "round r { if phase > 1 { decide 0 } }  termination { eventually phase > 5 or phase = 2 }";
+    next_leaves_no_gap: "termination", "next" => "later" at "2",
+        "var warm: bool := false
+        round r { send () to all  if warm and count(inbox) = n { decide 0 }  warm := count(inbox) = n }
+        termination { eventually forall p in procs: count(HO(r, p)) = n
+          next forall p in procs: count(HO(r, p)) = n }";
+    between_is_established_and_kept: "termination", "warm or " => "" at "2",
+        "var warm: bool := false
+        round r { send () to all  if warm and count(inbox) = n { decide 0 }  warm := warm or count(inbox) = n }
+        termination { eventually forall p in procs: count(HO(r, p)) = n
+          later forall p in procs: count(HO(r, p)) = n }";
+    a_blocked_process_does_not_terminate: "termination", "wait true" => "wait count(inbox) > 0" at "1",
+        "round r { send () to all  wait true  decide 0 }
+        termination { eventually forall p in procs: p in HO(r, p) }";
+    a_suspicion_may_be_false: "agreement", "= n" => "= n or suspected(self)" at "2",
+        format!("{COPY} wait count(inbox) = n
+            if count(inbox) > 0 {{ decide min(m.x for m in inbox) }} }}");
+    one_shared_coordinator_is_not_any: "one", "shared" => "any" at "2",
+        "coordinator shared  var leads: bool := false  round r { leads := self = coord }
+        property one: forall p, q in procs: p.leads and q.leads => p = q";
+    a_rotating_coordinator_is_one: "one", "rotating" => "any" at "2",
+        "coordinator rotating  var leads: bool := false  round r { leads := self = coord }
+        property one: forall p, q in procs: p.leads and q.leads => p = q";
+    every_parameter_value_counts: "agreement", "q > n/2" => "q >= n/2" at "2",
+        format!("param q where q > n/2 {COPY}
+            if count(m in inbox where m.x = x) >= q {{ decide x }} }}");
+    equal_heard_of_sets_in_a_good_phase_give_equal_results: "termination", "HO(a, p) = HO(a, q)" => "HO(a, p) = HO(a, p)" at "2",
+        uniform_round();
+    equal_heard_of_sets_for_some_are_not_so_for_all: "termination", "forall p, q" => "exists p, q" at "2",
+        uniform_round();
+    equal_heard_of_sets_in_another_round_do_not_count: "termination", "HO(a, p) = HO(a, q)" => "HO(b, p) = HO(b, q)" at "2",
+        uniform_round();
+    one_coordinator_in_a_good_phase_is_read_from_its_formula: "termination", "= q.coord" => "= p.coord" at "2",
+        "coordinator any
+        round r { send () to coord when true  if count(inbox) = n or self != coord { decide 0 } }
+        termination { eventually forall p, q in procs: p.coord = q.coord and q in HO(r, p) }";
+}
+
+fn uniform_round() -> &'static str {
+    "var x: value := input
+    round a { send x to all  if count(inbox) > 0 { x := min(m.x for m in inbox) } }
+    round b { send x to all  if count(m in inbox where m.x = x) = n { decide x } }
+    termination { eventually (forall p, q in procs: HO(a, p) = HO(a, q))
+      and (forall p in procs: count(HO(a, p)) > 0 and count(HO(b, p)) = n) }"
+}
