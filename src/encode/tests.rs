@@ -31,7 +31,11 @@ impl World<'_> {
             Node::Var(at) => bound[*at],
             Node::Process(_) => unreachable!("nothing here is grounded"),
             Node::Not(inner) => 1 - of(inner)?,
-            Node::And(parts) => parts.iter().map(of).find(|v| *v != Ok(1)).unwrap_or(Ok(1))?,
+            Node::And(parts) => parts
+                .iter()
+                .map(of)
+                .find(|v| *v != Ok(1))
+                .unwrap_or(Ok(1))?,
             Node::Ite(test, then, otherwise) => of(if of(test)? == 1 { then } else { otherwise })?,
             Node::Equal(left, right) => i64::from(of(left)? == of(right)?),
             Node::AtMost(left, right) => i64::from(of(left)? <= of(right)?),
@@ -48,7 +52,11 @@ impl World<'_> {
         let with = |body, more: &[i64]| self.value(body, &[&cell.1[..], more].concat());
         let members = |member| {
             let flags: Vec<i64> = (0..self.n).map(|p| with(member, &[p])).try_collect()?;
-            Ok::<_, Cell>((0..self.n).filter(|p| flags[*p as usize] == 1).collect_vec())
+            Ok::<_, Cell>(
+                (0..self.n)
+                    .filter(|p| flags[*p as usize] == 1)
+                    .collect_vec(),
+            )
         };
         Ok(match self.terms.function(cell.0).meaning {
             Meaning::Free(_) => *self.cells.get(&cell).ok_or_else(|| cell.clone())?,
@@ -75,7 +83,7 @@ impl World<'_> {
     /// Whether the empty cells can be filled so that it holds, its variables naming everybody.
     fn admits(&mut self, statement: Term) -> bool {
         let processes = (0..LARGEST_N).map(|at| at % self.n).collect_vec();
-let cell = match self.value(statement, &processes) {
+        let cell = match self.value(statement, &processes) {
             Ok(truth) => return truth == 1,
             Err(cell) => cell,
         };
@@ -97,7 +105,11 @@ fn is_sound(terms: &Terms, given: &[Term], statement: Term) -> bool {
             tuples.map(move |tuple| (func, tuple))
         });
         let cells = cells.collect_vec();
-        let mut world = World { terms, n, cells: BTreeMap::new() };
+        let mut world = World {
+            terms,
+            n,
+            cells: BTreeMap::new(),
+        };
         let options = cells.iter().map(|cell| world.options(cell.0)).collect_vec();
         options.into_iter().multi_cartesian_product().all(|values| {
             world.cells = cells.iter().cloned().zip(values).collect();
@@ -250,7 +262,10 @@ fn intersection_finds_a_member_of_regions_that_are_too_large_not_to_meet() {
         let mut terms = Terms::new();
         let (members, sizes) = sets(&mut terms, count);
         let regions = sizes.iter().map(|&counted| {
-            [false, true].map(|complemented| Region { counted, complemented })
+            [false, true].map(|complemented| Region {
+                counted,
+                complemented,
+            })
         });
         for regions in regions.multi_cartesian_product() {
             let witness = terms.fresh("witness", 0, Sort::Proc);
@@ -311,13 +326,22 @@ fn a_simplified_comparison_of_counts_means_the_same() {
         let left = terms.linear(constant.into(), [(sizes[0], of_first.into())]);
         let right = terms.linear(Int::ZERO, [(N, of_n.into()), (second, of_second.into())]);
         let forms = [
-            (Some(counts::at_most(&mut terms, 0, left, right)), terms.at_most(left, right)),
-            (counts::equal(&mut terms, 0, left, right), terms.equal(left, right)),
+            (
+                Some(counts::at_most(&mut terms, 0, left, right)),
+                terms.at_most(left, right),
+            ),
+            (
+                counts::equal(&mut terms, 0, left, right),
+                terms.equal(left, right),
+            ),
         ];
         for (short, plain) in forms {
             if let Some(short) = short.filter(|short| *short != plain) {
                 let same = terms.equal(short, plain);
-                assert!(is_sound(&terms, &members, same), "{constant} {of_n} {of_first} {of_second}");
+                assert!(
+                    is_sound(&terms, &members, same),
+                    "{constant} {of_n} {of_first} {of_second}"
+                );
                 simplified += 1;
             }
         }

@@ -11,7 +11,7 @@ use super::{Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix
 use crate::model::{Algorithm, Base, Coordinator, Int, Property};
 
 /// Evaluation steps after which the run stays as it is: about a second.
-const WORK: u64 = 20_000_000;
+const WORK: u64 = 10_000_000;
 
 /// What a turn costs to copy and record, in evaluation steps.
 const TURN_WORK: usize = 20;
@@ -21,18 +21,21 @@ const TURN_WORK: usize = 20;
 /// The parameters keep their values.
 pub(crate) fn shrink(algorithm: &Algorithm, run: Run, property: Property) -> Run {
     let set = run.instance.params.iter().cloned().map(Some).collect_vec();
-    shrink_with_params(algorithm, run, property, &set)
+    shrink_with_params(algorithm, run, property, &set, &|| false)
 }
 
-/// Like [`shrink`], but it also lowers the parameters that are not `set`.
+/// Like [`shrink`], but it also lowers the parameters that are not `set`, and ends early once
+/// `is_stopped`.
 pub(crate) fn shrink_with_params(
     algorithm: &Algorithm,
     run: Run,
     property: Property,
     set: &[Option<Int>],
+    is_stopped: &dyn Fn() -> bool,
 ) -> Run {
     let mut shrinker = Shrinker {
         set,
+        is_stopped,
         algorithm,
         property,
         run,
@@ -60,15 +63,20 @@ struct Shrinker<'a> {
     algorithm: &'a Algorithm,
     property: Property,
     set: &'a [Option<Int>],
+    is_stopped: &'a dyn Fn() -> bool,
     run: Run,
     work: u64,
     changed: bool,
 }
 
 impl Shrinker<'_> {
+    fn may_go_on(&self) -> bool {
+        self.work <= WORK && !(self.is_stopped)()
+    }
+
     /// Keeps an edit if the run still breaks the property.
     fn attempt(&mut self, edit: impl FnOnce(&mut Run)) -> bool {
-        if self.work > WORK {
+        if !self.may_go_on() {
             return false;
         }
         let mut candidate = self.run.clone();
@@ -104,7 +112,7 @@ impl Shrinker<'_> {
 
     /// More messages can make a pick illegal, so a refused edit is tried again with fresh picks.
     fn attempt_in_phase(&mut self, phase: usize, edit: impl Fn(&mut PhaseChoices)) -> bool {
-        let Some(old) = self.run.phases.get(phase).filter(|_| self.work <= WORK) else {
+        let Some(old) = self.run.phases.get(phase).filter(|_| self.may_go_on()) else {
             return false;
         };
         let mut new = old.clone();
@@ -334,7 +342,7 @@ impl Shrinker<'_> {
                 let old = numbers(algorithm, &mut self.run, base)
                     .get(index)
                     .map(|value| (*value).clone());
-                let Some(old) = old.filter(|_| self.work <= WORK) else {
+                let Some(old) = old.filter(|_| self.may_go_on()) else {
                     break;
                 };
                 smaller(&old)

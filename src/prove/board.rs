@@ -13,11 +13,16 @@ use crate::solver::Stop;
 /// Most proofs are over by then, and have had the cores to themselves.
 const HEAD_START: Duration = Duration::from_millis(400);
 
+/// A proof that takes longer is likely to fail, and the search stops making way for it.
+const PATIENCE: Duration = Duration::from_millis(1200);
+
 pub(super) struct Board<'a> {
     pub proof_stop: Stop,
     pub search_stop: Stop,
     /// Fires when the proof runs into trouble, or the search is called off.
     doubt: Stop,
+    /// Fires at the first violation.
+    pub alarm: Stop,
     entries: Mutex<BTreeMap<Property, Entry>>,
     progress: &'a (dyn Fn(Progress) + Sync),
 }
@@ -37,7 +42,8 @@ impl<'a> Board<'a> {
         let search_stop = stop.child();
         Self {
             proof_stop: stop.child(),
-            doubt: search_stop.child(),
+            doubt: search_stop.child_until(Instant::now() + PATIENCE),
+            alarm: stop.child(),
             search_stop,
             entries: Mutex::new(
                 properties
@@ -62,6 +68,7 @@ impl<'a> Board<'a> {
         self.update(property, |entry| {
             entry.violation = Some((run, Instant::now()))
         });
+        self.alarm.cancel();
     }
 
     pub fn is_violated(&self, property: Property) -> bool {

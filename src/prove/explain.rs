@@ -19,6 +19,9 @@ const EFFORT: u32 = 500;
 pub(super) const NO_LOCK: &str =
     "no `locked v` was found that says when only v can be decided; give one in a `proof` block";
 
+pub(super) const CUT_SHORT: &str =
+    "left open, as another property is violated; check it alone with `--property`";
+
 /// What an obligation shows, as a sentence without its full stop.
 pub(super) fn claim_of(algorithm: &Algorithm, kind: Kind) -> String {
     let name = |index: usize| &algorithm.properties[index].name;

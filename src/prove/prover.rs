@@ -198,10 +198,14 @@ impl<'s, 'a> Prover<'s, 'a> {
             .collect()
     }
 
+    /// A solver has failed.
+    pub fn is_broken(&self) -> bool {
+        let mut outcomes = self.setbacks.values().map(|setback| &setback.outcome);
+        outcomes.any(|outcome| matches!(outcome, Outcome::Halted(Halt::Broken(_))))
+    }
+
     fn is_halted(&self) -> bool {
-        let is_broken =
-            |setback: &Setback| matches!(setback.outcome, Outcome::Halted(Halt::Broken(_)));
-        self.setting.stop.reason().is_some() || self.setbacks.values().any(is_broken)
+        self.setting.stop.reason().is_some() || self.is_broken()
     }
 
     fn largest_inductive(

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::board::Board;
 use super::certificate::Claim;
 use super::check::{Halt, Outcome, Setting};
-use super::explain::{NO_LOCK, explain, halted};
+use super::explain::{CUT_SHORT, NO_LOCK, explain, halted};
 use super::prover::{Proof, Prover};
 use super::search::Search;
 use super::threads::{join, spawn};
@@ -20,6 +20,8 @@ use crate::solver::{Pool, Stop};
 
 /// Once the proof has ended, the search and the check of vacuity get this part of the time-out.
 const SHARE_AFTER_PROOF: u32 = 5;
+/// Once a property is violated, the others get this part of the time-out, or at least so long.
+const SHARE_AFTER_VIOLATION: (u32, Duration) = (10, Duration::from_secs(5));
 /// Drawing a failed step may overrun the time-out by this much.
 const TIME_TO_EXPLAIN: Duration = Duration::from_millis(500);
 
@@ -132,50 +134,14 @@ impl<'a> Job<'a> {
             .copied()
             .filter(|property| !known.proved.contains_key(property))
             .collect_vec();
-        let (board, vacuity_stop) = (Board::new(&open, &stop, self.progress), stop.child());
+        let board = Board::new(&open, &stop, self.progress);
         let mut prover = Prover::new(
             self.algorithm,
             self.request,
             self.setting(size, &board.proof_stop),
             &board,
         );
-        let (searched, vacuity) = std::thread::scope(|scope| {
-            let vacuity = spawn(scope, || {
-                let vacuity = Vacuity::of(
-                    self.algorithm,
-                    self.request,
-                    self.setting(size, &vacuity_stop),
-                );
-                if open
-                    .iter()
-                    .all(|property| vacuity.reason(*property).is_some())
-                {
-                    board.proof_stop.cancel();
-                }
-                vacuity
-            });
-            let search = spawn(scope, || self.search(size, &board));
-            if !open.is_empty() {
-                prover.prove(&open.iter().copied().map(Claim::Property).collect_vec());
-            }
-            let is_broken = prover
-                .setbacks
-                .values()
-                .any(|setback| matches!(setback.outcome, Outcome::Halted(Halt::Broken(_))));
-            let (remaining, ended) = (self.request.timeout / SHARE_AFTER_PROOF, stop.child());
-            board.doubt();
-            let (board, vacuity_stop, timer) = (&board, &vacuity_stop, ended.clone());
-            spawn(scope, move || {
-                timer.wait(if is_broken { Duration::ZERO } else { remaining });
-                vacuity_stop.cancel();
-                if self.request.phases.is_none() || is_broken {
-                    board.search_stop.cancel();
-                }
-            });
-            let results = (search.join(), vacuity.join());
-            ended.cancel();
-            (join(results.0), join(results.1))
-        });
+        let (searched, vacuity) = self.side_by_side(size, &open, &mut prover, &board, &stop);
         let mut warnings = self.hint_warnings(&prover, size);
         let mut explained = BTreeMap::new();
         let mut findings = Vec::new();
@@ -251,6 +217,62 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Runs the three tasks until each has ended or used up its share of the time.
+    fn side_by_side(
+        &self,
+        size: Size,
+        open: &[Property],
+        prover: &mut Prover<'_, '_>,
+        board: &Board,
+        stop: &Stop,
+    ) -> (Result<(), Halt>, Vacuity) {
+        let (vacuity_stop, ended) = (&stop.child(), &stop.child());
+        let timeout = self.request.timeout;
+        std::thread::scope(|scope| {
+            let vacuity = spawn(scope, || {
+                let vacuity = Vacuity::of(
+                    self.algorithm,
+                    self.request,
+                    self.setting(size, vacuity_stop),
+                );
+                if open
+                    .iter()
+                    .all(|property| vacuity.reason(*property).is_some())
+                {
+                    board.proof_stop.cancel();
+                }
+                vacuity
+            });
+            let search = spawn(scope, || self.search(size, board));
+            spawn(scope, || {
+                let (share, least) = SHARE_AFTER_VIOLATION;
+                board.alarm.wait(timeout);
+                ended.wait(least.max(timeout / share));
+                for task in [&board.proof_stop, &board.search_stop, vacuity_stop] {
+                    task.cancel();
+                }
+            });
+            if !open.is_empty() {
+                prover.prove(&open.iter().copied().map(Claim::Property).collect_vec());
+            }
+            let is_broken = prover.is_broken();
+            board.doubt();
+            spawn(scope, move || {
+                if !is_broken {
+                    ended.wait(timeout / SHARE_AFTER_PROOF);
+                }
+                vacuity_stop.cancel();
+                if self.request.phases.is_none() || is_broken {
+                    board.search_stop.cancel();
+                }
+            });
+            let results = (search.join(), vacuity.join());
+            ended.cancel();
+            board.alarm.cancel();
+            (join(results.0), join(results.1))
+        })
+    }
+
     fn search(&self, size: Size, board: &Board) -> Result<(), Halt> {
         if board.unproved().is_empty() || !board.await_search() {
             return Ok(());
@@ -301,6 +323,9 @@ impl<'a> Job<'a> {
                 .entry(position)
                 .or_insert_with(|| explain(&prover.wrong_hints[position].1))
                 .clone(),
+            (_, Some(_), _) if stop.reason().is_none() => {
+                (Doubt::Inconclusive, Remark::new(CUT_SHORT))
+            }
             (_, Some(halt), _) => halted(&halt),
             (_, _, Some(setback)) => explain(setback),
             _ => (Doubt::Inconclusive, Remark::new(NO_LOCK)),

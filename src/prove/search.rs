@@ -37,15 +37,15 @@ struct Wave {
 const WAVES: [Wave; 4] = [
     Wave {
         phases: 2,
-        processes: 5,
+        processes: 3,
         kinds: 3,
-        effort: 400,
+        effort: 1500,
     },
     Wave {
         phases: 3,
-        processes: 6,
+        processes: 5,
         kinds: 4,
-        effort: 1200,
+        effort: 1500,
     },
     Wave {
         phases: 4,
@@ -111,7 +111,14 @@ impl<'a> Search<'a> {
             self.at_random(20 << (2 * number))?;
             for universe in self.universes(wave) {
                 for length in 0..=deepest {
-                    if !self.look_through(universe, length, wave.effort)? {
+                    // Most faults take two phases, and are found sooner than one is ruled out.
+                    let is_short = length < 2 && length < deepest;
+                    let effort = if is_short {
+                        wave.effort / 8
+                    } else {
+                        wave.effort
+                    };
+                    if !self.look_through(universe, length, effort)? && !is_short {
                         break;
                     }
                 }
@@ -142,12 +149,13 @@ impl<'a> Search<'a> {
     /// The properties for which a run of this n and length would be news.
     fn targets(&self, size: (usize, usize)) -> Vec<Property> {
         let mut targets = self.board.unproved();
-        // Looking for a smaller run than one in hand is worth one wave.
-        targets.retain(|property| {
-            self.found
-                .get(property)
-                .is_none_or(|&(best, wave)| size < best && wave == self.wave)
-        });
+        // A smaller run than one in hand is worth the rest of its wave, and the next n in the next.
+        let is_worth_it = |&(best, wave): &((usize, usize), usize)| match self.wave - wave {
+            0 => size < best,
+            1 => (WAVES[wave].processes + 1..best.0).contains(&size.0) && size.1 <= best.1,
+            _ => false,
+        };
+        targets.retain(|property| self.found.get(property).is_none_or(is_worth_it));
         targets
     }
 
@@ -210,7 +218,7 @@ impl<'a> Search<'a> {
         let stop = self
             .setting
             .stop
-            .child_until(Instant::now() + Duration::from_millis(2 * u64::from(effort)));
+            .child_until(Instant::now() + Duration::from_millis(4 * u64::from(effort)));
         let mut session = self
             .setting
             .pool
@@ -233,7 +241,11 @@ impl<'a> Search<'a> {
         let mut probe = Probe::new(&mut session, universe, &stop);
         probe.assume(&self.unrolling.encoder.terms, &facts)?;
         self.unrolling.observe(&mut probe, length)?;
-        match probe.check(&[], Some(effort))? {
+        let mut answer = probe.check(&[], Some(effort))?;
+        if answer == Answer::Sat && universe.n.is_none() {
+            answer = lower_n(&mut probe, effort / 8)?;
+        }
+        match answer {
             Answer::Sat => self.unrolling.decode(&mut probe, length).map(Ok),
             other => Ok(Err(other)),
         }
@@ -305,8 +317,8 @@ impl<'a> Search<'a> {
             .filter(|property| execution.violation(self.algorithm, **property).is_some())
             .collect_vec();
         for &&property in &broken {
-            let small =
-                shrink_with_params(self.algorithm, run.clone(), property, &self.request.params);
+            let (set, is_stopped) = (&self.request.params, || self.go_on().is_err());
+            let small = shrink_with_params(self.algorithm, run.clone(), property, set, &is_stopped);
             if replay(&small)?
                 .violation(self.algorithm, property)
                 .is_none()
@@ -331,6 +343,37 @@ impl<'a> Search<'a> {
             .stop
             .reason()
             .map_or(Ok(()), |reason| Err(Halt::Stopped(reason)))
+    }
+}
+
+/// From one model to another with as few processes as bisection finds: a run is replayed, and read,
+/// process by process.
+fn lower_n(probe: &mut Probe, effort: u32) -> Result<Answer, Halt> {
+    let n_in = |probe: &mut Probe| {
+        let n = probe
+            .model()?
+            .value(&probe.grounding.terms, probe.grounding.n);
+        Ok::<_, Halt>(u64::try_from(n).unwrap_or(MAX_RUN_N))
+    };
+    let at_most = |probe: &mut Probe, bound: u64, effort| {
+        let (n, bound) = (probe.grounding.n, probe.grounding.terms.int(bound));
+        let is_small = probe.grounding.terms.at_most(n, bound);
+        let is_small = probe.symbol(is_small);
+        probe.check(&[is_small], effort)
+    };
+    let (mut low, mut high) = (probe.grounding.universe.processes as u64, n_in(probe)?);
+    let mut answer = Answer::Sat;
+    while low < high {
+        let middle = (low * high).isqrt();
+        answer = at_most(probe, middle, Some(effort))?;
+        match answer {
+            Answer::Sat => high = n_in(probe)?.min(middle),
+            _ => low = middle + 1,
+        }
+    }
+    match answer {
+        Answer::Sat => Ok(answer),
+        _ => at_most(probe, high, None),
     }
 }
 

@@ -191,7 +191,8 @@ mod tests {
     use std::time::{Duration, Instant};
 
     use super::*;
-    use crate::solver::{SolverKind, StopReason};
+    use crate::solver::StopReason;
+    use crate::solver::program::SolverKind;
 
     fn pools() -> impl Iterator<Item = Pool> {
         let z3s = which::which_all("z3").unwrap();

@@ -309,6 +309,7 @@ impl Simulation<'_> {
                 run.clone(),
                 property,
                 &self.request.params,
+                &|| false,
             );
             let execution = interpret::execute(algorithm, run).map_err(internal_error)?;
             (execution.violation(algorithm, property))

@@ -52,7 +52,7 @@ fn cvc5_proves_every_n() {
 
 #[test]
 fn yices_proves_every_n() {
- assert!(exercise("yices", "yices").starts_with("2."));
+    assert!(exercise("yices", "yices").starts_with("2."));
 }
 
 #[test]
@@ -67,4 +67,3 @@ fn a_wrapper_is_recognised_by_what_it_runs() {
         assert_eq!(report.expect_all("proved").json["solver"]["name"], name);
     }
 }
-

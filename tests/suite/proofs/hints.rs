@@ -1,7 +1,7 @@
 //! Hints are checked and never trusted.
 
 use super::is_refuted;
-use crate::support::{edited, heardof, read, verify_text, Scratch};
+use crate::support::{Scratch, edited, heardof, read, verify_text};
 
 fn with_hints(file: &str, hints: &str) -> String {
     let text = read(file);
@@ -25,7 +25,11 @@ fn no_lie_proves_a_broken_variant_of_last_voting() {
         ("lost-announcement", "termination", "3"),
     ] {
         let file = format!("algorithms/broken/last-voting-{variant}.ho");
-        is_refuted(&with_hints(&file, "invariant false\nlocked v: false"), property, n);
+        is_refuted(
+            &with_hints(&file, "invariant false\nlocked v: false"),
+            property,
+            n,
+        );
     }
 }
 
@@ -43,7 +47,9 @@ fn a_wrong_hint_is_reported_although_inference_finds_a_proof() {
     let text = edited(&read(LAST_VOTING), "p.ts < phase", "p.ts < 1");
     let file = Scratch::new();
     let ran = heardof(&["verify", &file.write("wrong.ho", text)]).exits(0);
-    ran.says("a hint is wrong").says("not inductive").says("p.ts < 1");
+    ran.says("a hint is wrong")
+        .says("not inductive")
+        .says("p.ts < 1");
 }
 
 #[test]
@@ -57,10 +63,15 @@ fn a_wrong_lock_is_reported_although_inference_finds_a_proof() {
 #[test]
 fn partial_hints_are_completed_without_complaint() {
     let text = read(LAST_VOTING);
-    let lock = text[text.find("locked v").unwrap()..].trim_end().trim_end_matches('}');
+    let lock = text[text.find("locked v").unwrap()..]
+        .trim_end()
+        .trim_end_matches('}');
     for part in [lock, "invariant forall p in procs: p.ts < phase"] {
         let report = verify_text(&with_hints(LAST_VOTING, part), &[]);
-        assert_eq!(report.expect_all("proved").json["warnings"].to_string(), "[]");
+        assert_eq!(
+            report.expect_all("proved").json["warnings"].to_string(),
+            "[]"
+        );
     }
 }
 

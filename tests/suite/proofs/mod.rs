@@ -20,7 +20,16 @@ fn is_refuted(text: &str, property: &str, n: &str) {
     };
     assert_eq!(verdict(&["-n", n]), "violated", "{text}");
     for (n, engine) in [(n, "exact"), (n, "counting"), ("all", "counting")] {
-        let flags = ["-n", n, "--engine", engine, "--phases", "0", "--timeout", "2"];
+        let flags = [
+            "-n",
+            n,
+            "--engine",
+            engine,
+            "--phases",
+            "0",
+            "--timeout",
+            "2",
+        ];
         assert_ne!(verdict(&flags), "vacuous", "{text}");
     }
 }

@@ -2,7 +2,10 @@
 
 use crate::support::{edited, read, verify, verify_text};
 
-const PAIR: [&str; 2] = ["tests/inputs/one-third-rule.ho", "tests/inputs/last-voting.ho"];
+const PAIR: [&str; 2] = [
+    "tests/inputs/one-third-rule.ho",
+    "tests/inputs/last-voting.ho",
+];
 
 #[test]
 fn a_range_a_large_n_and_all_n_are_proved() {
@@ -24,7 +27,8 @@ fn the_exact_engine_proves_three_to_six_processes() {
 }
 
 fn faulty_when(condition: &str) -> String {
-    let fault = format!("if ({condition}) and count(inbox) = 1 {{ decide x }}\nif count(inbox) > 2n/3");
+    let fault =
+        format!("if ({condition}) and count(inbox) = 1 {{ decide x }}\nif count(inbox) > 2n/3");
     edited(&read(PAIR[0]), "if count(inbox) > 2n/3", &fault)
 }
 
@@ -38,10 +42,15 @@ fn a_fault_at_23_processes_is_found_when_all_n_are_asked() {
     let text = faulty_when("n = 23");
     let verdict = |n: &str, more: &[&str]| {
         let flags = [&["-n", n, "--property", "agreement"], more].concat();
-        verify_text(&text, &flags).verdict(n, "agreement").to_owned()
+        verify_text(&text, &flags)
+            .verdict(n, "agreement")
+            .to_owned()
     };
     assert_eq!(verdict("all", &[]), "violated");
-    assert_eq!(verdict("all", &["--phases", "0", "--timeout", "3"]), "unknown");
+    assert_eq!(
+        verdict("all", &["--phases", "0", "--timeout", "3"]),
+        "unknown"
+    );
     assert_eq!(verdict("22", &[]), "proved");
 }
 

@@ -20,7 +20,9 @@ fn assumptions_are_judged_for_each_n() {
     let assumption = "assume forall p in procs: count(HO(exchange, p)) > 3\nvar x";
     let text = one_third_rule_with("var x", assumption);
     let report = verify_text(&text, &["-n", "3..4"]);
-    report.expect(3, "agreement", "vacuous").expect(4, "agreement", "proved");
+    report
+        .expect(3, "agreement", "vacuous")
+        .expect(4, "agreement", "proved");
     verify_text(&text, &[]).expect_all("proved");
 }
 
@@ -34,14 +36,18 @@ fn parameter_conditions_that_cannot_hold() {
 fn good_phases_that_cannot_happen() {
     let text = one_third_rule_with("later ", "later n < 0 and ");
     let report = verify_text(&text, &[]);
-    report.expect("all", "termination", "vacuous").expect("all", "agreement", "proved");
+    report
+        .expect("all", "termination", "vacuous")
+        .expect("all", "agreement", "proved");
 }
 
 #[test]
 fn a_decide_that_never_runs() {
     let text = one_third_rule_with("{ decide x }", "{ if count(inbox) > n { decide x } }");
     let report = verify_text(&text, &["--property", "agreement,defined"]);
-    report.expect("all", "agreement", "vacuous").expect("all", "defined", "proved");
+    report
+        .expect("all", "agreement", "vacuous")
+        .expect("all", "defined", "proved");
 }
 
 #[test]
