@@ -10,6 +10,8 @@ use crate::model::{Algorithm, Round, Site};
 
 /// The most ways that are tried for one process in one round.
 pub(super) const MAX_WAYS: usize = 4096;
+/// Evaluation steps: among many processes, each way is costly too.
+const MAX_WORK: u64 = 20_000;
 
 /// One process in one round. The phase is an index into the run.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +39,8 @@ impl Execution {
         let actor = (process, &self.before(phase, round)[process]);
         let turn = &choices.rounds[round][process];
         let others = ways(world, &algorithm.rounds[round], actor, &record.sent, turn);
-        others.take(MAX_WAYS).any(|(state, other)| {
+        let mut others = others.take(MAX_WAYS).take_while(|_| work.get() < MAX_WORK);
+        others.any(|(state, other)| {
             let is_alike =
                 state == *after && other.decided == effects.decided && other.error == effects.error;
             other.suspicions == effects.suspicions && !is_alike

@@ -45,13 +45,13 @@ const WAVES: [Wave; 4] = [
         phases: 3,
         processes: 5,
         kinds: 4,
-        effort: 1500,
+        effort: 2500,
     },
     Wave {
         phases: 4,
         processes: MAX_UNASKED_N,
         kinds: 5,
-        effort: 4000,
+        effort: 5000,
     },
     Wave {
         phases: 6,
@@ -109,17 +109,18 @@ impl<'a> Search<'a> {
                 bound => wave.phases.min(bound.unwrap_or(usize::MAX)),
             };
             self.at_random(20 << (2 * number))?;
-            for universe in self.universes(wave) {
-                for length in 0..=deepest {
-                    // Most faults take two phases, and are found sooner than one is ruled out.
-                    let is_short = length < 2 && length < deepest;
-                    let effort = if is_short {
-                        wave.effort / 8
-                    } else {
-                        wave.effort
-                    };
-                    if !self.look_through(universe, length, effort)? && !is_short {
-                        break;
+            let mut universes = self.universes(wave);
+            for length in 0..=deepest {
+                // Most faults take two phases, and are found sooner than one is ruled out.
+                let is_short = length < 2 && length < deepest;
+                let effort = if is_short {
+                    wave.effort / 8
+                } else {
+                    wave.effort
+                };
+                for universe in std::mem::take(&mut universes) {
+                    if self.look_through(universe, length, effort)? || is_short {
+                        universes.push(universe);
                     }
                 }
             }
@@ -219,10 +220,9 @@ impl<'a> Search<'a> {
             .setting
             .stop
             .child_until(Instant::now() + Duration::from_millis(4 * u64::from(effort)));
-        let mut session = self
-            .setting
-            .pool
-            .session(Logic::QfLia, self.setting.seed, &stop)?;
+        // A query that an earlier wave gave up on may be easy with another seed.
+        let seed = self.setting.seed.wrapping_add(self.wave as u32);
+        let mut session = self.setting.pool.session(Logic::QfLia, seed, &stop)?;
         let mut facts = self.unrolling.run_of(length, universe);
         let mut ways = Vec::new();
         for &property in targets {
