@@ -3,6 +3,7 @@
 //! Nothing here is shared with the encoder: a replay is worth something only because the two are independent.
 
 mod conform;
+mod cost;
 mod evaluate;
 mod execute;
 mod explore;
@@ -19,6 +20,7 @@ mod violation;
 mod ways;
 
 pub(crate) use conform::{Departure, coordinator_by_rotation};
+pub(crate) use cost::affordable_n;
 pub(crate) use evaluate::{Cause, Undefined};
 pub(crate) use execute::*;
 pub(crate) use explore::{Limits, MAX_EXPLORED_N, explore};

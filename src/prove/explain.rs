@@ -6,6 +6,7 @@ use super::certificate::Origin;
 use super::check::{Halt, Outcome, Probe, Setting};
 use super::obligation::{Goal, Kind, Obligation, Role};
 use super::prover::Setback;
+use super::simulate::largest_replayed_n;
 use super::{Doubt, FailedStep, Remark};
 use crate::encode::{Encoder, Universe};
 use crate::interpret::execute;
@@ -142,10 +143,11 @@ fn failed_step(
     let phases = obligation.phases.iter().map(|phase| &**phase).collect_vec();
     let mut observed = obligation.start.observables(encoder);
     observed.extend(phases.iter().flat_map(|phase| phase.observables()));
-    let asked = setting.n.filter(|n| *n <= MAX_SHOWN_N);
+    let largest = MAX_SHOWN_N.min(largest_replayed_n(encoder.algorithm));
+    let asked = setting.n.filter(|n| *n <= largest);
     for n in asked
         .into_iter()
-        .chain((2..=MAX_SHOWN_N).chain([1]).filter(|_| asked.is_none()))
+        .chain((2..=largest).chain([1]).filter(|_| asked.is_none()))
     {
         let mut session = setting
             .pool

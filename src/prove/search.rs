@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::board::Board;
 use super::check::{Halt, Probe, Setting};
-use super::simulate::{instances, some_phase};
+use super::simulate::{instances, largest_replayed_n, some_phase};
 use super::unroll::Unrolling;
 use super::{MAX_EXACT_N, Request};
 use crate::encode::{Sizes, Universe};
@@ -19,8 +19,6 @@ use crate::model::{Algorithm, Property};
 use crate::solver::{Answer, Logic};
 use crate::term::N;
 
-/// A run is replayed with every process spelt out, at a cost of up to n³ a round.
-pub(super) const MAX_RUN_N: u64 = 200;
 const MAX_RANDOM_N: usize = 16;
 /// Under `-n all`, larger runs are sought only among processes that are alike in groups.
 const MAX_UNASKED_N: usize = 7;
@@ -75,6 +73,7 @@ pub(super) struct Search<'a> {
     /// The n and the phases of the best run so far, and the wave that found the first.
     found: BTreeMap<Property, ((usize, usize), usize)>,
     wave: usize,
+    largest_n: u64,
     rng: Rng,
 }
 
@@ -94,12 +93,13 @@ impl<'a> Search<'a> {
             exhausted: BTreeSet::new(),
             found: BTreeMap::new(),
             wave: 0,
+            largest_n: largest_replayed_n(algorithm),
             rng: Rng::with_seed(setting.seed.into()),
         }
     }
 
     pub fn run(mut self) -> Result<(), Halt> {
-        if self.setting.n.is_some_and(|n| n > MAX_RUN_N) {
+        if self.setting.n.is_some_and(|n| n > self.largest_n) {
             return Ok(());
         }
         for (number, wave) in WAVES.iter().enumerate() {
@@ -229,7 +229,7 @@ impl<'a> Search<'a> {
             let broken = self.unrolling.breaks(property, length);
             let largest = match self.found.get(&property) {
                 Some(&((n, phases), _)) => (n - usize::from(length >= phases)) as u64,
-                None => MAX_RUN_N,
+                None => self.largest_n,
             };
             let terms = &mut self.unrolling.encoder.terms;
             let largest = terms.int(largest);
@@ -281,11 +281,14 @@ impl<'a> Search<'a> {
     }
 
     fn random_run(&mut self, instance: &Instance, length: usize) -> Run {
-        let (algorithm, rng) = (self.algorithm, &mut self.rng);
+        let (algorithm, stop, rng) = (self.algorithm, self.setting.stop, &mut self.rng);
         let inputs = random_inputs(algorithm, instance.n, rng);
         let mut state = initial_state(algorithm, instance, &inputs).ok();
         let mut phases = Vec::new();
-        while let Some(before) = state.take().filter(|_| phases.len() < length) {
+        while let Some(before) = state
+            .take()
+            .filter(|_| phases.len() < length && stop.reason().is_none())
+        {
             let good = algorithm
                 .good_phases
                 .get(rng.usize(..=2 * algorithm.good_phases.len()));
@@ -353,7 +356,7 @@ fn lower_n(probe: &mut Probe, effort: u32) -> Result<Answer, Halt> {
         let n = probe
             .model()?
             .value(&probe.grounding.terms, probe.grounding.n);
-        Ok::<_, Halt>(u64::try_from(n).unwrap_or(MAX_RUN_N))
+        Ok::<_, Halt>(u64::from(u8::try_from(n).unwrap_or(u8::MAX)))
     };
     let at_most = |probe: &mut Probe, bound: u64, effort| {
         let (n, bound) = (probe.grounding.n, probe.grounding.terms.int(bound));

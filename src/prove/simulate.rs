@@ -4,13 +4,23 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use crate::interpret::{
-    Instance, PhaseChoices, PhaseOutcome, State, admits, full_phase, random_phase,
+    Instance, PhaseChoices, PhaseOutcome, State, admits, affordable_n, full_phase, random_phase,
 };
 use crate::model::{Algorithm, Expr, ExprKind, Int};
 
 const GUESSES: usize = 300;
+/// Evaluation steps for one phase of a random run, and of a run that a solver found.
+const RANDOM_STEPS: u64 = 100_000;
+const REPLAY_STEPS: u64 = 10_000_000;
+const MAX_REPLAYED_N: u64 = 200;
 
-/// Up to `wanted` admissible values of the parameters that are not set, found by guessing.
+/// A run is replayed with every process spelt out.
+pub(super) fn largest_replayed_n(algorithm: &Algorithm) -> u64 {
+    affordable_n(algorithm, REPLAY_STEPS).min(MAX_REPLAYED_N)
+}
+
+/// Up to `wanted` admissible values of the parameters that are not set, found by guessing. None
+/// if random runs would cost too much at this n.
 pub(super) fn instances(
     algorithm: &Algorithm,
     params: &[Option<Int>],
@@ -18,6 +28,9 @@ pub(super) fn instances(
     wanted: usize,
     rng: &mut Rng,
 ) -> Vec<Instance> {
+    if n as u64 > affordable_n(algorithm, RANDOM_STEPS) {
+        return Vec::new();
+    }
     let conditions = algorithm
         .param_conditions
         .iter()
