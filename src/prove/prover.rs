@@ -124,6 +124,9 @@ impl<'s, 'a> Prover<'s, 'a> {
         if !written.is_empty() {
             self.board.announce("checking the hints");
             self.prove_from(claims, &written);
+            if !self.wrong_hints.is_empty() {
+                self.board.doubt();
+            }
         }
         // Small instances teach the most, but an algorithm may be right at one n and wrong at them.
         for only in [None, self.setting.n].into_iter().dedup() {

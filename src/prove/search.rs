@@ -108,7 +108,7 @@ impl<'a> Search<'a> {
                 Some(phases) if number + 1 == WAVES.len() => phases,
                 bound => wave.phases.min(bound.unwrap_or(usize::MAX)),
             };
-            self.at_random(20 << (2 * number))?;
+            self.at_random(100 << (2 * number))?;
             let mut universes = self.universes(wave);
             for length in 0..=deepest {
                 // Most faults take two phases, and are found sooner than one is ruled out.
@@ -267,7 +267,7 @@ impl<'a> Search<'a> {
                 }
                 // Some faults wait for a late phase.
                 let length =
-                    if number % 20 == 19 && n <= 4.max(self.setting.n.unwrap_or(0) as usize) {
+                    if number % 50 == 49 && n <= 4.max(self.setting.n.unwrap_or(0) as usize) {
                         LONG_RUN
                     } else {
                         4

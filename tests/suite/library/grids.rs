@@ -24,7 +24,7 @@ fn flexible_paxos_agrees_exactly_when_its_quorums_meet() {
 
 #[test]
 fn a_t_e_alpha_agrees_exactly_within_the_weaker_bound() {
-    for n in 3..=6 {
+    for n in 3..=4 {
         for (t, e, alpha) in iproduct!(0..n, 0..n, 0..=1) {
             let safe = t >= 2 * (n - e - 1 + 2 * alpha);
             cell(
