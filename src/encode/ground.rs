@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
@@ -43,26 +42,20 @@ pub(crate) struct Universe {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Abandoned;
 
-#[derive(Clone, Debug)]
-pub(crate) struct GroundSet {
-    pub size: Term,
-    pub members: Args,
-}
-
 pub(crate) struct Grounding {
     pub terms: Terms,
     pub universe: Universe,
     pub n: Term,
     /// How many processes each stands for.
     pub weights: Vec<Term>,
-    /// The sets that are counted.
-    pub sets: IndexMap<(Func, Tuple), GroundSet, FxBuildHasher>,
-    /// For each outcome of a choice, that the choice is a legal one.
-    pub justifications: FxHashMap<Term, Term>,
+    /// Each abstract size, with its members.
+    sets: Vec<(Term, Args)>,
     /// What defines the constants introduced since it was last emptied.
     pub constraints: Vec<Term>,
     known: FxHashMap<(Term, Tuple), Ground>,
     cells: HashMap<(Func, Tuple), Ground, FxBuildHasher>,
+    /// The arguments and the result of each application that [`Self::by_keys`] has seen.
+    keyed: FxHashMap<Func, Vec<(Args, Term)>>,
     /// The processes below this have been told apart by symmetry breaking.
     distinguished: usize,
     steps: usize,
@@ -117,11 +110,11 @@ impl Grounding {
             universe,
             n,
             weights,
-            sets: IndexMap::default(),
-            justifications: FxHashMap::default(),
+            sets: Vec::new(),
             constraints,
             known: FxHashMap::default(),
             cells: HashMap::default(),
+            keyed: FxHashMap::default(),
             distinguished: if universe.symmetric {
                 0
             } else {
@@ -148,12 +141,16 @@ impl Grounding {
             Node::N => smallvec![self.n],
             Node::Var(position) => self.only(at[position].into()),
             Node::Process(index) => self.only(index),
-            Node::Apply(func, ref args) => {
-                let args: Vec<Ground> = args
+            Node::Apply(func, ref given) => {
+                let args: Vec<Ground> = given
                     .iter()
                     .map(|arg| self.ground(source, *arg, at))
                     .try_collect()?;
-                self.apply(source, func, &args, &mut Tuple::new())?
+                if given.iter().all(|arg| source.sort(*arg) == Sort::Proc) {
+                    self.apply(source, func, &args, &mut Tuple::new())?
+                } else {
+                    smallvec![self.by_keys(source, func, args.into_iter().flatten().collect())]
+                }
             }
             Node::And(ref parts) => {
                 let mut grounded = Args::new();
@@ -193,8 +190,8 @@ impl Grounding {
 
     /// What makes abstract sizes exact, if the processes are all there are.
     pub fn size_definitions(&mut self) -> Vec<Term> {
-        let sets = self.sets.values().cloned().collect_vec();
-        let definition = |GroundSet { size, members }| {
+        let sets = std::mem::take(&mut self.sets);
+        let definition = |(size, members): (Term, Args)| {
             let total = self.total_weight(&members);
             self.terms.equal(size, total)
         };
@@ -251,6 +248,24 @@ impl Grounding {
             }
         }
         Ok(self.terms.or(both))
+    }
+
+    /// A free integer function of more than processes: all that is known of it is that equal
+    /// arguments give equal results.
+    fn by_keys(&mut self, source: &Terms, func: Func, keys: Args) -> Term {
+        let result = self.terms.fresh(&source.function(func).name, 0, Sort::Int);
+        let earlier = self.keyed.entry(func).or_default();
+        for (others, other) in earlier.iter() {
+            let same: Args = keys
+                .iter()
+                .zip(others)
+                .map(|(key, other)| self.terms.equal(*key, *other))
+                .collect();
+            let (same, equal) = (self.terms.and(same), self.terms.equal(result, *other));
+            self.constraints.push(self.terms.implies(same, equal));
+        }
+        earlier.push((keys, result));
+        result
     }
 
     /// Splits cases on each argument after those that `fixed` holds.
@@ -324,10 +339,7 @@ impl Grounding {
             }
             Meaning::Size(member) => {
                 let members = self.for_each(source, member, at)?;
-                let size = self.size(&label(), &members);
-                self.sets
-                    .insert((func, at.clone()), GroundSet { size, members });
-                smallvec![size]
+                smallvec![self.size(&label(), &members)]
             }
             Meaning::Choice { member, beats } => {
                 let outcomes = self.any_process(&label(), at);
@@ -350,6 +362,7 @@ impl Grounding {
         if self.universe.sizes == Sizes::Abstract {
             let (size, zero) = (self.terms.fresh(label, 0, Sort::Int), self.terms.int(0));
             self.constraints.push(self.terms.within(size, zero, self.n));
+            self.sets.push((size, members.clone()));
             return size;
         }
         self.total_weight(members)
@@ -398,7 +411,6 @@ impl Grounding {
     ) -> Result<(), Abandoned> {
         let members = self.for_each(source, member, at)?;
         let inhabited = self.terms.or(members.iter().copied());
-        let mut cases = Vec::new();
         for (winner, &taken) in outcomes
             .iter()
             .enumerate()
@@ -415,15 +427,9 @@ impl Grounding {
                 demands.push(self.terms.implies(is_member, wins));
             }
             let demands = self.terms.and(demands);
-            cases.push(self.terms.implies(taken, demands));
+            self.constraints.push(self.terms.implies(taken, demands));
         }
-        self.constraints.extend(&cases);
-        let is_legal = self.terms.and(cases);
-        for &outcome in outcomes.iter().filter(|outcome| **outcome != FALSE) {
-            let earlier = self.justifications.get(&outcome).copied().unwrap_or(TRUE);
-            self.justifications
-                .insert(outcome, self.terms.and([earlier, is_legal]));
-        }
+
         Ok(())
     }
 }

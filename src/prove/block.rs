@@ -39,6 +39,7 @@ pub(crate) fn infer(
     let board = Board::new(&[], &stop, job.progress);
     let mut prover = Prover::new(algorithm, request, job.setting(size, &stop), &board);
     let claims = job.claims();
+    prover.checker.hurry();
     let mut suffices = |hints: &Certificate| {
         prover.proofs.clear();
         prover.prove_from(&claims, hints);

@@ -1,20 +1,18 @@
 //! A finished proof as stand-alone solver input.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::certificate::Claim;
-use super::check::{Evidence, Halt, Method, Refutation, instances};
+use super::check::{Evidence, Halt, Method, Refutation};
 use super::explain::{claim_of, halted};
 use super::obligation::{Kind, Obligation, Role};
 use super::race::{Finished, Job};
 use super::verify::{proofs_at, sole_size};
 use super::{Engine, ProofFile, Refusal, Request, Size, Verification};
-use crate::encode::{Encoder, Grounding, Lemma, Sizes, Universe};
+use crate::encode::{Encoder, Grounding, Sizes, Universe};
 use crate::model::{Algorithm, Property};
-use crate::solver::{Answer, Logic, Pool, Stop};
-use crate::term::{Dialect, PROCESSES, Printer, Sort, TRUE, Term, legend};
+use crate::solver::{Logic, Pool, Stop};
+use crate::term::{Dialect, PROCESSES, Printer, TRUE, Term, legend};
 
 /// Yices's language takes the exact encoding only. In SMT-LIB, a range of n is answered by a
 /// proof for all n.
@@ -71,7 +69,7 @@ pub(crate) fn proof_files(
             query: &query,
             evidence,
         };
-        let (body, lemmas) = script.text(&mut encoder).map_err(|halt| Refusal {
+        let (body, lemmas) = script.text(&encoder).map_err(|halt| Refusal {
             message: halted(&halt).1.message,
             span: None,
         })?;
@@ -105,42 +103,45 @@ struct Script<'a> {
 
 impl Script<'_> {
     /// With the number of its lemmas.
-    fn text(&self, encoder: &mut Encoder) -> Result<(String, usize), Halt> {
+    fn text(&self, encoder: &Encoder) -> Result<(String, usize), Halt> {
         match (&self.evidence.method, self.size) {
             (Method::Counting(refutation), _) => self.instantiated(refutation),
-            (Method::Exact(lemmas), Size::Fixed(n)) => {
-                Ok((self.grounded(encoder, lemmas, n as usize)?, lemmas.len()))
+            (Method::Exact(Some(guide)), Size::Fixed(n)) => {
+                Ok((self.grounded(guide, n)?, guide.lemmas.len()))
             }
+            (Method::Exact(None), Size::Fixed(n)) => Ok((
+                self.grounded(&Refutation::of(&encoder.terms, self.query), n)?,
+                0,
+            )),
             (Method::Exact(_), Size::All) => unreachable!("an exact proof is about one n"),
         }
     }
 
     fn instantiated(&self, refutation: &Refutation) -> Result<(String, usize), Halt> {
+        let Job {
+            pool,
+            request,
+            stop,
+            ..
+        } = self.job;
+        let mut session = pool.session(Logic::QfUflia, request.seed, stop)?;
         let Refutation {
             terms,
             query,
             axioms,
             lemmas,
-        } = refutation;
-        let needed = self.needed(refutation)?;
-        let [axioms, lemmas] = [axioms, lemmas].map(|all| {
-            all.iter()
-                .copied()
-                .filter(|one| needed.contains(one))
-                .unique()
-                .collect_vec()
-        });
+        } = &refutation.trimmed(&mut session)?;
         let mut text = format!(
             "(set-logic QF_UFLIA)\n{}{PROCESSES}\n",
-            legend(terms, &[&query[..], &axioms, &lemmas].concat())
+            legend(terms, &[&query[..], axioms, lemmas].concat())
         );
         let mut printer = Printer::new(self.dialect);
         let sections = [
             ("The premises and the negated conclusion.", query),
-            ("Instances of the meanings above.", &axioms),
+            ("Instances of the meanings above.", axioms),
             (
                 "Counting lemmas: k sets with more than j*n members in all have one in over j of them.",
-                &lemmas,
+                lemmas,
             ),
         ];
         for (title, facts) in sections.into_iter().filter(|(_, facts)| !facts.is_empty()) {
@@ -150,64 +151,21 @@ impl Script<'_> {
         Ok((text + "(check-sat)\n", lemmas.len()))
     }
 
-    /// The axioms and lemmas in an unsat core. Most were dead ends.
-    fn needed(&self, refutation: &Refutation) -> Result<FxHashSet<Term>, Halt> {
-        let (mut terms, mut printer) = (refutation.terms.clone(), Printer::new(Dialect::SmtLib));
-        let mut switches = IndexMap::new();
-        printer.assert(&terms, &refutation.query);
-        for &statement in refutation.axioms.iter().chain(&refutation.lemmas) {
-            let switch = terms.fresh("use", 0, Sort::Bool);
-            let guarded = terms.implies(switch, statement);
-            printer.assert(&terms, &[guarded]);
-            switches.insert(printer.symbol(&terms, switch), statement);
-        }
-        let mut session =
-            self.job
-                .pool
-                .session(Logic::QfUflia, self.job.request.seed, self.job.stop)?;
-        session.send(PROCESSES);
-        session.send(&printer.take());
-        if session.check(&switches.keys().cloned().collect_vec(), None)? != Answer::Unsat {
-            return Err(Halt::Broken(
-                "the solver did not confirm a proof that it had found".into(),
-            ));
-        }
-        Ok(session
-            .unsat_assumptions()?
-            .iter()
-            .map(|switch| switches[switch])
-            .collect())
-    }
-
-    fn grounded(&self, encoder: &mut Encoder, lemmas: &[Lemma], n: usize) -> Result<String, Halt> {
-        let formulas = lemmas
-            .iter()
-            .map(|lemma| lemma.formula(&mut encoder.terms))
-            .collect_vec();
-        let (source, mut printer) = (&encoder.terms, Printer::new(self.dialect));
-        let sizes = if lemmas.is_empty() {
-            Sizes::Exact
-        } else {
-            Sizes::Abstract
+    fn grounded(&self, guide: &Refutation, n: u64) -> Result<String, Halt> {
+        let mut printer = Printer::new(self.dialect);
+        let universe = Universe::of(n as usize, Sizes::Abstract, Some(n));
+        let mut grounding = Grounding::new(universe, self.job.stop);
+        let mut spelt_out = |statements: &[Term]| -> Result<Vec<Term>, Halt> {
+            statements
+                .iter()
+                .map(|statement| Ok(grounding.scalar(&guide.terms, *statement, &[])?))
+                .collect()
         };
-        let mut grounding = Grounding::new(
-            Universe {
-                sizes,
-                ..Universe::exact(n)
-            },
-            self.job.stop,
+        let (lemmas, axioms, facts) = (
+            spelt_out(&guide.lemmas)?,
+            spelt_out(&guide.axioms)?,
+            spelt_out(&guide.query)?,
         );
-        let facts: Vec<Term> = self
-            .query
-            .iter()
-            .map(|fact| grounding.scalar(source, *fact, &[]))
-            .try_collect()?;
-        let mut true_of_sets = Vec::new();
-        for (lemma, formula) in lemmas.iter().zip(&formulas) {
-            for at in instances(&grounding, lemma) {
-                true_of_sets.push(grounding.scalar(source, *formula, &at)?);
-            }
-        }
         let definitions = grounding.size_definitions();
         let sections = [
             (
@@ -216,9 +174,10 @@ impl Script<'_> {
             ),
             ("Sizes.", definitions),
             (
-                "Instances of counting lemmas, each true of all finite sets.",
-                true_of_sets,
+                "Witnesses, and instances of what counts and quantifiers mean.",
+                axioms,
             ),
+            ("Counting lemmas, each true of all finite sets.", lemmas),
             ("The premises, and last the negated conclusion.", facts),
         ];
         let (mut text, check) = match self.dialect {

@@ -41,7 +41,7 @@ pub(super) struct Prover<'s, 'a> {
     setting: Setting<'s>,
     board: &'s Board<'s>,
     pub obligations: Obligations<'a>,
-    checker: Checker<'s>,
+    pub checker: Checker<'s>,
     pub proofs: BTreeMap<Claim, Proof>,
     /// The latest for each claim. A claim with neither a proof nor a setback has no candidate lock.
     pub setbacks: BTreeMap<Claim, Setback>,

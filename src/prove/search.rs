@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::board::Board;
 use super::check::{Halt, Probe, Setting};
+use super::infer::turning_points;
 use super::simulate::{instances, largest_replayed_n, some_phase};
 use super::unroll::Unrolling;
 use super::{MAX_EXACT_N, Request};
@@ -23,6 +24,8 @@ const MAX_RANDOM_N: usize = 16;
 /// Under `-n all`, larger runs are sought only among processes that are alike in groups.
 const MAX_UNASKED_N: usize = 7;
 const LONG_RUN: usize = 300;
+/// Tries for a phase that changes nothing.
+const IDLE_TRIES: usize = 10;
 
 /// The runs that one pass looks through, and the milliseconds that it gives each query.
 struct Wave {
@@ -256,6 +259,12 @@ impl<'a> Search<'a> {
             n as usize..=(n as usize).min(MAX_RANDOM_N)
         });
         let bound = self.request.phases.unwrap_or(usize::MAX);
+        let late = turning_points(self.algorithm)
+            .into_iter()
+            .flat_map(usize::try_from);
+        let late = late
+            .filter(|phase| (3..LONG_RUN).contains(phase))
+            .collect_vec();
         for n in sizes {
             let started = Instant::now();
             let instances = instances(self.algorithm, &self.request.params, n, 6, &mut self.rng);
@@ -265,14 +274,14 @@ impl<'a> Search<'a> {
                 if targets.is_empty() {
                     break;
                 }
-                // Some faults wait for a late phase.
-                let length =
-                    if number % 50 == 49 && n <= 4.max(self.setting.n.unwrap_or(0) as usize) {
-                        LONG_RUN
-                    } else {
-                        4
-                    };
-                let run = self.random_run(instance, length.min(bound));
+                // Some faults wait for a late phase, by which most runs have long converged.
+                let (idle, length) = match late.get(number / 5 % late.len().max(1)) {
+                    _ if n > 4 && self.setting.n.is_none() => (0, 4),
+                    _ if number % 50 == 49 => (0, LONG_RUN),
+                    Some(&idle) if number % 5 == 0 => (idle, idle + 4),
+                    _ => (0, 4),
+                };
+                let run = self.random_run(instance, idle, length.min(bound));
                 self.record(run, &targets)?;
             }
             self.board.make_way(started.elapsed());
@@ -280,7 +289,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn random_run(&mut self, instance: &Instance, length: usize) -> Run {
+    /// Its first `idle` phases change nothing, as far as that can be had.
+    fn random_run(&mut self, instance: &Instance, idle: usize, length: usize) -> Run {
         let (algorithm, stop, rng) = (self.algorithm, self.setting.stop, &mut self.rng);
         let inputs = random_inputs(algorithm, instance.n, rng);
         let mut state = initial_state(algorithm, instance, &inputs).ok();
@@ -292,12 +302,18 @@ impl<'a> Search<'a> {
             let good = algorithm
                 .good_phases
                 .get(rng.usize(..=2 * algorithm.good_phases.len()));
-            let wishes = [good.map(|good| &good.formula), None].into_iter();
+            let wishes = [good.map(|good| &good.formula), None];
             let calm = rng.u8(..8) == 0;
-            if let Some((choices, outcome)) = wishes
-                .filter_map(|also| some_phase(algorithm, instance, &before, also, calm, rng))
-                .next()
-            {
+            let tries = if phases.len() < idle { IDLE_TRIES } else { 0 };
+            let quiet = (0..tries)
+                .filter_map(|_| some_phase(algorithm, instance, &before, None, false, rng))
+                .find(|(_, outcome)| outcome.state.processes == before.processes);
+            let wished = || {
+                wishes
+                    .into_iter()
+                    .find_map(|also| some_phase(algorithm, instance, &before, also, calm, rng))
+            };
+            if let Some((choices, outcome)) = quiet.or_else(wished) {
                 phases.push(choices);
                 state = outcome.error.is_none().then_some(outcome.state);
             }

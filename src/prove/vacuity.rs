@@ -269,10 +269,8 @@ impl Inquiry<'_> {
                 !prover.proofs.is_empty()
             } else {
                 let facts = conditions(&mut prover.obligations.encoder, need);
-                matches!(
-                    prover.settle(&prover.obligations.impossible(facts)),
-                    Outcome::Holds(_)
-                )
+                let obligation = prover.obligations.impossible(facts);
+                matches!(prover.settle(&obligation), Outcome::Holds(_))
             };
             if is_impossible {
                 self.open.insert(need, Some(reason(algorithm, need)));

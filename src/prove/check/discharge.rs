@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use self::Move::{Cut, Prove, Refute, Restart};
 use super::cuts;
-use super::instantiate::{Instantiator, Refutation};
+use super::instantiate::Instantiator;
 use super::probe::{Halt, Probe};
-use super::select::{Selection, select};
+use super::refutation::Refutation;
 use super::{Counterexample, Desk, Evidence, Method, Outcome, Setting, Worker};
-use crate::encode::{Encoder, Lemma, Sizes, Universe};
+use crate::encode::{Encoder, Sizes, Universe};
 use crate::prove::obligation::Obligation;
 use crate::prove::{Engine, MAX_EXACT_N};
 use crate::solver::{Answer, Session};
@@ -62,15 +62,14 @@ const ENDGAME: &[Move] = &[
     Prove(1000),
 ];
 
-/// `lemmas` have served other exact proofs.
 pub(super) fn discharge(
     worker: &mut Worker,
     mut encoder: Encoder,
     obligation: &Obligation,
-    lemmas: &[Lemma],
 ) -> Result<Outcome, Halt> {
     let Worker {
         setting,
+        is_hasty,
         instances,
         groundings,
     } = worker;
@@ -83,11 +82,12 @@ pub(super) fn discharge(
     };
     let exact_n = setting.n.filter(|n| *n <= MAX_EXACT_N).map(|n| n as usize);
     match (setting.engine, exact_n) {
-        (Engine::Exact, Some(n)) => attempt.exactly(n, lemmas),
+        (Engine::Exact, Some(n)) => attempt.exactly(instances, n),
         (Engine::Auto, Some(n)) => match attempt.count(instances, OPENING)? {
-            Outcome::Open => attempt.exactly(n, lemmas),
+            Outcome::Open => attempt.look_for_step(Universe::exact(n), None),
             settled => Ok(settled),
         },
+        _ if *is_hasty => attempt.count(instances, OPENING),
         _ => attempt.count(instances, &[OPENING, ENDGAME].concat()),
     }
 }
@@ -109,12 +109,7 @@ impl Attempt<'_, '_, '_> {
         }
         let mut cuts = cuts::candidates(&mut self.encoder, self.obligation);
         let denial = self.obligation.denial(&mut self.encoder);
-        let mut proof = Refutation {
-            terms: self.encoder.terms.clone(),
-            query: [&facts[..], &[denial]].concat(),
-            axioms: Vec::new(),
-            lemmas: Vec::new(),
-        };
+        let mut proof = Refutation::of(&self.encoder.terms, &[&facts[..], &[denial]].concat());
         let (mut plan, mut variation) = (plan.iter(), 0);
         'restart: loop {
             let query = [&facts[..], &[denial]].concat();
@@ -196,57 +191,42 @@ impl Attempt<'_, '_, '_> {
         Ok(kept)
     }
 
-    fn exactly(&mut self, n: usize, known: &[Lemma]) -> Result<Outcome, Halt> {
-        if n > DIRECTLY_UP_TO {
-            let mut lemmas = known.to_vec();
-            for processes in [2, 3] {
-                match self.select(processes, &lemmas)?.0 {
-                    Selection::Enough(needed) => lemmas = needed,
-                    _ => {
-                        if let Some(refuted) = self.refute(processes, EFFORT)? {
-                            return Ok(refuted);
-                        }
-                    }
-                }
-            }
-            // Over all n processes, abstract sizes only forget things: a refutation is a proof.
-            if let (Selection::Enough(lemmas), size) = self.select(n, &lemmas)? {
-                return Ok(Outcome::Holds(Evidence {
-                    method: Method::Exact(lemmas),
-                    size,
-                }));
-            }
+    /// Spelt out, a query has so many symmetric cases that a solver needs to be shown the way.
+    fn exactly(&mut self, desk: &mut Desk, n: usize) -> Result<Outcome, Halt> {
+        let universe = Universe::exact(n);
+        let plan = if n > DIRECTLY_UP_TO { OPENING } else { &[] };
+        let guide = match self.count(desk, plan)? {
+            Outcome::Holds(Evidence {
+                method: Method::Counting(refutation),
+                ..
+            }) => refutation.trimmed(desk.blank(0)?)?,
+            refuted @ Outcome::Fails(_) => return Ok(refuted),
+            _ => return self.look_for_step(universe, None),
+        };
+        // Abstract sizes only forget things, so a refutation is still a proof.
+        let forgetful = Universe {
+            sizes: Sizes::Abstract,
+            ..universe
+        };
+        let mut probe = Probe::new(self.desk.blank(0)?, forgetful, self.setting.stop);
+        // Witnesses first: symmetry is broken on the first processes to be named.
+        for statements in [&guide.lemmas, &guide.axioms, &guide.query] {
+            probe.assume(&guide.terms, statements)?;
         }
-        self.look_for_step(Universe::exact(n), None)
-    }
-
-    /// With the size of the grounding.
-    fn select(&mut self, processes: usize, known: &[Lemma]) -> Result<(Selection, usize), Halt> {
-        let started = std::time::Instant::now();
-        let Setting { n, stop, .. } = self.setting;
-        let mut probe = Probe::new(
-            self.desk.blank(0)?,
-            Universe::of(processes, Sizes::Abstract, n),
-            stop,
-        );
-        let is_final = n == Some(processes as u64);
-        let selection = select(
-            &mut probe,
-            &mut self.encoder.terms,
-            &self.query,
-            known,
-            is_final,
-        )?;
         trace!(
-            "{:?} select {processes}: {:?} {:?}",
+            "{:?} guided {}",
             self.obligation.kind,
-            match &selection {
-                Selection::Enough(l) => l.len() as i32,
-                _ => -1,
-            },
-            started.elapsed()
+            probe.grounding.terms.len()
         );
-        Ok((selection, probe.grounding.terms.len()))
+        if probe.check(&[], None)? != Answer::Unsat {
+            return self.look_for_step(universe, None);
+        }
+        trace!("{:?} done", self.obligation.kind);
+        let size = probe.grounding.terms.len();
+        Ok(Outcome::Holds(Evidence {
+            method: Method::Exact(Some(Arc::new(guide))),
+            size,
+        }))
     }
 
     /// A real step among so many kinds of process. Finding none proves nothing.
@@ -285,7 +265,7 @@ impl Attempt<'_, '_, '_> {
             Answer::Unsat => {
                 let size = probe.grounding.terms.len();
                 return Ok(Outcome::Holds(Evidence {
-                    method: Method::Exact(Vec::new()),
+                    method: Method::Exact(None),
                     size,
                 }));
             }

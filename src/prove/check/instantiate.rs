@@ -11,6 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::probe::{Halt, read_model};
+use super::refutation::Refutation;
 use super::suggest::{Step, Suggester};
 use crate::encode::{Axiom, Region};
 use crate::solver::{Answer, Session};
@@ -23,15 +24,6 @@ const MAX_TERMS: usize = 100_000;
 const EAGER_LEVELS: u32 = 2;
 /// A lemma about so few regions is not worth the checks that would trim it.
 const FEW_REGIONS: usize = 2;
-
-/// True statements that contradict a query.
-#[derive(Clone, Debug)]
-pub(in crate::prove) struct Refutation {
-    pub terms: Terms,
-    pub query: Vec<Term>,
-    pub axioms: Vec<Term>,
-    pub lemmas: Vec<Term>,
-}
 
 pub(super) struct Instance {
     pub universal: Term,
@@ -253,8 +245,12 @@ impl<'a> Instantiator<'a> {
                 self.assert(statement, depth, eager);
             }
             Step::Count(regions, statement) => {
-                self.knowledge.lemmas.push((regions, statement));
                 self.assert(statement, depth, eager);
+                // Sizes that cancel are not in the statement.
+                for region in &regions {
+                    self.meet(region.counted, depth, eager);
+                }
+                self.knowledge.lemmas.push((regions, statement));
             }
             Step::Suppose(regions, n) => {
                 let witness = self.terms.fresh("member", 0, Sort::Proc);
@@ -294,12 +290,16 @@ impl<'a> Instantiator<'a> {
         }
     }
 
-    /// Also unfolds `eager` levels of definitions.
     fn assert(&mut self, statement: Term, depth: u32, eager: u32) {
         if statement != TRUE {
             self.printer.assert(&self.terms, &[statement]);
         }
-        let mut pending = vec![statement];
+        self.meet(statement, depth, eager);
+    }
+
+    /// States the ranges and congruences of the new parts, and unfolds `eager` levels of definitions.
+    fn meet(&mut self, whole: Term, depth: u32, eager: u32) {
+        let mut pending = vec![whole];
         while let Some(term) = pending.pop() {
             let Entry::Vacant(entry) = self.knowledge.depths.entry(term) else {
                 continue;

@@ -8,26 +8,24 @@ mod family;
 mod instantiate;
 mod ports;
 mod probe;
+mod refutation;
 mod relevance;
-mod select;
 mod suggest;
 mod survey;
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, mpsc};
 
-use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub(super) use instantiate::Refutation;
 pub(super) use probe::{Halt, Probe};
-pub(super) use select::instances;
+pub(super) use refutation::Refutation;
 
 use super::Engine;
-use super::obligation::{Goal, Obligation};
+use super::obligation::{Goal, Kind, Obligation};
 use super::threads::{lock, spawn};
-use crate::encode::{Census, Encoder, Lemma};
+use crate::encode::{Census, Encoder};
 use crate::model::Int;
 use crate::solver::{Logic, Pool, Session, Stop};
 use crate::term::Term;
@@ -63,8 +61,8 @@ pub(super) struct Evidence {
 #[derive(Clone, Debug)]
 pub(super) enum Method {
     Counting(Arc<Refutation>),
-    /// With the lemmas that were instantiated over the n processes.
-    Exact(Vec<Lemma>),
+    /// With the statements that were spelt out beside the query, if any.
+    Exact(Option<Arc<Refutation>>),
 }
 
 /// The start may be unreachable, but the phases from it are real.
@@ -88,6 +86,7 @@ struct Desk<'a> {
 /// Two solvers, so that a proof can rest while a counterexample is sought.
 struct Worker<'a> {
     setting: Setting<'a>,
+    is_hasty: bool,
     instances: Desk<'a>,
     groundings: Desk<'a>,
 }
@@ -96,7 +95,7 @@ type Key = (Vec<Term>, Vec<Term>);
 
 pub(super) struct Checker<'a> {
     workers: Vec<Worker<'a>>,
-    lemmas: Mutex<IndexSet<Lemma>>,
+
     outcomes: FxHashMap<Key, Outcome>,
 }
 
@@ -133,6 +132,7 @@ impl<'a> Worker<'a> {
         };
         Self {
             setting,
+            is_hasty: false,
             instances: desk(Logic::QfUflia),
             groundings: desk(Logic::QfLia),
         }
@@ -151,7 +151,7 @@ impl<'a> Checker<'a> {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             workers: (0..cores).map(|_| Worker::new(setting)).collect(),
-            lemmas: Mutex::default(),
+
             outcomes: FxHashMap::default(),
         }
     }
@@ -167,6 +167,13 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// From now on only success matters: it tries less hard, and stops at the first failure.
+    pub fn hurry(&mut self) {
+        self.workers
+            .iter_mut()
+            .for_each(|worker| worker.is_hasty = true);
+    }
+
     /// Hands the solvers back to the pool.
     pub fn release(&mut self) {
         self.workers
@@ -174,7 +181,7 @@ impl<'a> Checker<'a> {
             .for_each(|worker| *worker = Worker::new(worker.setting));
     }
 
-    /// After [`Self::settle`], never `None`.
+    /// After [`Self::settle`], `None` only in a hurry.
     pub fn outcome(&self, obligation: &Obligation) -> Option<Outcome> {
         outcome_in(&self.outcomes, obligation)
     }
@@ -186,11 +193,7 @@ impl<'a> Checker<'a> {
         obligations: &[&Obligation],
         mut on_progress: impl FnMut(&dyn Fn(&Obligation) -> Option<Outcome>),
     ) {
-        let Self {
-            workers,
-            lemmas,
-            outcomes,
-        } = self;
+        let Self { workers, outcomes } = self;
         let fresh = obligations
             .iter()
             .filter(|obligation| !outcomes.contains_key(&key(obligation)));
@@ -203,13 +206,19 @@ impl<'a> Checker<'a> {
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             for worker in workers.iter_mut().take(fresh.len()) {
-                let (sender, queue, lemmas) = (sender.clone(), &queue, &*lemmas);
+                let (sender, queue) = (sender.clone(), &queue);
                 spawn(scope, move || {
                     while let Some(obligation) = { lock(queue).next() } {
-                        let _ = sender.send((
-                            key(obligation),
-                            attempt(worker, encoder, obligation, lemmas),
-                        ));
+                        let outcome = attempt(worker, encoder, obligation);
+                        // Validity has other ways to go on.
+                        let is_final = !matches!(
+                            obligation.kind,
+                            Kind::ValidityBase | Kind::ValidityStep | Kind::UnanimousStart
+                        );
+                        if worker.is_hasty && is_final && !matches!(outcome, Outcome::Holds(_)) {
+                            *lock(queue) = [].iter();
+                        }
+                        let _ = sender.send((key(obligation), outcome));
                     }
                 });
             }
@@ -237,23 +246,9 @@ fn outcome_in(outcomes: &FxHashMap<Key, Outcome>, obligation: &Obligation) -> Op
     Some(outcome)
 }
 
-fn attempt(
-    worker: &mut Worker,
-    encoder: &Encoder,
-    obligation: &Obligation,
-    shared: &Mutex<IndexSet<Lemma>>,
-) -> Outcome {
-    let (known, stop) = (
-        lock(shared).iter().cloned().collect_vec(),
-        worker.setting.stop,
-    );
-    match discharge(worker, encoder.clone(), obligation, &known) {
-        Ok(Outcome::Holds(evidence)) => {
-            if let Method::Exact(lemmas) = &evidence.method {
-                lock(shared).extend(lemmas.iter().cloned());
-            }
-            Outcome::Holds(evidence)
-        }
+fn attempt(worker: &mut Worker, encoder: &Encoder, obligation: &Obligation) -> Outcome {
+    let stop = worker.setting.stop;
+    match discharge(worker, encoder.clone(), obligation) {
         Ok(outcome) => outcome,
         Err(Halt::TooLarge) => Outcome::Halted(stop.reason().map_or(Halt::TooLarge, Halt::Stopped)),
         Err(halt) => Outcome::Halted(halt),

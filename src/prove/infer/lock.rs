@@ -1,5 +1,7 @@
 //! Guesses `locked v` from examples of steps.
 
+use std::cmp::Ordering;
+
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
@@ -30,6 +32,8 @@ enum Holding {
     Plainly,
     /// And its timestamp is above that of everyone who holds something else.
     Newest(Newest),
+    /// And nobody holds a smaller value, or a greater.
+    Extreme(Ordering),
     /// Or the atom has this truth value.
     Unless(Atom, bool),
     /// And the atom has this truth value.
@@ -109,12 +113,17 @@ impl<'a> LockLearner<'a> {
             .chain(newest(None))
             .chain(guards().map(|(atom, truth)| Holding::Unless(atom, truth)))
             .chain(guards().map(|(atom, truth)| Holding::While(atom, truth)))
-            .chain(guards().map(Some).flat_map(newest));
+            .chain(guards().map(Some).flat_map(newest))
+            .chain([Ordering::Less, Ordering::Greater].map(Holding::Extreme));
         let forms = holdings
             .cartesian_product(holders)
             .map(|(holding, slot)| (slot, holding));
         let forms = forms
-            .filter(|form| form.0 != Slot::Input || matches!(form.1, Holding::Plainly))
+            .filter(|(slot, holding)| match holding {
+                Holding::Plainly => true,
+                Holding::Extreme(_) => *slot != Slot::Input && !type_of(algorithm, *slot).optional,
+                _ => *slot != Slot::Input,
+            })
             .sorted_by_key(|form| form.0 == Slot::Input);
         Self {
             forms: forms.take(MAX_FORMS).collect(),
@@ -212,6 +221,11 @@ impl<'a> LockLearner<'a> {
         let holds = |who| format!("{} = {value}", of(who, *slot));
         let condition = match holding {
             Holding::Plainly => holds(Who::P),
+            Holding::Extreme(beyond) => {
+                let within = if beyond.is_lt() { ">=" } else { "<=" };
+                let (mine, theirs) = (holds(Who::P), of(Who::Q, *slot));
+                format!("{mine} and (forall {q} in procs: {theirs} {within} {value})")
+            }
             Holding::Unless(atom, truth) => {
                 format!("{} or {}", holds(Who::P), self.names.literal(atom, *truth))
             }
@@ -272,6 +286,11 @@ impl<'a> LockLearner<'a> {
             let holds = |process: usize| *own.value(sample, [process; 2]) == locked;
             let satisfies = |process: &usize| match holding {
                 Holding::Plainly => holds(*process),
+                Holding::Extreme(beyond) => {
+                    let is_within =
+                        |other| (*own.value(sample, [other; 2])).cmp(&locked) != *beyond;
+                    holds(*process) && (0..weights.len()).all(is_within)
+                }
                 Holding::Unless(atom, truth) => {
                     holds(*process) || atom.holds(sample, [*process; 2]) == *truth
                 }

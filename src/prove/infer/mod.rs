@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 pub(super) use conjectures::{Conjectures, parse};
 pub(super) use observations::Observations;
+pub(super) use vocabulary::turning_points;
 
 use super::certificate::{Certificate, Claim, Hint, Origin};
 use super::check::Counterexample;

@@ -85,7 +85,7 @@ pub(super) fn simple(algorithm: &Algorithm, who: Who, samples: &[Sample]) -> Vec
 }
 
 /// The phases after which the file may begin to behave differently.
-pub(super) fn turning_points(algorithm: &Algorithm) -> Vec<Int> {
+pub(in crate::prove) fn turning_points(algorithm: &Algorithm) -> Vec<Int> {
     let is_phase = |part: &&Expr| matches!(part.kind, ExprKind::Phase);
     let compared = comparisons(algorithm).filter(|parts| parts.iter().any(is_phase));
     let numbers = literals(compared.flatten()).into_iter().take(MAX_LITERALS);

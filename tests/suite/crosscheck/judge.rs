@@ -43,17 +43,12 @@ pub fn judge(case: &Case, seed: u64) -> Judgement {
     trial.ask("interpreter", &explore, true);
     // Proofs are asked for with no search beside them: a run found first would hide a false one.
     // A proof for all values of the parameters covers those that the others use.
-    let verify = "verify --timeout 5 --engine";
-    trial.ask(
-        "exact",
-        &format!("{verify} exact --phases 0"),
-        seed % 2 == 0,
+    let (verify, prove) = (
+        "verify --timeout 5 --engine",
+        "verify --timeout 0.4 --phases 0 --engine",
     );
-    trial.ask(
-        "counting",
-        &format!("{verify} counting --phases 0"),
-        seed % 2 == 1,
-    );
+    trial.ask("exact", &format!("{prove} exact"), seed % 2 == 0);
+    trial.ask("counting", &format!("{prove} counting"), seed % 2 == 1);
     let open = |answer: &&Answer| answer.engine == "exact" && answer.verdict != "proved";
     let open = trial.answers.iter().filter(open);
     let open: Vec<_> = open.map(|answer| answer.property.as_str()).collect();

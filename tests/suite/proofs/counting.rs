@@ -27,7 +27,7 @@ twin_tests! {
         about_sets("A + B + C > 2n => exists p in procs: p.a and p.b and p.c");
     the_larger_set_has_a_member_outside_the_smaller: "claim", ") > count" => ") >= count" at "2",
         about_sets("A > B => exists p in procs: p.a and not p.b");
-    a_count_of_zero_is_nobody: "claim", "= 0" => "<= 1" at "2",
+    a_count_of_zero_is_nobody: "claim", "= 0 =>" => "<= 1 =>" at "2",
         about_sets("A = 0 => forall p in procs: not p.a");
     a_count_of_n_is_everybody: "claim", ">= n" => ">= n - 1" at "2",
         about_sets("A >= n => forall p in procs: p.a");
@@ -55,5 +55,5 @@ twin_tests! {
 fn stepping_stones_are_proved_before_they_are_used() {
     let text = crate::support::read("tests/inputs/hinted/u-t-e-alpha.ho");
     let twin = crate::support::edited(&text, "> alpha", ">= alpha");
-    super::is_refuted(&twin, "agreement", "4");
+    super::is_refuted(&twin, "agreement", "6");
 }

@@ -28,7 +28,7 @@ fn is_refuted(text: &str, property: &str, n: &str) {
             "--phases",
             "0",
             "--timeout",
-            "2",
+            "1",
         ];
         assert_ne!(verdict(&flags), "vacuous", "{text}");
     }

@@ -11,7 +11,7 @@ twin_tests! {
         "var k: int := 0  round r { if k < 2 { k := k + 1 } }
         property small: forall p in procs: p.k <= 2";
     an_initialiser_is_defined: "defined", "n > 0" => "n > 1" at "1",
-        "var m: int? := none  var b: bool := n > 0 or none < 1  round r { }";
+        "var b: int := min(1 for p in procs where n > 0)  round r { }";
     a_phase_is_defined: "defined", "> 0" => ">= 0" at "2",
         format!("{COPY} if count(inbox) > 0 {{ x := min(m.x for m in inbox) }} }}");
     a_property_is_defined: "defined", "p.m = none or " => "" at "1",
@@ -20,9 +20,9 @@ twin_tests! {
     the_first_phase_to_decide_agrees: "agreement", "= n" => ">= n - 1" at "2",
         format!("{COPY} if phase = 1 and count(inbox) = n {{ decide min(m.x for m in inbox) }} }}");
     two_decisions_of_one_process_in_one_phase_agree: "agreement", "decide 1 }" => "decide 2 decide 1 }" at "1",
-        "round r { decide 1 }";
+        "round r { decide 1 }  proof { locked v: v = 1 }";
     a_later_phase_agrees: "agreement", "else { decide 1" => "else { decide 2" at "1",
-        "round r { if phase < 3 { decide 1 } else { decide 1 } }";
+        "round r { if phase < 3 { decide 1 } else { decide 1 } }  proof { locked v: v = 1 }";
     the_lock_is_kept: "agreement", "{ y := x }" => "{ y := 7 }" at "1",
         "var x: value := 1  var y: value := 1
         round r { decide x  x := y  if phase = 2 { y := x } }";
