@@ -1,10 +1,5 @@
 //! Obligations, lemma selection, inference, the search for runs, and verdicts.
 
-macro_rules! trace {
-    ($($arg:tt)*) => { if std::env::var_os("TRACE").is_some() { eprintln!("{:6.1} {}", crate::prove::T0.get_or_init(std::time::Instant::now).elapsed().as_secs_f64() * 1000.0, format!($($arg)*)); } };
-}
-static T0: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
-
 mod block;
 mod board;
 mod certificate;

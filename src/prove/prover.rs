@@ -159,10 +159,9 @@ impl<'s, 'a> Prover<'s, 'a> {
                         self.setting.stop,
                     )
                 });
-                let started = Instant::now();
+
                 let candidates =
                     infer::invariants(self.algorithm, &written.invariants, observations, tier);
-                trace!("tier {tier:?} {:?}", started.elapsed());
                 if let Some(invariants) = self.largest_inductive(claims, candidates) {
                     self.refine(
                         claims,
@@ -222,14 +221,6 @@ impl<'s, 'a> Prover<'s, 'a> {
                 invariants: candidates.current(),
                 ..Certificate::default()
             };
-            trace!(
-                "invariants {:?}",
-                certificate
-                    .invariants
-                    .iter()
-                    .map(|h| &h.origin)
-                    .collect_vec()
-            );
             let mut induction = self.obligations.induction(&certificate);
             induction.retain(|obligation| !obligation.goals.is_empty());
             self.checker.settle(
@@ -272,24 +263,10 @@ impl<'s, 'a> Prover<'s, 'a> {
         self.wrong_hints
             .retain(|(claim, _)| claim.is_none_or(|claim| !hopeful.contains(&claim)));
         for number in 0..MAX_GUESSES {
-            let started = Instant::now();
             let pending = self.pending(&hopeful).into_iter();
             let attempts = pending
                 .filter_map(|claim| Some((claim, guesses.certificate(claim)?)))
                 .collect_vec();
-            trace!(
-                "guessed in {:?}: {:?}",
-                started.elapsed(),
-                attempts
-                    .iter()
-                    .flat_map(|(_, c)| c
-                        .lock
-                        .iter()
-                        .chain(c.between.iter().flatten())
-                        .chain(&c.absence))
-                    .map(|h| &h.origin)
-                    .collect_vec()
-            );
             if attempts.is_empty() || self.is_halted() {
                 return;
             }

@@ -188,11 +188,6 @@ impl<'a> Search<'a> {
             }
             let started = Instant::now();
             let answer = self.solve(universe, length, &targets, effort);
-            trace!(
-                "search {cell:?} {targets:?}: {:?} {:?}",
-                answer.as_ref().map(|a| a.as_ref().map(|_| ())),
-                started.elapsed()
-            );
             self.board.make_way(started.elapsed());
             match answer {
                 Ok(Ok(run)) => {

@@ -118,14 +118,7 @@ impl Attempt<'_, '_, '_> {
             for step in &mut plan {
                 match *step {
                     Prove(models) => {
-                        let r = instantiator.refute(models)?;
-                        trace!(
-                            "{:?} inst {variation}: {r:?} rounds {} size {}",
-                            self.obligation.kind,
-                            instantiator.rounds,
-                            instantiator.size()
-                        );
-                        if r {
+                        if instantiator.refute(models)? {
                             let size = instantiator.size();
                             instantiator.extend(&mut proof);
                             let method = Method::Counting(Arc::new(proof));
@@ -213,15 +206,9 @@ impl Attempt<'_, '_, '_> {
         for statements in [&guide.lemmas, &guide.axioms, &guide.query] {
             probe.assume(&guide.terms, statements)?;
         }
-        trace!(
-            "{:?} guided {}",
-            self.obligation.kind,
-            probe.grounding.terms.len()
-        );
         if probe.check(&[], None)? != Answer::Unsat {
             return self.look_for_step(universe, None);
         }
-        trace!("{:?} done", self.obligation.kind);
         let size = probe.grounding.terms.len();
         Ok(Outcome::Holds(Evidence {
             method: Method::Exact(Some(Arc::new(guide))),
@@ -244,7 +231,6 @@ impl Attempt<'_, '_, '_> {
 
     /// The outcome within the universe.
     fn look_for_step(&mut self, universe: Universe, effort: Option<u32>) -> Result<Outcome, Halt> {
-        let started = std::time::Instant::now();
         let (obligation, encoder) = (self.obligation, &self.encoder);
         let mut probe = Probe::new(self.desk.blank(0)?, universe, self.setting.stop);
         probe.assume(&encoder.terms, &self.query)?;
@@ -254,11 +240,6 @@ impl Attempt<'_, '_, '_> {
             .flat_map(|state| state.observables(encoder));
         probe.observe(&encoder.terms, &goals.chain(states).collect_vec())?;
         let answer = probe.check(&[], effort)?;
-        trace!(
-            "{:?} step {universe:?}: {answer:?} {:?}",
-            self.obligation.kind,
-            started.elapsed()
-        );
         match answer {
             Answer::Sat => {}
             Answer::Unknown => return Ok(Outcome::Open),
@@ -305,7 +286,6 @@ fn establish(
     let query = [facts, &[proof.terms.not(cut)]].concat();
     let mut instantiator = Instantiator::new(proof.terms.clone(), session, &query);
     let follows = instantiator.refute(models)?;
-    trace!("cut {cut:?}: {follows} rounds {}", instantiator.rounds);
     if follows {
         instantiator.extend(proof);
     }

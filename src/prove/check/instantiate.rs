@@ -71,7 +71,7 @@ pub(super) struct Instantiator<'a> {
     suggester: Suggester,
     knowledge: Knowledge,
     axioms: Vec<Term>,
-    pub rounds: usize,
+    rounds: usize,
     /// No more can be done: a model agrees with every instance, or the solver gave up.
     is_stuck: bool,
 }

@@ -16,6 +16,9 @@ const UNRELATED_COST: u32 = 4;
 /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
 const OVERLAP_COST: u32 = 7;
 
+/// A case with more statements times processes is too slow to read, and far from any proof.
+const MAX_PAIRS: usize = 5000;
+
 pub(super) enum Step {
     Unfold(Term),
     Instantiate {
@@ -45,6 +48,9 @@ impl Suggester {
     ) -> (u32, Vec<Step>) {
         self.ports.extend(terms);
         let survey = Survey::of(terms, query, knowledge, &self.ports, model);
+        if survey.case.universals.len() * survey.case.elements.len() > MAX_PAIRS {
+            return (0, Vec::new());
+        }
         let reader = Reader {
             terms,
             case: &survey.case,

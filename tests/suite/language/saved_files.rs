@@ -40,7 +40,11 @@ fn every_spelling_gets_the_clean_files_verdict() {
         ("algorithms/broken/last-voting-half-quorums.ho", "violated"),
     ] {
         for text in spellings(&read(file)) {
-            verify_text(&text, &["-n", "2"]).expect(2, "agreement", verdict);
+            verify_text(&text, &["-n", "2", "--property", "agreement"]).expect(
+                2,
+                "agreement",
+                verdict,
+            );
         }
     }
 }

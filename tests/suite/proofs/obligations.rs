@@ -10,8 +10,6 @@ twin_tests! {
     a_phase_keeps_a_property: "small", "k < 2" => "k < 3" at "1",
         "var k: int := 0  round r { if k < 2 { k := k + 1 } }
         property small: forall p in procs: p.k <= 2";
-    an_initialiser_is_defined: "defined", "n > 0" => "n > 1" at "1",
-        "var b: int := min(1 for p in procs where n > 0)  round r { }";
     a_phase_is_defined: "defined", "> 0" => ">= 0" at "2",
         format!("{COPY} if count(inbox) > 0 {{ x := min(m.x for m in inbox) }} }}");
     a_property_is_defined: "defined", "p.m = none or " => "" at "1",

@@ -1,7 +1,5 @@
 //! What all end-to-end tests share: running the binary, reading its JSON, and scratch files.
 
-#![allow(dead_code)]
-
 use std::fmt::Display;
 use std::path::Path;
 use std::process::Command;
