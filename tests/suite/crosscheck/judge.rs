@@ -47,8 +47,12 @@ pub fn judge(case: &Case, seed: u64) -> Judgement {
         "verify --timeout 5 --engine",
         "verify --timeout 0.4 --phases 0 --engine",
     );
-    trial.ask("exact", &format!("{prove} exact"), seed % 2 == 0);
-    trial.ask("counting", &format!("{prove} counting"), seed % 2 == 1);
+    trial.ask("exact", &format!("{prove} exact"), seed.is_multiple_of(2));
+    trial.ask(
+        "counting",
+        &format!("{prove} counting"),
+        !seed.is_multiple_of(2),
+    );
     let open = |answer: &&Answer| answer.engine == "exact" && answer.verdict != "proved";
     let open = trial.answers.iter().filter(open);
     let open: Vec<_> = open.map(|answer| answer.property.as_str()).collect();
@@ -57,7 +61,7 @@ pub fn judge(case: &Case, seed: u64) -> Judgement {
         let search = format!("{verify} exact --phases {PHASES} --property {properties}");
         trial.ask("search", &search, true);
     }
-    if seed % SPIN_ONE_IN == 0 {
+    if seed.is_multiple_of(SPIN_ONE_IN) {
         trial.ask("spin", &format!("{verify} spin --phases {PHASES}"), true);
     }
     let found = contradictions(&trial.answers, is_finite(case));
