@@ -159,7 +159,6 @@ impl<'s, 'a> Prover<'s, 'a> {
                         self.setting.stop,
                     )
                 });
-
                 let candidates =
                     infer::invariants(self.algorithm, &written.invariants, observations, tier);
                 if let Some(invariants) = self.largest_inductive(claims, candidates) {

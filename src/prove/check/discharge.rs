@@ -187,8 +187,10 @@ impl Attempt<'_, '_, '_> {
     /// Spelt out, a query has so many symmetric cases that a solver needs to be shown the way.
     fn exactly(&mut self, desk: &mut Desk, n: usize) -> Result<Outcome, Halt> {
         let universe = Universe::exact(n);
-        let plan = if n > DIRECTLY_UP_TO { OPENING } else { &[] };
-        let guide = match self.count(desk, plan)? {
+        if n <= DIRECTLY_UP_TO {
+            return self.look_for_step(universe, None);
+        }
+        let guide = match self.count(desk, OPENING)? {
             Outcome::Holds(Evidence {
                 method: Method::Counting(refutation),
                 ..
@@ -239,8 +241,7 @@ impl Attempt<'_, '_, '_> {
             .into_iter()
             .flat_map(|state| state.observables(encoder));
         probe.observe(&encoder.terms, &goals.chain(states).collect_vec())?;
-        let answer = probe.check(&[], effort)?;
-        match answer {
+        match probe.check(&[], effort)? {
             Answer::Sat => {}
             Answer::Unknown => return Ok(Outcome::Open),
             Answer::Unsat => {

@@ -95,7 +95,6 @@ type Key = (Vec<Term>, Vec<Term>);
 
 pub(super) struct Checker<'a> {
     workers: Vec<Worker<'a>>,
-
     outcomes: FxHashMap<Key, Outcome>,
 }
 
@@ -151,7 +150,6 @@ impl<'a> Checker<'a> {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             workers: (0..cores).map(|_| Worker::new(setting)).collect(),
-
             outcomes: FxHashMap::default(),
         }
     }
