@@ -6,13 +6,20 @@ use super::Case;
 use crate::support::{Scratch, command};
 
 const PHASES: u64 = 3;
-const SPIN_ONE_IN: u64 = 20;
+/// How seldom a case goes to SPIN, at n = 2 and at n = 3, where it is much slower.
+const SPIN_ONE_IN: [u64; 2] = [20, 100];
 
-#[derive(Default)]
 pub struct Judgement {
-    /// One line for each engine's answer on each property, to be tallied.
-    pub outcomes: Vec<String>,
+    /// Each engine's answer on each property, to be tallied.
+    pub outcomes: Vec<Outcome>,
     pub faults: Vec<String>,
+}
+
+pub struct Outcome {
+    /// The engine, the kind of property and the verdict.
+    pub answer: String,
+    /// Whether a run breaks the property, so that a proof would be false.
+    pub is_broken: bool,
 }
 
 struct Answer {
@@ -28,7 +35,7 @@ struct Trial<'a> {
     case: &'a Case,
     file: String,
     answers: Vec<Answer>,
-    judgement: Judgement,
+    faults: Vec<String>,
 }
 
 pub fn judge(case: &Case, seed: u64) -> Judgement {
@@ -37,16 +44,13 @@ pub fn judge(case: &Case, seed: u64) -> Judgement {
         case,
         file: scratch.write("case.ho", &case.text),
         answers: Vec::new(),
-        judgement: Judgement::default(),
+        faults: Vec::new(),
     };
     let explore = format!("simulate --exhaustive --phases {PHASES} --budget 300000");
     trial.ask("interpreter", &explore, true);
     // Proofs are asked for with no search beside them: a run found first would hide a false one.
     // A proof for all values of the parameters covers those that the others use.
-    let (verify, prove) = (
-        "verify --timeout 5 --engine",
-        "verify --timeout 0.4 --phases 0 --engine",
-    );
+    let prove = "verify --timeout 0.4 --phases 0 --engine";
     trial.ask("exact", &format!("{prove} exact"), seed.is_multiple_of(2));
     trial.ask(
         "counting",
@@ -58,15 +62,41 @@ pub fn judge(case: &Case, seed: u64) -> Judgement {
     let open: Vec<_> = open.map(|answer| answer.property.as_str()).collect();
     if !open.is_empty() {
         let properties = open.join(",");
-        let search = format!("{verify} exact --phases {PHASES} --property {properties}");
-        trial.ask("search", &search, true);
+        let search = format!("verify --timeout 1 --engine exact --phases {PHASES}");
+        trial.ask("search", &format!("{search} --property {properties}"), true);
     }
-    if seed.is_multiple_of(SPIN_ONE_IN) {
-        trial.ask("spin", &format!("{verify} spin --phases {PHASES}"), true);
+    if seed.is_multiple_of(SPIN_ONE_IN[usize::from(case.n) - 2]) {
+        let spin = format!("verify --timeout 10 --engine spin --phases {PHASES}");
+        trial.ask("spin", &spin, true);
     }
-    let found = contradictions(&trial.answers, is_finite(case));
-    trial.judgement.faults.extend(found);
-    trial.judgement
+    let mut faults = trial.faults;
+    faults.extend(contradictions(&trial.answers, is_finite(case)));
+    let outcomes = trial
+        .answers
+        .iter()
+        .map(|answer| answer.outcome(&trial.answers));
+    Judgement {
+        outcomes: outcomes.collect(),
+        faults,
+    }
+}
+
+impl Answer {
+    /// The provers' own runs do not count: they may have chosen other values of the parameters.
+    fn is_violation(&self) -> bool {
+        self.verdict == "violated" && !matches!(self.engine, "exact" | "counting")
+    }
+
+    fn outcome(&self, all: &[Answer]) -> Outcome {
+        let is_users = self.property.starts_with("claim");
+        let kind = if is_users { "property" } else { &self.property };
+        Outcome {
+            answer: format!("{} {kind} {}", self.engine, self.verdict),
+            is_broken: all
+                .iter()
+                .any(|other| other.property == self.property && other.is_violation()),
+        }
+    }
 }
 
 /// Whether two input values are all there are, so that exhaustive interpretation misses nothing.
@@ -84,9 +114,14 @@ impl Trial<'_> {
         let output = command.output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
         let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-        let Judgement { outcomes, faults } = &mut self.judgement;
+        let faults = &mut self.faults;
         match output.status.code() {
-            Some(2) if engine == "spin" => outcomes.push("spin refused".into()),
+            Some(2) if engine == "spin" => self.answers.push(Answer {
+                engine,
+                property: "file".into(),
+                verdict: "refused".into(),
+                phases: None,
+            }),
             Some(0 | 1 | 3) if json["results"].is_array() && !stderr.contains("panicked") => {}
             code => faults.push(format!("`{words}` exited {code:?}: {stderr}")),
         }
@@ -97,9 +132,6 @@ impl Trial<'_> {
             if verdict == "fault" {
                 faults.push(format!("`{words}` on {property}: {}", result["reason"]));
             }
-            let is_users = property.starts_with("claim");
-            let kind = if is_users { "property" } else { &property };
-            outcomes.push(format!("{engine} {kind} {verdict}"));
             let phases = result["run"]["phases"].as_array();
             self.answers.push(Answer {
                 engine,
@@ -113,11 +145,7 @@ impl Trial<'_> {
 
 fn contradictions(answers: &[Answer], finite: bool) -> Vec<String> {
     let mut found = Vec::new();
-    for broken in answers.iter().filter(|answer| answer.verdict == "violated") {
-        // The engines that search have the parameters set, and the others may find other values.
-        if matches!(broken.engine, "exact" | "counting") {
-            continue;
-        }
+    for broken in answers.iter().filter(|answer| answer.is_violation()) {
         let short = broken.phases.unwrap() <= PHASES;
         let on_two_values = finite || broken.engine == "interpreter";
         for other in answers.iter().filter(|a| a.property == broken.property) {

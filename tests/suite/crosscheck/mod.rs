@@ -49,7 +49,7 @@ fn engines_never_contradict_each_other() {
     let first = setting("HEARDOF_FIRST_SEED").unwrap_or(0);
     let cases = setting("HEARDOF_CASES").unwrap_or(QUICK_CASES);
     let next = AtomicU64::new(first);
-    let tally = Mutex::new(BTreeMap::<String, u64>::new());
+    let tally = Mutex::new(BTreeMap::<String, [u64; 2]>::new());
     let failed = Mutex::new(Vec::new());
     let work = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -57,7 +57,8 @@ fn engines_never_contradict_each_other() {
             let case = Case::from_seed(seed);
             let judgement = judge::judge(&case, seed);
             for outcome in judgement.outcomes {
-                *tally.lock().unwrap().entry(outcome).or_default() += 1;
+                tally.lock().unwrap().entry(outcome.answer).or_default()
+                    [usize::from(outcome.is_broken)] += 1;
             }
             if !judgement.faults.is_empty() {
                 let (n, params, faults) = (case.n, case.params, judgement.faults.join("\n"));
@@ -75,9 +76,10 @@ fn engines_never_contradict_each_other() {
         }
     });
     let (tally, failed) = (tally.into_inner().unwrap(), failed.into_inner().unwrap());
-    println!("{cases} cases from seed {first}; results by engine, property and verdict:");
-    for (outcome, count) in &tally {
-        println!("{count:>7}  {outcome}");
+    println!("{cases} cases from seed {first}, by whether a run breaks the property:");
+    println!("{:>8} {:>8}", "unbroken", "broken");
+    for (answer, [unbroken, broken]) in &tally {
+        println!("{unbroken:>8} {broken:>8}  {answer}");
     }
     assert!(failed.is_empty(), "faults at seeds {failed:?}");
     if cases >= QUICK_CASES {
