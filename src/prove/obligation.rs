@@ -374,10 +374,6 @@ impl<'a> Obligations<'a> {
     pub fn impossible(&mut self, facts: impl IntoIterator<Item = Term>) -> Obligation {
         let mut obligation = self.starting(Kind::Impossible);
         obligation.facts.extend(facts);
-        // It says nothing, but names a process for statements about all of them to apply to.
-        let terms = &mut self.encoder.terms;
-        let somebody = terms.fresh("somebody", 0, Sort::Proc);
-        obligation.facts.push(terms.equal(somebody, self.culprit));
         obligation.goals.push(Goal {
             term: FALSE,
             role: Role::Required,

@@ -49,8 +49,9 @@ pub(super) struct Supposition {
 }
 
 /// What the solver has been told.
-#[derive(Default)]
 pub(super) struct Knowledge {
+    /// Any process: there is one, also in a case that names none.
+    pub somebody: Term,
     /// For each term, how many steps of reasoning led to it.
     pub depths: FxHashMap<Term, u32>,
     pub unfolded: FxHashMap<Term, Term>,
@@ -76,17 +77,33 @@ pub(super) struct Instantiator<'a> {
     is_stuck: bool,
 }
 
+impl Knowledge {
+    fn of(somebody: Term) -> Self {
+        Self {
+            somebody,
+            depths: [(somebody, 0)].into_iter().collect(),
+            unfolded: FxHashMap::default(),
+            keys: FxHashMap::default(),
+            instances: Vec::new(),
+            disjoint: Vec::new(),
+            lemmas: Vec::new(),
+            suppositions: Vec::new(),
+        }
+    }
+}
+
 impl<'a> Instantiator<'a> {
-    pub fn new(terms: Terms, session: &'a mut Session, query: &'a [Term]) -> Self {
+    pub fn new(mut terms: Terms, session: &'a mut Session, query: &'a [Term]) -> Self {
         session.send(PROCESSES);
         let printer = Printer::new(Dialect::SmtLib);
+        let knowledge = Knowledge::of(terms.fresh("somebody", 0, Sort::Proc));
         let mut this = Self {
             terms,
             session,
             query,
             printer,
             suggester: Suggester::default(),
-            knowledge: Knowledge::default(),
+            knowledge,
             axioms: Vec::new(),
             rounds: 0,
             is_stuck: false,

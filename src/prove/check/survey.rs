@@ -74,6 +74,9 @@ impl Survey {
                     justification.add(key, false);
                 }
             }
+            if survey.case.elements.is_empty() {
+                survey.note(terms, knowledge, model, knowledge.somebody, true);
+            }
             let Survey {
                 case,
                 instantiated,
