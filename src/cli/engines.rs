@@ -58,7 +58,8 @@ impl Job {
         let stop = stop.child_until(Instant::now() + INFERENCE_PATIENCE.min(request.timeout / 4));
         let block = prove::infer(&self.algorithm, &request, &self.pool().ok()?, &stop)
             .ok()?
-            .ok()?;
+            .ok()?
+            .result;
         let source = &self.algorithm.source;
         let declarations = syntax::parse_file(source.text()).ok()?.declarations;
         let proof = declarations

@@ -59,8 +59,8 @@ fn proof(args: &ExportArgs, job: &Job, dialect: Dialect) -> Result<Exit, Failure
     let prove = |pool: &Pool, stop: &Stop| {
         prove::proof_files(&job.algorithm, &job.request, dialect, pool, stop)
     };
-    infer::from_proof(&args.job, job, prove, |files, pool| {
-        folder.write(&files, pool.program())
+    infer::from_proof(&args.job, job, prove, |proof, pool| {
+        folder.write(&proof, pool.program())
     })
 }
 

@@ -5,7 +5,7 @@ use super::job::{Job, JobArgs};
 use super::progress::Meter;
 use super::target::Target;
 use super::{output, signals};
-use crate::prove::{self, Engine, Refusal, Verification};
+use crate::prove::{self, Engine, Product, Refusal, Verification};
 use crate::report::verdicts;
 use crate::solver::{Pool, Stop};
 
@@ -13,7 +13,7 @@ pub(super) fn run(args: &JobArgs) -> Result<Exit, Failure> {
     let job = Job::of(args, Target::load(&args.target)?)?;
     let infer = |pool: &Pool, stop: &Stop| prove::infer(&job.algorithm, &job.request, pool, stop);
     from_proof(args, &job, infer, |block, _| {
-        output::print(&format!("{}\n", block.trim_end()))
+        output::print(&format!("{}\n", block.result.trim_end()))
     })
 }
 
@@ -22,8 +22,8 @@ pub(super) fn run(args: &JobArgs) -> Result<Exit, Failure> {
 pub(super) fn from_proof<T>(
     args: &JobArgs,
     job: &Job,
-    prove: impl FnOnce(&Pool, &Stop) -> Result<Result<T, Verification>, Refusal>,
-    deliver: impl FnOnce(T, &Pool) -> Result<(), Failure>,
+    prove: impl FnOnce(&Pool, &Stop) -> Result<Result<Product<T>, Verification>, Refusal>,
+    deliver: impl FnOnce(Product<T>, &Pool) -> Result<(), Failure>,
 ) -> Result<Exit, Failure> {
     args.refuse_values()?;
     if job.request.engine == Engine::Spin {
@@ -36,7 +36,12 @@ pub(super) fn from_proof<T>(
     let proved = prove(&pool, &signals::stop()).map_err(|refusal| job.refused(refusal))?;
     drop(meter);
     match proved {
-        Ok(result) => deliver(result, &pool).map(|()| Exit::Success),
+        Ok(product) => {
+            for warning in &product.warnings {
+                output::note(verdicts::warning_text(&job.algorithm, warning).trim_end());
+            }
+            deliver(product, &pool).map(|()| Exit::Success)
+        }
         Err(verification) => {
             let report = verdicts::text(job.summary(&verification, Some(pool.program())));
             output::note(&format!(

@@ -10,7 +10,7 @@ use super::exit::Failure;
 use super::job::Job;
 use super::output;
 use crate::model::Property;
-use crate::prove::{self, ProofFile, Size};
+use crate::prove::{self, Product, ProofFile, Remark, Size};
 use crate::report::verdicts::{set_params, sizes_text};
 use crate::solver::SolverProgram;
 use crate::term::Dialect;
@@ -28,6 +28,7 @@ struct Manifest<'a> {
     properties: Vec<String>,
     proved_with: String,
     check: String,
+    warnings: Vec<&'a str>,
     obligations: &'a [Obligation],
     source: &'a str,
 }
@@ -98,7 +99,15 @@ impl<'a> ProofFolder<'a> {
     }
 
     /// The manifest comes last, so it never lists a file that is missing.
-    pub fn write(&self, files: &[ProofFile], solver: &SolverProgram) -> Result<(), Failure> {
+    pub fn write(
+        &self,
+        proof: &Product<Vec<ProofFile>>,
+        solver: &SolverProgram,
+    ) -> Result<(), Failure> {
+        let Product {
+            result: files,
+            warnings,
+        } = proof;
         output::create_folder(&self.path)?;
         let mut obligations = Vec::new();
         for proof in files {
@@ -113,7 +122,7 @@ impl<'a> ProofFolder<'a> {
         }
         output::write_file(
             &self.path.join(MANIFEST),
-            self.manifest(&obligations, solver)?,
+            self.manifest(&obligations, warnings, solver)?,
         )?;
         self.remove_stale(&obligations);
         let (count, path) = (files.len(), self.path.display());
@@ -131,6 +140,7 @@ impl<'a> ProofFolder<'a> {
     fn manifest(
         &self,
         obligations: &[Obligation],
+        warnings: &[Remark],
         solver: &SolverProgram,
     ) -> Result<String, Failure> {
         let Job {
@@ -151,6 +161,7 @@ impl<'a> ProofFolder<'a> {
             properties: self.names(&request.properties),
             proved_with: format!("{} {}", solver.kind().name(), solver.version()),
             check: format!("`{} FILE` prints unsat for each file", self.checker),
+            warnings: warnings.iter().map(|warning| &*warning.message).collect(),
             obligations,
             source: algorithm.source.text(),
         };

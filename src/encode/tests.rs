@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use itertools::{Itertools, iproduct};
 
-use super::{Axiom, Lemma, Region, Set, Side, counts};
+use super::{Axiom, Grounding, Lemma, Region, Set, Side, Sizes, Universe, counts};
 use crate::model::Int;
+use crate::solver::Stop;
 use crate::term::{Func, Meaning, N, Node, Sort, TRUE, Term, Terms};
 
 const LARGEST_N: i64 = 3;
@@ -347,4 +348,42 @@ fn a_simplified_comparison_of_counts_means_the_same() {
         }
     }
     assert!(simplified > 100, "{simplified}");
+}
+
+/// Both directions matter: a grounding that says too much proves too much.
+#[test]
+fn spelling_congruence_out_keeps_exactly_its_models() {
+    let mut terms = Terms::new();
+    let ([wanted, ..], [_, held, _]) = (bit(&mut terms), bit(&mut terms));
+    let agrees = terms.equal(wanted, held);
+    let size = terms.size(1, agrees);
+    let sizes = ["p", "q"].map(|name| {
+        let process = terms.fresh(name, 0, Sort::Proc);
+        terms.substitute(size, &[process])
+    });
+    let axioms = sizes.map(|size| Axiom::congruence(&mut terms, size).unwrap());
+    let mut possible = 0;
+    for (n, first, second) in iproduct!(1..=LARGEST_N, 0..=LARGEST_N, 0..=LARGEST_N) {
+        let values = [first, second].map(|value| terms.int(value));
+        let facts = [0, 1].map(|at| terms.equal(sizes[at], values[at]));
+        let statement = terms.and([facts, axioms].concat());
+        let universe = Universe::of(n as usize, Sizes::Abstract, Some(n as u64));
+        let mut grounding = Grounding::new(universe, &Stop::new());
+        let mut parts = vec![grounding.scalar(&terms, statement, &[]).unwrap()];
+        parts.extend(grounding.size_definitions());
+        parts.append(&mut grounding.constraints);
+        let spelt_out = grounding.terms.and(parts);
+        let has_model = |terms, statement| {
+            let cells = BTreeMap::new();
+            World { terms, n, cells }.admits(statement)
+        };
+        let is_possible = has_model(&terms, statement);
+        assert_eq!(
+            has_model(&grounding.terms, spelt_out),
+            is_possible,
+            "{first} and {second} of {n}"
+        );
+        possible += usize::from(is_possible && first != second);
+    }
+    assert!(possible > 0);
 }

@@ -8,7 +8,7 @@ use super::infer::{parse, value_name};
 use super::prover::{Proof, Prover};
 use super::race::Job;
 use super::verify::{proofs_at, sole_size};
-use super::{Refusal, Request, Verification, quote};
+use super::{Product, Refusal, Request, Verification, quote};
 use crate::model::{Algorithm, ExprKind};
 use crate::solver::{Pool, Stop};
 
@@ -21,7 +21,7 @@ pub(crate) fn infer(
     request: &Request,
     pool: &Pool,
     stop: &Stop,
-) -> Result<Result<String, Verification>, Refusal> {
+) -> Result<Result<Product<String>, Verification>, Refusal> {
     let size = sole_size(algorithm, request)?;
     let job = Job {
         algorithm,
@@ -30,8 +30,8 @@ pub(crate) fn infer(
         stop,
         progress: &|_| {},
     };
-    let finished = match proofs_at(job, size)? {
-        Ok(finished) => finished,
+    let (finished, warnings) = match proofs_at(job, size)? {
+        Ok(Product { result, warnings }) => (result, warnings),
         Err(verification) => return Ok(Err(verification)),
     };
     let mut hints = merged(algorithm, finished.proofs.into_values().collect());
@@ -47,7 +47,8 @@ pub(crate) fn infer(
     };
     // Dropping one hint may leave another with nothing to support.
     while drop_some(&mut hints, &mut suffices) {}
-    Ok(Ok(block_text(algorithm, &hints)))
+    let result = block_text(algorithm, &hints);
+    Ok(Ok(Product { result, warnings }))
 }
 
 /// More invariants never hurt, and a disjunction of stable locks is stable.

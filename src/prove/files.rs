@@ -1,6 +1,7 @@
 //! A finished proof as stand-alone solver input.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::certificate::Claim;
 use super::check::{Evidence, Halt, Method, Refutation};
@@ -8,7 +9,7 @@ use super::explain::{claim_of, halted};
 use super::obligation::{Kind, Obligation, Role};
 use super::race::{Finished, Job};
 use super::verify::{proofs_at, sole_size};
-use super::{Engine, ProofFile, Refusal, Request, Size, Verification};
+use super::{Engine, Product, ProofFile, Refusal, Request, Size, Verification};
 use crate::encode::{Encoder, Grounding, Sizes, Universe};
 use crate::model::{Algorithm, Property};
 use crate::solver::{Logic, Pool, Stop};
@@ -22,7 +23,7 @@ pub(crate) fn proof_files(
     dialect: Dialect,
     pool: &Pool,
     stop: &Stop,
-) -> Result<Result<Vec<ProofFile>, Verification>, Refusal> {
+) -> Result<Result<Product<Vec<ProofFile>>, Verification>, Refusal> {
     let engine = if dialect == Dialect::Yices {
         Engine::Exact
     } else {
@@ -40,11 +41,14 @@ pub(crate) fn proof_files(
         stop,
         progress: &|_| {},
     };
-    let Finished {
-        mut encoder,
-        proofs,
-    } = match proofs_at(job, size)? {
-        Ok(finished) => finished,
+    let (
+        Finished {
+            mut encoder,
+            proofs,
+        },
+        warnings,
+    ) = match proofs_at(job, size)? {
+        Ok(Product { result, warnings }) => (result, warnings),
         Err(verification) => return Ok(Err(verification)),
     };
     let mut steps: IndexMap<Vec<Term>, (&Obligation, &Evidence, Vec<Property>)> = IndexMap::new();
@@ -74,10 +78,7 @@ pub(crate) fn proof_files(
             span: None,
         })?;
         let claim = format!("{}.", claim(algorithm, obligation));
-        let scope = match size {
-            Size::Fixed(n) => format!("n = {n}"),
-            Size::All => "every n".into(),
-        };
+        let scope = scope(algorithm, request, size);
         let text = format!(
             "; {}, {scope}: {claim}\n; That holds if this file is unsat.\n{body}",
             algorithm.name
@@ -90,7 +91,21 @@ pub(crate) fn proof_files(
             text,
         });
     }
-    Ok(Ok(files))
+    Ok(Ok(Product {
+        result: files,
+        warnings,
+    }))
+}
+
+/// The n and the parameter values that a proof is about.
+fn scope(algorithm: &Algorithm, request: &Request, size: Size) -> String {
+    let n = match size {
+        Size::Fixed(n) => format!("n = {n}"),
+        Size::All => "every n".into(),
+    };
+    let params = algorithm.params.iter().zip(&request.params);
+    let set = params.filter_map(|(name, value)| Some(format!("{name} = {}", value.as_ref()?)));
+    [n].into_iter().chain(set).join(", ")
 }
 
 struct Script<'a> {
@@ -155,17 +170,14 @@ impl Script<'_> {
         let mut printer = Printer::new(self.dialect);
         let universe = Universe::of(n as usize, Sizes::Abstract, Some(n));
         let mut grounding = Grounding::new(universe, self.job.stop);
-        let mut spelt_out = |statements: &[Term]| -> Result<Vec<Term>, Halt> {
+        let spelt_out = |statements: &[Term]| -> Result<Vec<Term>, Halt> {
             statements
                 .iter()
                 .map(|statement| Ok(grounding.scalar(&guide.terms, *statement, &[])?))
                 .collect()
         };
-        let (lemmas, axioms, facts) = (
-            spelt_out(&guide.lemmas)?,
-            spelt_out(&guide.axioms)?,
-            spelt_out(&guide.query)?,
-        );
+        let [lemmas, axioms, facts] = guide.lemmas_axioms_query().map(spelt_out);
+        let (lemmas, axioms, facts) = (lemmas?, axioms?, facts?);
         let definitions = grounding.size_definitions();
         let sections = [
             (

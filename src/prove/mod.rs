@@ -6,6 +6,7 @@ mod certificate;
 mod check;
 mod explain;
 mod files;
+mod gaps;
 mod infer;
 mod obligation;
 mod outcome;

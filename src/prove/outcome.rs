@@ -106,3 +106,9 @@ pub(crate) struct ProofFile {
     pub lemmas: usize,
     pub text: String,
 }
+
+/// What was made of a finished proof.
+pub(crate) struct Product<T> {
+    pub result: T,
+    pub warnings: Vec<Remark>,
+}

@@ -9,6 +9,7 @@ use super::board::Board;
 use super::certificate::Claim;
 use super::check::{Halt, Outcome, Setting};
 use super::explain::{CUT_SHORT, NO_LOCK, explain, halted};
+use super::gaps::{Gap, gaps};
 use super::prover::{Proof, Prover};
 use super::search::Search;
 use super::threads::{join, spawn};
@@ -16,7 +17,7 @@ use super::vacuity::Vacuity;
 use super::{Doubt, Engine, Finding, Progress, Remark, Request, Size, Verdict};
 use crate::encode::Encoder;
 use crate::model::{Algorithm, Property};
-use crate::solver::{Pool, Stop};
+use crate::solver::{Pool, Stop, StopReason};
 
 /// Once the proof has ended, the search and the check of vacuity get this part of the time-out.
 const SHARE_AFTER_PROOF: u32 = 5;
@@ -141,7 +142,7 @@ impl<'a> Job<'a> {
             self.setting(size, &board.proof_stop),
             &board,
         );
-        let (searched, vacuity) = self.side_by_side(size, &open, &mut prover, &board, &stop);
+        let (searched, vacuity, gaps) = self.side_by_side(size, &open, &mut prover, &board, &stop);
         let mut warnings = self.hint_warnings(&prover, size);
         let mut explained = BTreeMap::new();
         let mut findings = Vec::new();
@@ -193,10 +194,27 @@ impl<'a> Job<'a> {
                     },
                     (_, Some(proof), _) => {
                         warnings.extend(vacuity.warning(property));
+                        let narrowing = gaps.iter().filter(|gap| gap.narrows(property));
+                        warnings.extend(narrowing.map(|gap| gap.warning.clone()));
                         Finding { size, ..proof }
                     }
                     _ => unknown(match &searched {
                         Err(halt @ Halt::Broken(_)) => halted(halt),
+                        // More time would help, whatever became of the proof.
+                        Err(Halt::Stopped(StopReason::TimedOut))
+                            if self.request.phases.is_some() =>
+                        {
+                            let (doubt, remark) =
+                                self.why_not(&prover, size, property, &stop, &mut explained);
+                            (
+                                if doubt == Doubt::Inconclusive {
+                                    Doubt::TimedOut
+                                } else {
+                                    doubt
+                                },
+                                remark,
+                            )
+                        }
                         _ => self.why_not(&prover, size, property, &stop, &mut explained),
                     }),
                 },
@@ -225,23 +243,21 @@ impl<'a> Job<'a> {
         prover: &mut Prover<'_, '_>,
         board: &Board,
         stop: &Stop,
-    ) -> (Result<(), Halt>, Vacuity) {
+    ) -> (Result<(), Halt>, Vacuity, Vec<Gap>) {
         let (vacuity_stop, ended) = (&stop.child(), &stop.child());
         let timeout = self.request.timeout;
         std::thread::scope(|scope| {
             let vacuity = spawn(scope, || {
-                let vacuity = Vacuity::of(
-                    self.algorithm,
-                    self.request,
-                    self.setting(size, vacuity_stop),
-                );
+                let setting = self.setting(size, vacuity_stop);
+                let gaps = gaps(self.algorithm, self.request, setting);
+                let vacuity = Vacuity::of(self.algorithm, self.request, setting);
                 if open
                     .iter()
                     .all(|property| vacuity.reason(*property).is_some())
                 {
                     board.proof_stop.cancel();
                 }
-                vacuity
+                (vacuity, gaps)
             });
             let search = spawn(scope, || self.search(size, board));
             spawn(scope, || {
@@ -269,7 +285,8 @@ impl<'a> Job<'a> {
             let results = (search.join(), vacuity.join());
             ended.cancel();
             board.alarm.cancel();
-            (join(results.0), join(results.1))
+            let (vacuity, gaps) = join(results.1);
+            (join(results.0), vacuity, gaps)
         })
     }
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::race::{Finished, Job, Proofs, Race};
 use super::sizes::{admitted_sizes, broken_condition, check_engine};
 use super::vacuity::Need;
-use super::{Engine, Progress, Refusal, Request, Size, Verdict, Verification};
+use super::{Engine, Product, Progress, Refusal, Remark, Request, Size, Verdict, Verification};
 use crate::model::Algorithm;
 use crate::solver::{Pool, Stop};
 
@@ -52,11 +52,7 @@ pub(crate) fn verify(
         verification.warnings.extend(race.warnings);
     }
     verification.skipped.sort_unstable();
-    verification.warnings = verification
-        .warnings
-        .into_iter()
-        .unique_by(|warning| (warning.message.clone(), warning.span))
-        .collect();
+    verification.warnings = distinct(verification.warnings);
     match refusal {
         Some(refusal) if verification.findings.is_empty() => Err(refusal),
         _ => Ok(verification),
@@ -77,7 +73,7 @@ pub(super) fn sole_size(algorithm: &Algorithm, request: &Request) -> Result<Size
 pub(super) fn proofs_at<'a>(
     job: Job<'a>,
     size: Size,
-) -> Result<Result<Finished<'a>, Verification>, Refusal> {
+) -> Result<Result<Product<Finished<'a>>, Verification>, Refusal> {
     let race = job.race(size, &Proofs::default());
     if let Some(refusal) = inadmissible(job, &race) {
         return Err(refusal);
@@ -87,13 +83,21 @@ pub(super) fn proofs_at<'a>(
         .iter()
         .all(|finding| matches!(finding.verdict, Verdict::Proved))
     {
-        return Ok(Ok(race.finished));
+        return Ok(Ok(Product {
+            result: race.finished,
+            warnings: distinct(race.warnings),
+        }));
     }
     Ok(Err(Verification {
         findings: race.findings,
         skipped: Vec::new(),
-        warnings: race.warnings,
+        warnings: distinct(race.warnings),
     }))
+}
+
+fn distinct(warnings: Vec<Remark>) -> Vec<Remark> {
+    let identity = |warning: &Remark| (warning.message.clone(), warning.span);
+    warnings.into_iter().unique_by(identity).collect()
 }
 
 /// The parameters that were set leave no values for the others.

@@ -11,7 +11,7 @@ use super::probe::{Halt, Probe};
 use super::refutation::Refutation;
 use super::{Counterexample, Desk, Evidence, Method, Outcome, Setting, Worker};
 use crate::encode::{Encoder, Sizes, Universe};
-use crate::prove::obligation::Obligation;
+use crate::prove::obligation::{Kind, Obligation};
 use crate::prove::{Engine, MAX_EXACT_N};
 use crate::solver::{Answer, Session};
 use crate::term::{N, Term};
@@ -83,6 +83,10 @@ pub(super) fn discharge(
     let exact_n = setting.n.filter(|n| *n <= MAX_EXACT_N).map(|n| n as usize);
     match (setting.engine, exact_n) {
         (Engine::Exact, Some(n)) => attempt.exactly(instances, n),
+        // Vacuity has little time, and is seldom the kind of argument that counting is good at.
+        (Engine::Auto, Some(n @ ..=DIRECTLY_UP_TO)) if obligation.kind == Kind::Impossible => {
+            attempt.exactly(instances, n)
+        }
         (Engine::Auto, Some(n)) => match attempt.count(instances, OPENING)? {
             Outcome::Open => attempt.look_for_step(Universe::exact(n), None),
             settled => Ok(settled),
@@ -204,8 +208,7 @@ impl Attempt<'_, '_, '_> {
             ..universe
         };
         let mut probe = Probe::new(self.desk.blank(0)?, forgetful, self.setting.stop);
-        // Witnesses first: symmetry is broken on the first processes to be named.
-        for statements in [&guide.lemmas, &guide.axioms, &guide.query] {
+        for statements in guide.lemmas_axioms_query() {
             probe.assume(&guide.terms, statements)?;
         }
         if probe.check(&[], None)? != Answer::Unsat {

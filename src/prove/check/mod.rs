@@ -65,7 +65,7 @@ pub(super) enum Method {
     Exact(Option<Arc<Refutation>>),
 }
 
-/// The start may be unreachable, but the phases from it are real.
+/// The start may be unreachable, and rotating coordinators out of turn. Otherwise the phases are real.
 #[derive(Clone, Debug)]
 pub(super) struct Counterexample {
     /// Never empty.

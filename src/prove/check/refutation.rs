@@ -27,6 +27,12 @@ impl Refutation {
         }
     }
 
+    /// The order in which to spell it out: symmetry is broken on the first processes to be named,
+    /// and that does most for the lemmas' witnesses.
+    pub fn lemmas_axioms_query(&self) -> [&[Term]; 3] {
+        [&self.lemmas, &self.axioms, &self.query]
+    }
+
     /// With only the axioms and lemmas in an unsat core: most were dead ends. `session` is blank.
     pub fn trimmed(&self, session: &mut Session) -> Result<Self, Halt> {
         let (mut terms, mut printer) = (self.terms.clone(), Printer::new(Dialect::SmtLib));

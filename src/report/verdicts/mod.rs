@@ -10,7 +10,7 @@ use crate::solver::SolverProgram;
 
 pub(crate) use json::{failure_json, json};
 pub(crate) use names::sizes_text;
-pub(crate) use text::text;
+pub(crate) use text::{text, warning_text};
 
 /// What was asked, and what came of it.
 #[derive(Clone, Copy)]

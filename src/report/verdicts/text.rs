@@ -47,7 +47,7 @@ pub(crate) fn text(summary: Summary) -> String {
     }
     let runs = runs(algorithm, findings);
     let warnings = verification.warnings.iter();
-    let warnings = warnings.map(|remark| (format!("{WARNING}warning{WARNING:#}"), remark.clone()));
+    let warnings = warnings.map(|remark| (warning_label(), remark.clone()));
     // A real run says more than a step from a state that may be unreachable.
     let mut drawn = !runs.is_empty();
     let mut sections = vec![overview.join("\n")];
@@ -63,6 +63,14 @@ pub(crate) fn text(summary: Summary) -> String {
         .iter()
         .map(|section| section.trim_end().to_owned() + "\n")
         .join("\n")
+}
+
+pub(crate) fn warning_text(algorithm: &Algorithm, warning: &Remark) -> String {
+    explained(algorithm, &warning_label(), warning)
+}
+
+fn warning_label() -> String {
+    format!("{WARNING}warning{WARNING:#}")
 }
 
 fn title(summary: Summary) -> String {

@@ -190,3 +190,30 @@ fn an_output_that_would_fail_or_destroy_the_input_is_refused() {
     }
     assert_eq!(read(&file), text);
 }
+
+#[test]
+fn a_proof_keeps_its_warnings_and_says_what_was_set() {
+    let scratch = Scratch::new();
+    let text = "algorithm Late  param start  var x: value := input
+        round r { send x to all  if phase >= start { decide 0 } }
+        proof { locked v: v = 0 }";
+    let (file, folder) = (scratch.write("late.ho", text), scratch.path("proof"));
+    let flags = [
+        &file,
+        "--set=start=100000",
+        "--property=agreement",
+        "--timeout=10",
+    ];
+    run(command(&["export", "--to", "smtlib", "-o", &folder]).args(flags))
+        .exits(0)
+        .says("may be vacuous");
+    let (files, manifest) = obligations(&folder);
+    assert!(manifest["warnings"].to_string().contains("may be vacuous"));
+    assert!(
+        read(&format!("{folder}/{}", files[0])).starts_with("; Late, every n, start = 100000:")
+    );
+    let inferred = run(command(&["infer"]).args(flags))
+        .exits(0)
+        .says("may be vacuous");
+    assert!(!inferred.stdout.contains("warning"), "{inferred}");
+}

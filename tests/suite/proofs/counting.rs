@@ -42,6 +42,10 @@ twin_tests! {
     equal_values_have_equal_counts: "claim", "p.t = q.t =>" => "p.t <= q.t =>" at "3",
         about_sets("forall p, q in procs: p.t = q.t =>
             count(k in procs where k.t = p.t) = count(k in procs where k.t = q.t)");
+    there_is_a_process_although_none_is_named: "claim", "n > 3" => "n > 4" at "4",
+        "round r { send () to all }
+        assume forall p in procs: count(HO(r, p)) > 3
+        property claim: phase = 1 or n > 3";
     each_process_picks_its_own_message: "agreement", "where m.x = min(k.x for k in inbox)" => "" at "2",
         "var x: value := input
         round r { send x to all
@@ -56,4 +60,13 @@ fn stepping_stones_are_proved_before_they_are_used() {
     let text = crate::support::read("tests/inputs/hinted/u-t-e-alpha.ho");
     let twin = crate::support::edited(&text, "> alpha", ">= alpha");
     super::is_refuted(&twin, "agreement", "6");
+}
+
+/// Above n = 4 the exact engine spells out the axioms of a counting proof.
+#[test]
+fn congruence_is_spelt_out_for_larger_n() {
+    let claim = "not (exists p, q in procs: p.t = q.t and
+        count(k in procs where k.t < p.t) != count(k in procs where k.t < q.t))";
+    let text = format!("algorithm Twin\n{}", about_sets(claim));
+    super::twins(&text, "claim", ("p.t = q.t", "p.t <= q.t"), "5");
 }

@@ -82,3 +82,28 @@ fn a_user_property_gets_supporting_invariants() {
     verify_text(text, &[]).expect_all("proved");
     is_refuted(&edited(text, "a := phase", "a := phase + 2"), "past", "1");
 }
+
+/// The property is true, but only because of the order of rotation.
+#[test]
+fn a_search_that_is_cut_short_is_a_time_out_whatever_the_hints() {
+    let text = "algorithm Turns  coordinator rotating  var led: bool := false
+        round r { send () to all  if coord = self { led := true } }
+        property turns: phase <= n or forall p in procs: p.led
+        proof { invariant phase = 0 }";
+    let cause = |phases, timeout| {
+        let flags = [
+            "-n",
+            "2",
+            "--property",
+            "turns",
+            "--phases",
+            phases,
+            "--timeout",
+            timeout,
+        ];
+        let report = verify_text(text, &flags);
+        report.expect(2, "turns", "unknown").json["results"][0]["cause"].clone()
+    };
+    assert_eq!(cause("10000", "2"), "timeout");
+    assert_eq!(cause("2", "60"), "inconclusive");
+}

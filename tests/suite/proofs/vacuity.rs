@@ -56,3 +56,36 @@ fn a_setting_that_breaks_its_condition_is_skipped_or_refused() {
     verify("3..4").exits(2).says("alpha < n/2");
     verify("4..5").exits(0).says("kipped");
 }
+
+const LEAST_HEARD: &str =
+    "forall p in procs: min(count(HO(exchange, q)) for q in HO(exchange, p)) > 0";
+
+fn warnings(text: &str, flags: &[&str]) -> String {
+    verify_text(text, flags).expect_all("proved").json["warnings"].to_string()
+}
+
+#[test]
+fn an_assumption_that_may_be_undefined_is_pointed_out() {
+    let text = one_third_rule_with("var x", &format!("assume {LEAST_HEARD}\nvar x"));
+    for n in ["3", "3..4", "all"] {
+        let said = warnings(&text, &["-n", n]);
+        assert_eq!(said.matches("no proof covers").count(), 1, "{said}");
+    }
+    let guard = "assume forall p in procs: p in HO(exchange, p)\nvar x";
+    assert_eq!(warnings(&edited(&text, "var x", guard), &[]), "[]");
+}
+
+#[test]
+fn a_good_phase_that_may_be_undefined_concerns_termination_alone() {
+    let text = one_third_rule_with("later ", &format!("later ({LEAST_HEARD}) and "));
+    assert!(warnings(&text, &[]).contains("does not count as good"));
+    assert_eq!(warnings(&text, &["--property", "agreement"]), "[]");
+}
+
+/// Each hears most, yet each is heard by few.
+#[test]
+fn assumptions_that_clash_only_by_counting_in_two_ways() {
+    let assumptions = "assume forall p in procs: count(HO(exchange, p)) > n/2
+        assume forall q in procs: count(p in procs where q in HO(exchange, p)) < n/2\nvar x";
+    verify_text(&one_third_rule_with("var x", assumptions), &["-n", "3"]).expect_all("vacuous");
+}
