@@ -171,6 +171,13 @@ impl<'s, 'a> Prover<'s, 'a> {
                             Some((observations, tier)),
                         ),
                     );
+                } else if written.is_empty() {
+                    // Candidates that the solver cannot settle must not hold up what needs none.
+                    let setbacks = self.setbacks.clone();
+                    self.prove_from(claims, &written);
+                    if !self.is_broken() {
+                        self.setbacks = setbacks;
+                    }
                 }
             }
         }

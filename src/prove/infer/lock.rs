@@ -26,6 +26,14 @@ pub(super) enum Demand {
     Stability,
 }
 
+/// What a process may satisfy, and so count towards a threshold.
+enum Form {
+    /// It holds `v` in this variable.
+    Holder(Slot, Holding),
+    /// `v` is this constant, and the atom has this truth value.
+    Sign(Int, Atom, bool),
+}
+
 /// What it is for a process to hold `v`, beyond that a variable equals it.
 #[derive(Clone, Debug)]
 enum Holding {
@@ -58,7 +66,7 @@ struct Tally {
 
 pub(super) struct LockLearner<'a> {
     names: Names<'a>,
-    forms: Vec<(Slot, Holding)>,
+    forms: Vec<Form>,
     thresholds: Vec<Threshold>,
     stop: Stop,
     examples: indexmap::IndexSet<(Demand, Option<Tally>, Option<Tally>), rustc_hash::FxBuildHasher>,
@@ -124,9 +132,13 @@ impl<'a> LockLearner<'a> {
                 Holding::Extreme(_) => *slot != Slot::Input && !type_of(algorithm, *slot).optional,
                 _ => *slot != Slot::Input,
             })
-            .sorted_by_key(|form| form.0 == Slot::Input);
+            .sorted_by_key(|form| form.0 == Slot::Input)
+            .map(|(slot, holding)| Form::Holder(slot, holding));
+        let signs = guards()
+            .cartesian_product(vocabulary::decided_literals(algorithm))
+            .map(|((atom, truth), literal)| Form::Sign(literal, atom, truth));
         Self {
-            forms: forms.take(MAX_FORMS).collect(),
+            forms: forms.take(MAX_FORMS).chain(signs.take(MAX_FORMS)).collect(),
             thresholds: thresholds(algorithm),
             examples: Default::default(),
             stop: stop.clone(),
@@ -211,19 +223,40 @@ impl<'a> LockLearner<'a> {
     }
 
     fn feature_text(&self, form: usize, threshold: usize, value: &str, is_alone: bool) -> String {
-        let (
-            Names {
-                p, q, algorithm, ..
-            },
-            (slot, holding),
-        ) = (&self.names, &self.forms[form]);
+        let Names { p, algorithm, .. } = &self.names;
+        let condition = match &self.forms[form] {
+            Form::Holder(slot, holding) => self.holder_text(*slot, holding, value),
+            Form::Sign(literal, atom, truth) => format!(
+                "{value} = {literal} and {}",
+                self.names.literal(atom, *truth)
+            ),
+        };
+        let quantified = match threshold {
+            ALL => format!("forall {p} in procs: {condition}"),
+            SOME => format!("exists {p} in procs: {condition}"),
+            _ => {
+                return format!(
+                    "count({p} in procs where {condition}) {}",
+                    self.thresholds[threshold].text(algorithm)
+                );
+            }
+        };
+        if is_alone {
+            quantified
+        } else {
+            format!("({quantified})")
+        }
+    }
+
+    fn holder_text(&self, slot: Slot, holding: &Holding, value: &str) -> String {
+        let Names { q, algorithm, .. } = &self.names;
         let of = |who, slot| self.names.operand(&Operand::Slot(who, slot));
-        let holds = |who| format!("{} = {value}", of(who, *slot));
-        let condition = match holding {
+        let holds = |who| format!("{} = {value}", of(who, slot));
+        match holding {
             Holding::Plainly => holds(Who::P),
             Holding::Extreme(beyond) => {
                 let within = if beyond.is_lt() { ">=" } else { "<=" };
-                let (mine, theirs) = (holds(Who::P), of(Who::Q, *slot));
+                let (mine, theirs) = (holds(Who::P), of(Who::Q, slot));
                 format!("{mine} and (forall {q} in procs: {theirs} {within} {value})")
             }
             Holding::Unless(atom, truth) => {
@@ -261,27 +294,24 @@ impl<'a> LockLearner<'a> {
                     holds(Who::Q)
                 )
             }
-        };
-        let quantified = match threshold {
-            ALL => format!("forall {p} in procs: {condition}"),
-            SOME => format!("exists {p} in procs: {condition}"),
-            _ => {
-                return format!(
-                    "count({p} in procs where {condition}) {}",
-                    self.thresholds[threshold].text(algorithm)
-                );
-            }
-        };
-        if is_alone {
-            quantified
-        } else {
-            format!("({quantified})")
         }
     }
 
     fn tally(&self, sample: &Sample) -> Tally {
         let (weights, locked) = (&sample.census.weights, Value::Int(sample.value.clone()));
-        let count = |(slot, holding): &(Slot, Holding)| {
+        let weigh = |satisfies: &dyn Fn(&usize) -> bool| -> i128 {
+            let members = (0..weights.len()).filter(satisfies);
+            members.map(|process| i128::from(weights[process])).sum()
+        };
+        let count = |form: &Form| {
+            let (slot, holding) = match form {
+                Form::Holder(slot, holding) => (slot, holding),
+                Form::Sign(literal, atom, truth) => {
+                    return weigh(&|process| {
+                        *literal == sample.value && atom.holds(sample, [*process; 2]) == *truth
+                    });
+                }
+            };
             let own = Operand::Slot(Who::P, *slot);
             let holds = |process: usize| *own.value(sample, [process; 2]) == locked;
             let satisfies = |process: &usize| match holding {
@@ -316,10 +346,7 @@ impl<'a> LockLearner<'a> {
                         && (0..weights.len()).all(|other| holds(other) || is_older(other))
                 }
             };
-            (0..weights.len())
-                .filter(satisfies)
-                .map(|process| i128::from(weights[process]))
-                .sum()
+            weigh(&satisfies)
         };
         Tally {
             counts: self.forms.iter().map(count).collect(),

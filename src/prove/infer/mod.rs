@@ -12,6 +12,8 @@ mod vocabulary;
 
 use std::collections::BTreeSet;
 
+use itertools::iproduct;
+
 pub(super) use conjectures::{Conjectures, parse};
 pub(super) use observations::Observations;
 pub(super) use vocabulary::turning_points;
@@ -93,11 +95,38 @@ pub(super) fn invariants<'a>(
                 .into_iter()
                 .filter_map(|text| parse(algorithm, text, None)),
         );
-        given.retain(|hint| observations.always_holds(&hint.formula));
     }
+    if tier > Tier::Facts {
+        let texts = about_signs(&names, &samples).into_iter();
+        given.extend(texts.filter_map(|text| parse(algorithm, text, None)));
+    }
+    given.retain(|hint| observations.always_holds(&hint.formula));
     let mut clauses = Clauses::new(names, atoms, tier.width());
     samples.iter().for_each(|sample| clauses.admit(sample));
     Conjectures::new(algorithm, [written, &given].concat(), Some(clauses), None)
+}
+
+/// Where constants are decided, a state may show that somebody proposed one, or that everybody did.
+fn about_signs(names: &Names, samples: &[Sample]) -> Vec<String> {
+    let Names {
+        algorithm, p, q, ..
+    } = names;
+    let mut texts = Vec::new();
+    let signs = vocabulary::simple(algorithm, Who::P, samples)
+        .into_iter()
+        .filter(|atom| matches!(atom, Atom::Equal(..)));
+    let literals = vocabulary::decided_literals(algorithm);
+    for (atom, truth, literal) in iproduct!(signs, [true, false], &literals) {
+        let shows = |sample: &Sample| {
+            (0..sample.census.weights.len())
+                .any(|process| atom.holds(sample, [process; 2]) == truth)
+        };
+        if samples.iter().any(shows) {
+            let unless = names.literal(&atom, !truth);
+            texts.extend(["exists", "forall"].map(|quantifier| format!("forall {p} in procs: {unless} or ({quantifier} {q} in procs: {q}.input = {literal})")));
+        }
+    }
+    texts
 }
 
 /// Values come from inputs, and a decided value is locked.

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::atom::{Names, Sample};
 use super::lock::{Demand, LockLearner};
+use super::vocabulary::decided_literals;
 use crate::encode::Census;
 use crate::interpret::{
     Instance, PhaseOutcome, ProcessState, State, Value, holds, initial_state, random_inputs,
@@ -246,8 +247,10 @@ impl<'a> Observations<'a> {
             });
         let [mut before, mut after] =
             [before, &outcome.state].map(|state| self.sample(*instance, state, None));
+        let literals = decided_literals(self.algorithm);
         for value in held
             .chain(decided.iter().copied())
+            .chain(&literals)
             .unique()
             .filter(|value| earlier.iter().all(|other| other == value))
         {

@@ -84,6 +84,19 @@ pub(super) fn simple(algorithm: &Algorithm, who: Who, samples: &[Sample]) -> Vec
     atoms.into_iter().unique().take(MAX_ATOMS).collect()
 }
 
+/// The constants that the file decides outright. Some other variable then stands for the value.
+pub(super) fn decided_literals(algorithm: &Algorithm) -> Vec<Int> {
+    let statements = algorithm.statements().into_iter();
+    let decided = statements.filter_map(|statement| match &statement.kind {
+        StmtKind::Decide(Expr {
+            kind: ExprKind::Literal(literal),
+            ..
+        }) => Some(literal.clone()),
+        _ => None,
+    });
+    decided.unique().take(MAX_LITERALS).collect()
+}
+
 /// The phases after which the file may begin to behave differently.
 pub(in crate::prove) fn turning_points(algorithm: &Algorithm) -> Vec<Int> {
     let is_phase = |part: &&Expr| matches!(part.kind, ExprKind::Phase);

@@ -32,12 +32,14 @@ macro_rules! further {
 
 further! {
     blocking_ben_or "blocking-ben-or": "!= none) > f" => "!= none) >= max(f, 1)" at "3";
+    boolean_one_third_rule "boolean-one-third-rule": "ones > 2n/3" => "ones > n/2" at "5";
     coord_uniform_voting "coord-uniform-voting": "k.vote = x" => "k.vote = x or k != m" at "2";
     corrupt_one_third_rule "corrupt-one-third-rule": "p)) <= f" => "p)) <= f + 1" at "3";
     fast_paxos "fast-paxos": "m.x) > 2n/3" => "m.x) > n/2" at "5";
     locks_and_releases "locks-and-releases": " and m.since > since" => "" at "3";
     most_recent_vote "most-recent-vote": "= max(k." => "= min(k." at "3";
     rotating_last_voting "rotating-last-voting": "ack: ts = phase" => "ack: ts > 0" at "3";
+    two_phase_commit "two-phase-commit": "m.yes) = n" => "m.yes) > n/2" at "3";
     two_round_paxos "two-round-paxos": "  plan := none\n" => "" at "3";
     two_thirds "two-thirds": "n > 3f" => "n > 2f" at "3";
     view_change "view-change": "k.view <= m.view" => "k.view >= m.view" at "3";

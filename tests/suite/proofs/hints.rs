@@ -107,3 +107,27 @@ fn a_search_that_is_cut_short_is_a_time_out_whatever_the_hints() {
     assert_eq!(cause("10000", "2"), "timeout");
     assert_eq!(cause("2", "60"), "inconclusive");
 }
+
+/// Counting can neither show nor refute the invariants that inference guesses here.
+#[test]
+fn guesses_that_stay_open_do_not_hold_up_a_proof_without_them() {
+    let text = "algorithm Alone  param k where 0 <= k < n  inputs 0..1
+        var x: value := input  var leader: proc := self
+        round r {
+          send x to leader
+          leader := self
+          if count(inbox) < n - k { x := 0 }
+          if some m in inbox where count(o in inbox where o.x = m.x) >= 2n/3 { decide m.x }
+        }";
+    let flags = [
+        "-n",
+        "3",
+        "--engine",
+        "counting",
+        "--phases",
+        "0",
+        "--property",
+        "defined",
+    ];
+    verify_text(text, &flags).expect(3, "defined", "proved");
+}
