@@ -30,6 +30,8 @@ pub(super) enum Operand {
     Constant(Value, String),
     /// `factor * phase + offset`.
     Phase(i64, i64),
+    /// `phase mod` this.
+    Remainder(u8),
     /// A variable's initialiser.
     Initial(usize),
     N,
@@ -102,6 +104,7 @@ impl Operand {
             Self::Phase(factor, offset) => {
                 Value::Int(&census.state.phase * Int::from(*factor) + Int::from(*offset))
             }
+            Self::Remainder(modulus) => Value::Int(&census.state.phase % Int::from(*modulus)),
             Self::Initial(var) => sample.initial.get(*var).cloned().unwrap_or(Value::None),
             Self::N => Value::Int(census.n().into()),
             Self::Param(index) => int(&census.params[*index]),
@@ -235,6 +238,7 @@ impl<'a> Names<'a> {
                 "({})",
                 crate::prove::quote(self.algorithm, self.algorithm.vars[*var].init.span)
             ),
+            Operand::Remainder(modulus) => format!("phase mod {modulus}"),
             Operand::N => "n".into(),
             Operand::Param(index) => self.algorithm.params[*index].clone(),
             Operand::Locked => self.value.clone(),

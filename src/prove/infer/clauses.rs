@@ -9,6 +9,7 @@ use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
 use super::atom::{Atom, Names, Operand, Sample, Who};
+use super::vocabulary::periods;
 use crate::encode::Census;
 use crate::interpret::{ProcessState, State, Value};
 use crate::model::{Base, Int, Slot, Type};
@@ -229,6 +230,9 @@ impl<'a> Clauses<'a> {
         sample.census.state.phase = self
             .random_integer(&Operand::Phase(1, 0), &sample, rng)
             .max(rng.u8(1..4).into());
+        for period in periods(algorithm) {
+            sample.census.state.phase += rng.u8(..period);
+        }
         for _ in 0..2 {
             let vars = algorithm
                 .vars

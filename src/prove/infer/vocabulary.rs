@@ -10,6 +10,7 @@ use crate::prove::simulate::literals;
 /// Bounds the work on files with very many variables; atoms about one variable come first.
 const MAX_ATOMS: usize = 300;
 const MAX_LITERALS: usize = 6;
+const MAX_PERIOD: u8 = 6;
 
 pub(super) fn slots(algorithm: &Algorithm) -> Vec<Slot> {
     let built_in = [
@@ -81,6 +82,14 @@ pub(super) fn simple(algorithm: &Algorithm, who: Who, samples: &[Sample]) -> Vec
     for point in [Int::ONE].into_iter().chain(turning_points(algorithm)) {
         atoms.push(Atom::AtMost(Operand::Phase(1, 0), Operand::int(point)));
     }
+    for modulus in periods(algorithm) {
+        // Of two remainders, one is the negation of the other.
+        let remainders =
+            (u8::from(modulus == 2)..modulus).map(|remainder| Operand::int(remainder.into()));
+        atoms.extend(
+            remainders.map(|remainder| Atom::Equal(Operand::Remainder(modulus), remainder)),
+        );
+    }
     atoms.into_iter().unique().take(MAX_ATOMS).collect()
 }
 
@@ -95,6 +104,23 @@ pub(super) fn decided_literals(algorithm: &Algorithm) -> Vec<Int> {
         _ => None,
     });
     decided.unique().take(MAX_LITERALS).collect()
+}
+
+/// The numbers of phases after which the file does the same again, as with `phase mod 2`.
+pub(super) fn periods(algorithm: &Algorithm) -> Vec<u8> {
+    let is_phase = |part: &&Expr| matches!(part.kind, ExprKind::Phase);
+    let moduli = comparisons(algorithm)
+        .flatten()
+        .filter_map(|part| match &part.kind {
+            ExprKind::Mod(of, modulus) if of.descendants().iter().any(is_phase) => {
+                u8::try_from(modulus).ok()
+            }
+            _ => None,
+        });
+    moduli
+        .filter(|modulus| (2..=MAX_PERIOD).contains(modulus))
+        .unique()
+        .collect()
 }
 
 /// The phases after which the file may begin to behave differently.

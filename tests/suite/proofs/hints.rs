@@ -131,3 +131,14 @@ fn guesses_that_stay_open_do_not_hold_up_a_proof_without_them() {
     ];
     verify_text(text, &flags).expect(3, "defined", "proved");
 }
+
+#[test]
+fn inference_follows_the_period_of_the_phases() {
+    let text = "algorithm Turns  var armed: bool := false  var missed: bool := false
+        round r {
+          if phase mod 4 = 1 { armed := true }
+          if phase mod 4 = 3 { missed := not armed  armed := false }
+        }
+        property claim: forall p in procs: not p.missed";
+    super::twins(text, "claim", ("4 = 1", "4 = 0"), "2");
+}
