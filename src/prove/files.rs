@@ -8,6 +8,7 @@ use super::check::{Evidence, Halt, Method, Refutation};
 use super::explain::{claim_of, halted};
 use super::obligation::{Kind, Obligation, Role};
 use super::race::{Finished, Job};
+use super::sizes::settings;
 use super::verify::{proofs_at, sole_size};
 use super::{Engine, Product, ProofFile, Refusal, Request, Size, Verification};
 use crate::encode::{Encoder, Grounding, Sizes, Universe};
@@ -64,6 +65,7 @@ pub(crate) fn proof_files(
             }
         }
     }
+    let scope = scope(algorithm, request, size);
     let mut files = Vec::new();
     for (number, (query, (obligation, evidence, supports))) in steps.into_iter().enumerate() {
         let script = Script {
@@ -78,7 +80,6 @@ pub(crate) fn proof_files(
             span: None,
         })?;
         let claim = format!("{}.", claim(algorithm, obligation));
-        let scope = scope(algorithm, request, size);
         let text = format!(
             "; {}, {scope}: {claim}\n; That holds if this file is unsat.\n{body}",
             algorithm.name
@@ -103,9 +104,9 @@ fn scope(algorithm: &Algorithm, request: &Request, size: Size) -> String {
         Size::Fixed(n) => format!("n = {n}"),
         Size::All => "every n".into(),
     };
-    let params = algorithm.params.iter().zip(&request.params);
-    let set = params.filter_map(|(name, value)| Some(format!("{name} = {}", value.as_ref()?)));
-    [n].into_iter().chain(set).join(", ")
+    [n].into_iter()
+        .chain(settings(algorithm, request))
+        .join(", ")
 }
 
 struct Script<'a> {

@@ -144,6 +144,8 @@ impl<'a> Job<'a> {
         );
         let (searched, vacuity, gaps) = self.side_by_side(size, &open, &mut prover, &board, &stop);
         let mut warnings = self.hint_warnings(&prover, size);
+        let is_search_unfinished = self.request.phases.is_some()
+            && matches!(searched, Err(Halt::Stopped(StopReason::TimedOut)));
         let mut explained = BTreeMap::new();
         let mut findings = Vec::new();
         for &property in &self.request.properties {
@@ -200,22 +202,13 @@ impl<'a> Job<'a> {
                     }
                     _ => unknown(match &searched {
                         Err(halt @ Halt::Broken(_)) => halted(halt),
-                        // More time would help, whatever became of the proof.
-                        Err(Halt::Stopped(StopReason::TimedOut))
-                            if self.request.phases.is_some() =>
-                        {
-                            let (doubt, remark) =
-                                self.why_not(&prover, size, property, &stop, &mut explained);
-                            (
-                                if doubt == Doubt::Inconclusive {
-                                    Doubt::TimedOut
-                                } else {
-                                    doubt
-                                },
-                                remark,
-                            )
-                        }
-                        _ => self.why_not(&prover, size, property, &stop, &mut explained),
+                        _ => match self.why_not(&prover, size, property, &stop, &mut explained) {
+                            // More time would help, whatever became of the proof.
+                            (Doubt::Inconclusive, remark) if is_search_unfinished => {
+                                (Doubt::TimedOut, remark)
+                            }
+                            reason => reason,
+                        },
                     }),
                 },
             );

@@ -44,15 +44,20 @@ pub(crate) fn admitted_sizes(
     Ok((kept, skipped))
 }
 
+/// Each parameter that was set, as `name = value`.
+pub(super) fn settings(algorithm: &Algorithm, request: &Request) -> Vec<String> {
+    let params = algorithm.params.iter().zip(&request.params);
+    params
+        .filter_map(|(name, value)| Some(format!("{name} = {}", value.as_ref()?)))
+        .collect()
+}
+
 pub(super) fn broken_condition(
     algorithm: &Algorithm,
     request: &Request,
     span: Option<Span>,
 ) -> Refusal {
-    let set = algorithm.params.iter().zip(&request.params);
-    let set: Vec<String> = set
-        .filter_map(|(name, value)| Some(format!("{name} = {}", value.as_ref()?)))
-        .collect();
+    let set = settings(algorithm, request);
     let condition = span.map_or("the parameter conditions".into(), |span| {
         format!("`{}`", super::quote(algorithm, span))
     });

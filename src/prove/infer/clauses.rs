@@ -198,9 +198,10 @@ impl<'a> Clauses<'a> {
     /// Points `2i` and `2i + 1` are each other with the processes exchanged.
     fn random_points(&self) -> Vec<FixedBitSet> {
         let mut rng = Rng::with_seed(0);
+        let periods = periods(self.names.algorithm);
         let mut points = Vec::new();
         for round in 0..64 << (2 * self.width.min(3) - 2) {
-            let sample = self.random_sample(&mut rng);
+            let sample = self.random_sample(&periods, &mut rng);
             let bindings = if round % 8 == 0 && self.is_of_two() {
                 [[0, 0]; 2]
             } else {
@@ -211,7 +212,7 @@ impl<'a> Clauses<'a> {
         points
     }
 
-    fn random_sample(&self, rng: &mut Rng) -> Sample {
+    fn random_sample(&self, periods: &[u8], rng: &mut Rng) -> Sample {
         let algorithm = self.names.algorithm;
         let params = algorithm
             .params
@@ -230,7 +231,7 @@ impl<'a> Clauses<'a> {
         sample.census.state.phase = self
             .random_integer(&Operand::Phase(1, 0), &sample, rng)
             .max(rng.u8(1..4).into());
-        for period in periods(algorithm) {
+        for &period in periods {
             sample.census.state.phase += rng.u8(..period);
         }
         for _ in 0..2 {

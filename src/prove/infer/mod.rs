@@ -123,7 +123,10 @@ fn about_signs(names: &Names, samples: &[Sample]) -> Vec<String> {
         };
         if samples.iter().any(shows) {
             let unless = names.literal(&atom, !truth);
-            texts.extend(["exists", "forall"].map(|quantifier| format!("forall {p} in procs: {unless} or ({quantifier} {q} in procs: {q}.input = {literal})")));
+            for quantifier in ["exists", "forall"] {
+                let proposed = format!("{quantifier} {q} in procs: {q}.input = {literal}");
+                texts.push(format!("forall {p} in procs: {unless} or ({proposed})"));
+            }
         }
     }
     texts

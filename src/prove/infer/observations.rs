@@ -30,6 +30,7 @@ struct Step {
 
 pub(in crate::prove) struct Observations<'a> {
     algorithm: &'a Algorithm,
+    decided_literals: Vec<Int>,
     instances: Vec<Instance>,
     steps: Vec<Step>,
     reached: IndexSet<(usize, State)>,
@@ -58,6 +59,7 @@ impl<'a> Observations<'a> {
             .collect();
         Self {
             algorithm,
+            decided_literals: decided_literals(algorithm),
             instances,
             steps: Vec::new(),
             reached: IndexSet::new(),
@@ -247,10 +249,9 @@ impl<'a> Observations<'a> {
             });
         let [mut before, mut after] =
             [before, &outcome.state].map(|state| self.sample(*instance, state, None));
-        let literals = decided_literals(self.algorithm);
         for value in held
             .chain(decided.iter().copied())
-            .chain(&literals)
+            .chain(&self.decided_literals)
             .unique()
             .filter(|value| earlier.iter().all(|other| other == value))
         {

@@ -108,7 +108,6 @@ pub(super) fn decided_literals(algorithm: &Algorithm) -> Vec<Int> {
 
 /// The numbers of phases after which the file does the same again, as with `phase mod 2`.
 pub(super) fn periods(algorithm: &Algorithm) -> Vec<u8> {
-    let is_phase = |part: &&Expr| matches!(part.kind, ExprKind::Phase);
     let moduli = comparisons(algorithm)
         .flatten()
         .filter_map(|part| match &part.kind {
@@ -125,11 +124,14 @@ pub(super) fn periods(algorithm: &Algorithm) -> Vec<u8> {
 
 /// The phases after which the file may begin to behave differently.
 pub(in crate::prove) fn turning_points(algorithm: &Algorithm) -> Vec<Int> {
-    let is_phase = |part: &&Expr| matches!(part.kind, ExprKind::Phase);
     let compared = comparisons(algorithm).filter(|parts| parts.iter().any(is_phase));
     let numbers = literals(compared.flatten()).into_iter().take(MAX_LITERALS);
     let points = numbers.flat_map(|point| [&point - Int::ONE, point]);
     points.filter(|point| *point > Int::ZERO).unique().collect()
+}
+
+fn is_phase(part: &&Expr) -> bool {
+    matches!(part.kind, ExprKind::Phase)
 }
 
 /// Atoms about one process.
