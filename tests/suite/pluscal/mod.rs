@@ -2,15 +2,19 @@
 
 use std::process::Command;
 
-use crate::support::{Scratch, edited, heardof, read, run, verify};
+use crate::support::{Ran, Scratch, edited, heardof, read, run, verify};
 
 const TRAFFIC_LIGHTS: &str = "tests/inputs/traffic-lights.ho";
 
-fn java(scratch: &Scratch, args: &[&str]) -> String {
+fn java(scratch: &Scratch, args: &[&str]) -> Ran {
     let jar = std::env::var("HEARDOF_TLA2TOOLS");
     let jar = jar.expect("HEARDOF_TLA2TOOLS names tla2tools.jar; scripts/test sets it");
+    // TLC unpacks its standard modules into the temporary folder and deletes them as it exits,
+    // so runs that share one spoil each other's.
+    let temporary = Scratch::new();
     let mut command = Command::new("java");
     command
+        .arg(format!("-Djava.io.tmpdir={}", temporary.root().display()))
         .args([
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
@@ -19,7 +23,7 @@ fn java(scratch: &Scratch, args: &[&str]) -> String {
             &jar,
         ])
         .args(args);
-    run(command.current_dir(scratch.root())).stdout
+    run(command.current_dir(scratch.root()))
 }
 
 /// The invariant that TLC finds violated, if any.
@@ -30,21 +34,16 @@ fn tlc(target: &str, flags: &str) -> Option<String> {
     let mut args = vec!["export", "--to", "pluscal", target, "-o", &model];
     args.extend(flags.split(' '));
     heardof(&args).exits(0);
-    let translated = java(&scratch, &["pcal.trans", "Model.tla"]);
-    assert!(translated.contains("Translation completed"), "{translated}");
+    java(&scratch, &["pcal.trans", "Model.tla"]).says("Translation completed");
     let checked = java(&scratch, &["tlc2.TLC", "Model.tla"]);
-    let violated = checked.lines().find_map(|line| {
+    let violated = checked.stdout.lines().find_map(|line| {
         let (name, _) = line
             .strip_prefix("Error: Invariant ")?
             .split_once(" is violated")?;
         Some(name.to_owned())
     });
-    let passed = checked.contains("No error has been found");
-    assert!(
-        passed != violated.is_some(),
-        "{checked}\n{}",
-        scratch.read("Model.tla")
-    );
+    let passed = checked.stdout.contains("No error has been found");
+    assert!(passed != violated.is_some(), "{target} {flags}: {checked}");
     violated
 }
 
