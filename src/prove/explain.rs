@@ -10,7 +10,7 @@ use super::simulate::largest_replayed_n;
 use super::{Doubt, FailedStep, Remark};
 use crate::encode::{Encoder, Universe};
 use crate::interpret::execute;
-use crate::model::Algorithm;
+use crate::model::{Algorithm, Coordinator};
 use crate::solver::{Answer, Logic, StopReason};
 use crate::term::{Node, Sort};
 
@@ -80,7 +80,8 @@ pub(super) fn explain(encoder: &Encoder, setting: Setting, setback: &Setback) ->
             ),
         };
     };
-    let message = match setback.hint(goal.role).map(|hint| &hint.origin) {
+    let origin = setback.hint(goal.role).map(|hint| &hint.origin);
+    let mut message = match origin {
         Some(Origin::Inferred(text)) if kind >= Kind::UnanimousStart && kind <= Kind::Stability => {
             format!(
                 "{NO_LOCK}. With the last candidate, `{text}`, {}",
@@ -92,6 +93,10 @@ pub(super) fn explain(encoder: &Encoder, setting: Setting, setback: &Setback) ->
         }
         _ => failure(algorithm, kind, goal.role),
     };
+    let may_need_turns = matches!(kind, Kind::PropertyStep(_) | Kind::GoodPhases(_));
+    if may_need_turns && algorithm.coordinator == Some(Coordinator::Rotating) {
+        message += ". Proofs cannot use the order in which coordinators rotate";
+    }
     let step = failed_step(&mut encoder.clone(), setting, &setback.obligation, goal)
         .ok()
         .flatten();

@@ -108,6 +108,19 @@ fn a_search_that_is_cut_short_is_a_time_out_whatever_the_hints() {
     assert_eq!(cause("2", "60"), "inconclusive");
 }
 
+#[test]
+fn an_open_proof_says_that_it_ignores_the_order_of_rotation() {
+    let text = "algorithm Relay  coordinator rotating  var led: bool := false
+        round r { send () to all  if led and self != coord { decide input }
+          led := self = coord }
+        termination { eventually true  next true  next true }";
+    let flags = ["-n", "2", "--property", "termination"];
+    let report = verify_text(text, &flags);
+    report.expect(2, "termination", "unknown");
+    let reason = report.reason(2, "termination");
+    assert!(reason.contains("coordinators rotate"), "{reason}");
+}
+
 /// Counting can neither show nor refute the invariants that inference guesses here.
 #[test]
 fn guesses_that_stay_open_do_not_hold_up_a_proof_without_them() {
