@@ -5,6 +5,7 @@ mod atom;
 mod clauses;
 mod conjectures;
 mod cover;
+mod form;
 mod lock;
 mod observations;
 mod threshold;

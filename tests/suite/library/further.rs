@@ -38,6 +38,7 @@ further! {
     fast_paxos "fast-paxos": "m.x) > 2n/3" => "m.x) > n/2" at "5";
     locks_and_releases "locks-and-releases": " and m.since > since" => "" at "3";
     most_recent_vote "most-recent-vote": "= max(k." => "= min(k." at "3";
+    one_bit_paxos "one-bit-paxos": "= max(k." => "= min(k." at "3";
     rotating_last_voting "rotating-last-voting": "ack: ts = phase" => "ack: ts > 0" at "3";
     two_phase_commit "two-phase-commit": "m.yes) = n" => "m.yes) > n/2" at "3";
     two_round_paxos "two-round-paxos": "  plan := none\n" => "" at "3";
