@@ -62,6 +62,14 @@ fn stepping_stones_are_proved_before_they_are_used() {
     super::is_refuted(&twin, "agreement", "6");
 }
 
+/// Its termination is proved by way of decisions before the last round, which the twin does not make.
+#[test]
+fn early_decisions_are_proved_before_they_are_used() {
+    let text = crate::support::read("tests/inputs/further/halting-paxos.ho");
+    let twin = crate::support::edited(&text, "learn, p)) > n/2", "learn, p)) >= n/2");
+    super::is_refuted(&twin, "termination", "2");
+}
+
 /// Above n = 4 the exact engine spells out the axioms of a counting proof.
 #[test]
 fn congruence_is_spelt_out_for_larger_n() {
