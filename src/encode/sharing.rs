@@ -31,7 +31,9 @@ impl Sharing {
             match &part.kind {
                 ExprKind::And(parts) => pending.extend(parts),
                 ExprKind::Fold(fold)
-                    if fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs) =>
+                    if fold.op == FoldOp::Forall
+                        && fold.filter.is_none()
+                        && matches!(fold.domain, Domain::Procs) =>
                 {
                     pending.extend(&fold.body)
                 }

@@ -14,8 +14,6 @@ use super::{Engine, Request};
 use crate::model::Algorithm;
 use crate::solver::StopReason;
 
-/// Bounds the guesses at one tier.
-const MAX_GUESSES: usize = 40;
 const MAX_WEAKENINGS: usize = 200;
 
 #[derive(Clone)]
@@ -268,7 +266,7 @@ impl<'s, 'a> Prover<'s, 'a> {
         let mut hopeful = self.pending(claims);
         self.wrong_hints
             .retain(|(claim, _)| claim.is_none_or(|claim| !hopeful.contains(&claim)));
-        for number in 0..MAX_GUESSES {
+        for number in 0..guesses.allowance() {
             let pending = self.pending(&hopeful).into_iter();
             let attempts = pending
                 .filter_map(|claim| Some((claim, guesses.certificate(claim)?)))

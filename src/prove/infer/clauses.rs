@@ -102,9 +102,11 @@ impl<'a> Clauses<'a> {
         let denies = |literal: &usize| literal % 2 == 1 && is_locked(&self.atoms[literal / 2]);
         let usable = (0..falsifiers.len())
             .filter(|literal| denies(literal) || !is_locked(&self.atoms[literal / 2]));
-        let (units, mut open): (Vec<usize>, Vec<usize>) =
-            usable.partition(|literal| falsifiers[*literal].is_clear());
-        open.retain(|literal| !falsifiers[*literal].is_full());
+        // Where a denial is required, it may need a partner although either is constant so far.
+        let (units, mut open): (Vec<usize>, Vec<usize>) = usable.partition(|literal| {
+            falsifiers[*literal].is_clear() && (!must_deny || denies(literal))
+        });
+        open.retain(|literal| denies(literal) || !falsifiers[*literal].is_full());
         let holds =
             |first: usize, second: usize| falsifiers[first].is_disjoint(&falsifiers[second]);
         let pairs = || open.iter().copied().array_combinations::<2>();

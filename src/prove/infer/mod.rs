@@ -191,6 +191,15 @@ impl<'o, 'a> Guesses<'o, 'a> {
         }
     }
 
+    /// How many guesses to make. A lock that is not found soon from single facts mostly lacks an
+    /// invariant, and further guesses only grow.
+    pub fn allowance(&self) -> usize {
+        match self.source {
+            Some((_, Tier::Facts)) => 8,
+            _ => 40,
+        }
+    }
+
     /// `None` if no candidate is left.
     pub fn certificate(&mut self, claim: Claim) -> Option<Certificate> {
         let mut certificate = Certificate {
