@@ -190,8 +190,11 @@ impl<'s, 'a> Prover<'s, 'a> {
     }
 
     pub fn settle(&mut self, obligation: &Obligation) -> Outcome {
-        self.checker
-            .settle(&self.obligations.encoder, &[obligation], |_| {});
+        self.checker.settle(
+            &self.obligations.encoder,
+            &[std::slice::from_ref(obligation)],
+            |_| {},
+        );
         self.checker.outcome(obligation).unwrap_or(Outcome::Open)
     }
 
@@ -227,11 +230,8 @@ impl<'s, 'a> Prover<'s, 'a> {
             };
             let mut induction = self.obligations.induction(&certificate);
             induction.retain(|obligation| !obligation.goals.is_empty());
-            self.checker.settle(
-                &self.obligations.encoder,
-                &induction.iter().collect_vec(),
-                |_| {},
-            );
+            self.checker
+                .settle(&self.obligations.encoder, &[&induction], |_| {});
             let Some(setback) = self
                 .setbacks_among(&certificate, induction)
                 .into_iter()
@@ -333,12 +333,12 @@ impl<'s, 'a> Prover<'s, 'a> {
                 )
             })
             .collect_vec();
-        let all = attempts
+        let groups = attempts
             .iter()
-            .flat_map(|(_, obligations, _)| obligations)
+            .map(|(_, obligations, _)| obligations.as_slice())
             .collect_vec();
         self.checker
-            .settle(&self.obligations.encoder, &all, |outcome_of| {
+            .settle(&self.obligations.encoder, &groups, |outcome_of| {
                 for (claim, obligations, certificate) in &attempts {
                     let step = |obligation: &Obligation| match outcome_of(obligation)? {
                         Outcome::Holds(evidence) => Some((obligation.clone(), evidence)),

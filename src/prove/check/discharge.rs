@@ -51,9 +51,9 @@ const OPENING: &[Move] = &[
 /// Exact induction takes its place where it can.
 const ENDGAME: &[Move] = &[
     Restart,
+    Cut(3, 200),
     Prove(160),
     Refute(5, EFFORT),
-    Cut(3, 200),
     Restart,
     Prove(300),
     Refute(4, 5 * EFFORT),
@@ -62,10 +62,18 @@ const ENDGAME: &[Move] = &[
     Prove(1000),
 ];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Opening,
+    /// For what the opening leaves open. It can take minutes.
+    Endgame,
+}
+
 pub(super) fn discharge(
     worker: &mut Worker,
     mut encoder: Encoder,
     obligation: &Obligation,
+    stage: Stage,
 ) -> Result<Outcome, Halt> {
     let Worker {
         setting,
@@ -81,18 +89,19 @@ pub(super) fn discharge(
         obligation,
     };
     let exact_n = setting.n.filter(|n| *n <= MAX_EXACT_N).map(|n| n as usize);
-    match (setting.engine, exact_n) {
-        (Engine::Exact, Some(n)) => attempt.exactly(instances, n),
+    let directly = exact_n.filter(|n| match setting.engine {
+        Engine::Exact => true,
         // Vacuity has little time, and is seldom the kind of argument that counting is good at.
-        (Engine::Auto, Some(n @ ..=DIRECTLY_UP_TO)) if obligation.kind == Kind::Impossible => {
-            attempt.exactly(instances, n)
-        }
-        (Engine::Auto, Some(n)) => match attempt.count(instances, OPENING)? {
-            Outcome::Open => attempt.look_for_step(Universe::exact(n), None),
-            settled => Ok(settled),
-        },
-        _ if *is_hasty => attempt.count(instances, OPENING),
-        _ => attempt.count(instances, &[OPENING, ENDGAME].concat()),
+        Engine::Auto => *n <= DIRECTLY_UP_TO && obligation.kind == Kind::Impossible,
+        _ => false,
+    });
+    let at_last = exact_n.filter(|_| setting.engine == Engine::Auto);
+    match (stage, directly, at_last) {
+        (Stage::Opening, Some(n), _) => attempt.exactly(instances, n),
+        (Stage::Opening, None, _) => attempt.count(instances, OPENING),
+        (Stage::Endgame, None, Some(n)) => attempt.look_for_step(Universe::exact(n), None),
+        (Stage::Endgame, None, None) if !*is_hasty => attempt.count(instances, ENDGAME),
+        (Stage::Endgame, ..) => Ok(Outcome::Open),
     }
 }
 

@@ -17,7 +17,7 @@ use std::num::NonZero;
 use std::sync::{Arc, Mutex, mpsc};
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use probe::{Halt, Probe};
 pub(super) use refutation::Refutation;
@@ -29,7 +29,7 @@ use crate::encode::{Census, Encoder};
 use crate::model::Int;
 use crate::solver::{Logic, Pool, Session, Stop};
 use crate::term::Term;
-use discharge::discharge;
+use discharge::{Stage, discharge};
 
 /// What all the work on one n has in common.
 #[derive(Clone, Copy)]
@@ -96,6 +96,8 @@ type Key = (Vec<Term>, Vec<Term>);
 pub(super) struct Checker<'a> {
     workers: Vec<Worker<'a>>,
     outcomes: FxHashMap<Key, Outcome>,
+    /// Left open by the opening, and so without an outcome yet.
+    adjourned: FxHashSet<Key>,
 }
 
 impl Evidence {
@@ -151,6 +153,7 @@ impl<'a> Checker<'a> {
         Self {
             workers: (0..cores).map(|_| Worker::new(setting)).collect(),
             outcomes: FxHashMap::default(),
+            adjourned: FxHashSet::default(),
         }
     }
 
@@ -179,35 +182,72 @@ impl<'a> Checker<'a> {
             .for_each(|worker| *worker = Worker::new(worker.setting));
     }
 
-    /// After [`Self::settle`], `None` only in a hurry.
+    /// After [`Self::settle`], `None` only where something else in its group did not hold.
     pub fn outcome(&self, obligation: &Obligation) -> Option<Outcome> {
         outcome_in(&self.outcomes, obligation)
     }
 
+    /// A group is of use only if all of it holds, so one that has failed gets no endgame.
     /// Calls `on_progress` at first and after each obligation, with a way to look outcomes up.
     pub fn settle(
         &mut self,
         encoder: &Encoder,
-        obligations: &[&Obligation],
+        groups: &[&[Obligation]],
         mut on_progress: impl FnMut(&dyn Fn(&Obligation) -> Option<Outcome>),
     ) {
-        let Self { workers, outcomes } = self;
-        let fresh = obligations
-            .iter()
-            .filter(|obligation| !outcomes.contains_key(&key(obligation)));
-        let fresh = fresh
-            .unique_by(|obligation| key(obligation))
-            .sorted_by_key(|obligation| obligation.kind)
-            .collect_vec();
-        let queue = Mutex::new(fresh.iter());
-        on_progress(&|obligation| outcome_in(outcomes, obligation));
+        on_progress(&|obligation| self.outcome(obligation));
+        for stage in [Stage::Opening, Stage::Endgame] {
+            let may_hold = |obligation: &Obligation| {
+                let outcome = self.outcomes.get(&key(obligation));
+                matches!(outcome, None | Some(Outcome::Holds(_)))
+            };
+            let due = groups
+                .iter()
+                .filter(|group| stage == Stage::Opening || group.iter().all(may_hold))
+                .flat_map(|group| *group)
+                .filter(|obligation| {
+                    let key = key(obligation);
+                    !self.outcomes.contains_key(&key)
+                        && self.adjourned.contains(&key) == (stage == Stage::Endgame)
+                })
+                .unique_by(|obligation| key(obligation))
+                .sorted_by_key(|obligation| obligation.kind)
+                .collect_vec();
+            self.play(stage, encoder, &due, &mut on_progress);
+        }
+    }
+
+    fn play(
+        &mut self,
+        stage: Stage,
+        encoder: &Encoder,
+        obligations: &[&Obligation],
+        on_progress: &mut impl FnMut(&dyn Fn(&Obligation) -> Option<Outcome>),
+    ) {
+        let Self {
+            workers,
+            outcomes,
+            adjourned,
+        } = self;
+        let queue = Mutex::new(obligations.iter());
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
-            for worker in workers.iter_mut().take(fresh.len()) {
+            for worker in workers.iter_mut().take(obligations.len()) {
                 let (sender, queue) = (sender.clone(), &queue);
                 spawn(scope, move || {
                     while let Some(obligation) = { lock(queue).next() } {
-                        let outcome = attempt(worker, encoder, obligation);
+                        let outcome = match attempt(worker, encoder, obligation, stage) {
+                            Outcome::Open if stage == Stage::Endgame => Outcome::Open,
+                            // In a hurry it must know now whether to go on.
+                            Outcome::Open if worker.is_hasty => {
+                                attempt(worker, encoder, obligation, Stage::Endgame)
+                            }
+                            Outcome::Open => {
+                                let _ = sender.send((key(obligation), None));
+                                continue;
+                            }
+                            settled => settled,
+                        };
                         // Validity has other ways to go on.
                         let is_final = !matches!(
                             obligation.kind,
@@ -216,12 +256,16 @@ impl<'a> Checker<'a> {
                         if worker.is_hasty && is_final && !matches!(outcome, Outcome::Holds(_)) {
                             *lock(queue) = [].iter();
                         }
-                        let _ = sender.send((key(obligation), outcome));
+                        let _ = sender.send((key(obligation), Some(outcome)));
                     }
                 });
             }
             drop(sender);
             for (key, outcome) in receiver {
+                let Some(outcome) = outcome else {
+                    adjourned.insert(key);
+                    continue;
+                };
                 outcomes.insert(key, outcome);
                 on_progress(&|obligation| outcome_in(outcomes, obligation));
             }
@@ -244,9 +288,14 @@ fn outcome_in(outcomes: &FxHashMap<Key, Outcome>, obligation: &Obligation) -> Op
     Some(outcome)
 }
 
-fn attempt(worker: &mut Worker, encoder: &Encoder, obligation: &Obligation) -> Outcome {
+fn attempt(
+    worker: &mut Worker,
+    encoder: &Encoder,
+    obligation: &Obligation,
+    stage: Stage,
+) -> Outcome {
     let stop = worker.setting.stop;
-    match discharge(worker, encoder.clone(), obligation) {
+    match discharge(worker, encoder.clone(), obligation, stage) {
         Ok(outcome) => outcome,
         Err(Halt::TooLarge) => Outcome::Halted(stop.reason().map_or(Halt::TooLarge, Halt::Stopped)),
         Err(halt) => Outcome::Halted(halt),

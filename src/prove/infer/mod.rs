@@ -8,6 +8,7 @@ mod cover;
 mod form;
 mod lock;
 mod observations;
+mod promise;
 mod threshold;
 mod vocabulary;
 
@@ -98,7 +99,8 @@ pub(super) fn invariants<'a>(
         );
     }
     if tier > Tier::Facts {
-        let texts = about_signs(&names, &samples).into_iter();
+        let promised = promise::invariants(&names, observations, &samples);
+        let texts = about_signs(&names, &samples).into_iter().chain(promised);
         given.extend(texts.filter_map(|text| parse(algorithm, text, None)));
     }
     given.retain(|hint| observations.always_holds(&hint.formula));

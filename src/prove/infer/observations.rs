@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::atom::{Names, Sample};
 use super::lock::{Demand, LockLearner};
+use super::promise::Promise;
 use super::vocabulary::decided_literals;
 use crate::encode::Census;
 use crate::interpret::{
@@ -26,6 +27,13 @@ struct Step {
     instance: usize,
     before: State,
     outcome: PhaseOutcome,
+}
+
+/// A step, for atoms to be evaluated on.
+pub(super) struct Seen {
+    pub before: Sample,
+    pub after: Sample,
+    pub decided: Vec<Int>,
 }
 
 pub(in crate::prove) struct Observations<'a> {
@@ -105,6 +113,10 @@ impl<'a> Observations<'a> {
             .collect()
     }
 
+    pub(super) fn phases(&self) -> Vec<Seen> {
+        self.steps.iter().map(|step| self.seen(step)).collect()
+    }
+
     pub fn always_holds(&self, formula: &Expr) -> bool {
         self.reached.iter().all(|(instance, state)| {
             holds(
@@ -148,13 +160,8 @@ impl<'a> Observations<'a> {
     /// A learner that knows the steps seen, and `more` from states that the invariants allow.
     pub(super) fn learner(&mut self, invariants: &[Hint], more: usize) -> LockLearner<'a> {
         let mut learner = LockLearner::new(Names::new(self.algorithm), &self.samples(), &self.stop);
-        self.teach(&mut learner, invariants, more);
-        learner
-    }
-
-    fn teach(&mut self, learner: &mut LockLearner, invariants: &[Hint], more: usize) {
         for step in &self.steps {
-            self.teach_step(learner, step);
+            self.teach(&mut learner, self.seen(step), None);
         }
         for (instance, n) in self.instances.iter().map(|instance| instance.n).enumerate() {
             let input = self
@@ -174,7 +181,26 @@ impl<'a> Observations<'a> {
                 );
             }
         }
-        // Processes from different runs make the close calls that one run seldom reaches.
+        for phase in self.mixed_phases(invariants, more) {
+            self.teach(&mut learner, phase, None);
+        }
+        learner
+    }
+
+    /// A learner to which making the promise counts as deciding.
+    pub(super) fn learner_of_promise(&mut self, promise: &Promise, more: usize) -> LockLearner<'a> {
+        let mut learner = LockLearner::new(Names::new(self.algorithm), &self.samples(), &self.stop);
+        let mut mixed = self.mixed_phases(&[], more);
+        // A promise from another run has nothing behind it.
+        mixed.retain(|phase| promise.values(&phase.before).next().is_none());
+        for phase in self.phases().into_iter().chain(mixed) {
+            self.teach(&mut learner, phase, Some(promise));
+        }
+        learner
+    }
+
+    /// Processes from different runs make the close calls that one run seldom reaches.
+    fn mixed_phases(&mut self, invariants: &[Hint], tries: usize) -> Vec<Seen> {
         let mut pools: IndexMap<(usize, Int), IndexSet<_>> = IndexMap::new();
         for (instance, state) in &self.reached {
             let pool = pools.entry((*instance, state.phase.clone())).or_default();
@@ -183,7 +209,8 @@ impl<'a> Observations<'a> {
                 ..own.clone()
             }));
         }
-        for ((instance, phase), pool) in pools.iter().cycle().take(more) {
+        let mut found = Vec::new();
+        for ((instance, phase), pool) in pools.iter().cycle().take(tries) {
             let kinds = (0..self.rng.usize(2..=3))
                 .map(|_| &pool[self.rng.usize(..pool.len())])
                 .collect_vec();
@@ -204,41 +231,33 @@ impl<'a> Observations<'a> {
                 )
             }) && let Some(outcome) = self.phase(*instance, &before, None)
             {
-                self.teach_step(
-                    learner,
-                    &Step {
-                        instance: *instance,
-                        before,
-                        outcome,
-                    },
-                );
+                found.push(self.seen(&Step {
+                    instance: *instance,
+                    before,
+                    outcome,
+                }));
             }
         }
+        found
     }
 
-    fn teach_step(
-        &self,
-        learner: &mut LockLearner,
-        Step {
-            instance,
-            before,
-            outcome,
-        }: &Step,
-    ) {
-        let earlier = before
-            .processes
+    fn teach(&self, learner: &mut LockLearner, phase: Seen, promise: Option<&Promise>) {
+        let Seen {
+            mut before,
+            mut after,
+            mut decided,
+        } = phase;
+        let processes = &before.census.state.processes;
+        let mut earlier = processes
             .iter()
-            .filter_map(|own| own.decision.as_ref())
-            .unique()
+            .filter_map(|own| own.decision.clone())
             .collect_vec();
-        let decided = outcome
-            .decided
-            .iter()
-            .map(|(_, value)| value)
-            .unique()
-            .collect_vec();
+        if let Some(promise) = promise {
+            earlier.extend(promise.values(&before));
+            decided.extend(promise.values(&after));
+        }
         let held =
-            before.processes.iter().flat_map(|own| {
+            processes.iter().flat_map(|own| {
                 let values = own.vars.iter().zip(&self.algorithm.vars).filter_map(
                     |(value, var)| match value {
                         Value::Int(value) if var.ty.base == Base::Value => Some(value),
@@ -247,14 +266,14 @@ impl<'a> Observations<'a> {
                 );
                 values.chain(&own.decision)
             });
-        let [mut before, mut after] =
-            [before, &outcome.state].map(|state| self.sample(*instance, state, None));
-        for value in held
-            .chain(decided.iter().copied())
+        let values = held
+            .chain(&decided)
             .chain(&self.decided_literals)
             .unique()
-            .filter(|value| earlier.iter().all(|other| other == value))
-        {
+            .filter(|value| earlier.iter().all(|other| other == *value))
+            .cloned()
+            .collect_vec();
+        for value in values {
             (before.value, after.value) = (value.clone(), value.clone());
             let after = decided
                 .iter()
@@ -264,6 +283,15 @@ impl<'a> Observations<'a> {
             if earlier.is_empty() && decided.contains(&value) {
                 learner.add(Demand::FirstDecision, None, after);
             }
+        }
+    }
+
+    fn seen(&self, step: &Step) -> Seen {
+        let decided = step.outcome.decided.iter().map(|(_, value)| value.clone());
+        Seen {
+            before: self.sample(step.instance, &step.before, None),
+            after: self.sample(step.instance, &step.outcome.state, None),
+            decided: decided.unique().collect(),
         }
     }
 

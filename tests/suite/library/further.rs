@@ -35,8 +35,10 @@ further! {
     boolean_one_third_rule "boolean-one-third-rule": "ones > 2n/3" => "ones > n/2" at "5";
     coord_uniform_voting "coord-uniform-voting": "k.vote = x" => "k.vote = x or k != m" at "2";
     corrupt_one_third_rule "corrupt-one-third-rule": "p)) <= f" => "p)) <= f + 1" at "3";
+    deferred_paxos "deferred-paxos": "commit and count(inbox) > n/2" => "commit and count(inbox) > 0" at "3";
     fast_paxos "fast-paxos": "m.x) > 2n/3" => "m.x) > n/2" at "5";
     halting_paxos "halting-paxos": "= max(k." => "= min(k." at "3";
+    lazy_paxos "lazy-paxos": "= max(k." => "= min(k." at "3";
     locks_and_releases "locks-and-releases": " and m.since > since" => "" at "3";
     most_recent_vote "most-recent-vote": "= max(k." => "= min(k." at "3";
     one_bit_paxos "one-bit-paxos": "= max(k." => "= min(k." at "3";

@@ -155,3 +155,11 @@ fn inference_follows_the_period_of_the_phases() {
         property claim: forall p in procs: not p.missed";
     super::twins(text, "claim", ("4 = 1", "4 = 0"), "2");
 }
+
+/// A variable may start as a constant that is nobody's input, so long as that is never decided.
+#[test]
+fn a_placeholder_that_can_be_decided_breaks_validity() {
+    let text = read("tests/inputs/further/lazy-paxos.ho");
+    let twin = edited(&text, "m.status = seasoned and ", "");
+    is_refuted(&twin, "validity", "1");
+}
