@@ -197,7 +197,7 @@ impl<'o, 'a> Guesses<'o, 'a> {
     /// invariant, and further guesses only grow.
     pub fn allowance(&self) -> usize {
         match self.source {
-            Some((_, Tier::Facts)) => 8,
+            Some((_, Tier::Facts)) => 5,
             _ => 40,
         }
     }
