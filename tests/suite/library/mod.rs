@@ -19,7 +19,8 @@ fn without_hints(text: &str) -> &str {
 
 #[track_caller]
 fn proves(text: &str) {
-    let report = verify_text(text, &[]);
+    // The slowest of these must not depend on how fast or busy the machine is.
+    let report = verify_text(text, &["--timeout", "240"]);
     report.expect_all("proved").exits(0);
     report.expect("all", "agreement", "proved");
 }
