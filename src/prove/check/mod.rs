@@ -229,6 +229,8 @@ impl<'a> Checker<'a> {
             outcomes,
             adjourned,
         } = self;
+        // A hurry ends at the first failure, so each outcome must be final at once.
+        let goes_on = stage == Stage::Opening && workers.iter().any(|worker| worker.is_hasty);
         let queue = Mutex::new(obligations.iter());
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
@@ -236,18 +238,10 @@ impl<'a> Checker<'a> {
                 let (sender, queue) = (sender.clone(), &queue);
                 spawn(scope, move || {
                     while let Some(obligation) = { lock(queue).next() } {
-                        let outcome = match attempt(worker, encoder, obligation, stage) {
-                            Outcome::Open if stage == Stage::Endgame => Outcome::Open,
-                            // In a hurry it must know now whether to go on.
-                            Outcome::Open if worker.is_hasty => {
-                                attempt(worker, encoder, obligation, Stage::Endgame)
-                            }
-                            Outcome::Open => {
-                                let _ = sender.send((key(obligation), None));
-                                continue;
-                            }
-                            settled => settled,
-                        };
+                        let mut outcome = attempt(worker, encoder, obligation, stage);
+                        if goes_on && matches!(outcome, Outcome::Open) {
+                            outcome = attempt(worker, encoder, obligation, Stage::Endgame);
+                        }
                         // Validity has other ways to go on.
                         let is_final = !matches!(
                             obligation.kind,
@@ -256,16 +250,16 @@ impl<'a> Checker<'a> {
                         if worker.is_hasty && is_final && !matches!(outcome, Outcome::Holds(_)) {
                             *lock(queue) = [].iter();
                         }
-                        let _ = sender.send((key(obligation), Some(outcome)));
+                        let _ = sender.send((key(obligation), outcome));
                     }
                 });
             }
             drop(sender);
             for (key, outcome) in receiver {
-                let Some(outcome) = outcome else {
+                if stage == Stage::Opening && !goes_on && matches!(outcome, Outcome::Open) {
                     adjourned.insert(key);
                     continue;
-                };
+                }
                 outcomes.insert(key, outcome);
                 on_progress(&|obligation| outcome_in(outcomes, obligation));
             }

@@ -188,9 +188,9 @@ impl<'a> Observations<'a> {
     }
 
     /// A learner to which making the promise counts as deciding.
-    pub(super) fn learner_of_promise(&mut self, promise: &Promise, more: usize) -> LockLearner<'a> {
+    pub(super) fn learner_of_promise(&mut self, promise: &Promise) -> LockLearner<'a> {
         let mut learner = LockLearner::new(Names::new(self.algorithm), &self.samples(), &self.stop);
-        let mut mixed = self.mixed_phases(&[], more);
+        let mut mixed = self.mixed_phases(&[], self.steps.len());
         // A promise from another run has nothing behind it.
         mixed.retain(|phase| promise.values(&phase.before).next().is_none());
         for phase in self.phases().into_iter().chain(mixed) {

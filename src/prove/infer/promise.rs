@@ -63,9 +63,8 @@ impl Promise {
         &self,
         names: &Names<'a>,
         observations: &mut Observations<'a>,
-        phases: usize,
     ) -> Option<String> {
-        let learner = observations.learner_of_promise(self, phases);
+        let learner = observations.learner_of_promise(self);
         let lock = learner.guess(&[Demand::FirstDecision, Demand::Stability])?;
         // The lock binds the usual names of processes, so the holder takes the value's.
         let holder = Names {
@@ -110,6 +109,6 @@ pub(super) fn invariants<'a>(
     chosen
         .into_iter()
         .k_largest_by_key(MAX_PROMISES, |(merit, _)| merit.foretold)
-        .filter_map(|(_, promise)| promise.invariant(names, observations, phases.len()))
+        .filter_map(|(_, promise)| promise.invariant(names, observations))
         .collect()
 }
