@@ -68,6 +68,11 @@ fn early_decisions_are_proved_before_they_are_used() {
     let text = crate::support::read("tests/inputs/further/halting-paxos.ho");
     let twin = crate::support::edited(&text, "learn, p)) > n/2", "learn, p)) >= n/2");
     super::is_refuted(&twin, "termination", "2");
+    // With three kinds of process no small counterexample ends the attempt before the cut is tried.
+    let unlike = "eventually (exists a, b, c in procs:
+        count(HO(impose, a)) < count(HO(impose, b)) < count(HO(impose, c))) and";
+    let twin = crate::support::edited(&twin, "eventually", unlike);
+    super::is_refuted(&twin, "termination", "4");
 }
 
 /// Above n = 4 the exact engine spells out the axioms of a counting proof.
