@@ -1,9 +1,8 @@
 //! The stages of a proof, one by one, for the benchmarks. Not part of the stable API.
 
-use crate::model::{self, Algorithm};
-use crate::prove::{self, DEFAULT_TIMEOUT, Engine, Request, Size, Verdict, stages};
-use crate::solver::{Pool, SolverProgram, Stop};
-use crate::source::Source;
+use crate::driver::{self, DEFAULT_TIMEOUT, Engine, Request, Size, Verdict, stages};
+use crate::lang::{self, Algorithm, Source};
+use crate::smt::{Pool, SolverProgram, Stop};
 
 /// An algorithm that has passed the checker.
 pub struct Checked(Algorithm);
@@ -11,7 +10,7 @@ pub struct Checked(Algorithm);
 impl Checked {
     /// Parses and type-checks.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let loaded = model::load(Source::new("input", text));
+        let loaded = lang::load(Source::new("input", text));
         loaded.map(Self).map_err(|rejection| rejection.to_string())
     }
 
@@ -42,7 +41,7 @@ impl Checked {
             use_hints,
             seed: 0,
         };
-        let verified = prove::verify(&self.0, &request, &new_pool()?, &Stop::new(), &|_| {});
+        let verified = driver::verify(&self.0, &request, &new_pool()?, &Stop::new(), &|_| {});
         let findings = verified.map_err(|refusal| refusal.message)?.findings;
         match findings
             .iter()

@@ -10,17 +10,14 @@
 
 mod api;
 mod cli;
-mod encode;
+mod driver;
 mod export;
-mod interpret;
-mod model;
-mod prove;
+mod lang;
+mod logic;
 mod report;
-mod solver;
-mod source;
+mod semantics;
+mod smt;
 mod spin;
-mod syntax;
-mod term;
 
 pub use api::{Algorithm, Engine, Error, Finding, Options, Report, Verdict};
 #[cfg(feature = "internals")]

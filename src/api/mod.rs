@@ -12,13 +12,13 @@ pub use report::{Finding, Report, Verdict};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::job::Job;
 use crate::cli::{STACK_BYTES, bundled};
-use crate::model;
-use crate::solver::Stop;
-use crate::source::Source;
+use crate::lang;
+use crate::lang::Source;
+use crate::smt::Stop;
 
 /// An algorithm that has been parsed and type-checked.
 #[derive(Clone, Debug)]
-pub struct Algorithm(model::Algorithm);
+pub struct Algorithm(lang::Algorithm);
 
 impl Algorithm {
     /// Checks the text of a `.ho` file. Messages cite it as `file_name`.
@@ -37,7 +37,7 @@ impl Algorithm {
     }
 
     fn load(source: Source) -> Result<Self, Error> {
-        on_large_stack(|| Ok(Self(model::load(source)?)))
+        on_large_stack(|| Ok(Self(lang::load(source)?)))
     }
 
     /// The name after `algorithm`.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::cli::exit::Failure;
 use crate::cli::settings::{self, Assignment, Seconds, Settings, Sizes};
-use crate::prove;
+use crate::driver;
 
 /// The flags of `heardof verify`, with the same defaults and limits.
 #[derive(Clone, Debug, Default)]
@@ -61,10 +61,10 @@ impl Options {
     /// Chooses the engine.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = Some(match engine {
-            Engine::Auto => prove::Engine::Auto,
-            Engine::Exact => prove::Engine::Exact,
-            Engine::Counting => prove::Engine::Counting,
-            Engine::Spin => prove::Engine::Spin,
+            Engine::Auto => driver::Engine::Auto,
+            Engine::Exact => driver::Engine::Exact,
+            Engine::Counting => driver::Engine::Counting,
+            Engine::Spin => driver::Engine::Spin,
         });
         self
     }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::model::Algorithm;
-use crate::prove::{self, Size};
+use crate::driver::{self, Size};
+use crate::lang::Algorithm;
 use crate::report::runs::Story;
 use crate::report::verdicts::{self, Summary};
 
@@ -97,17 +97,17 @@ impl fmt::Display for Report {
 }
 
 impl Finding {
-    fn of(algorithm: &Algorithm, found: &prove::Finding) -> Self {
+    fn of(algorithm: &Algorithm, found: &driver::Finding) -> Self {
         let mut reason = found.verdict.reason().map(str::to_owned);
         let verdict = match &found.verdict {
-            prove::Verdict::Proved => Verdict::Proved,
-            prove::Verdict::Violated(run) => {
+            driver::Verdict::Proved => Verdict::Proved,
+            driver::Verdict::Violated(run) => {
                 reason = Some(Story::of_violation(algorithm, run, found.property).summary);
                 Verdict::Violated
             }
-            prove::Verdict::Bounded(_) => Verdict::Bounded,
-            prove::Verdict::Unknown(..) => Verdict::Unknown,
-            prove::Verdict::Vacuous(_) => Verdict::Vacuous,
+            driver::Verdict::Bounded(_) => Verdict::Bounded,
+            driver::Verdict::Unknown(..) => Verdict::Unknown,
+            driver::Verdict::Vacuous(_) => Verdict::Vacuous,
         };
         Self {
             n: match found.size {

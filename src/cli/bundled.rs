@@ -1,7 +1,7 @@
 //! The algorithms that the binary carries: `NAME` and `broken/NAME`.
 
 use super::exit::Failure;
-use crate::source::closest;
+use crate::lang::closest;
 
 const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 

@@ -10,9 +10,8 @@ use toml::Spanned;
 
 use super::exit::Failure;
 use super::settings::{Assignment, Seconds, Settings, Sizes, Whole, param_index, property_named};
-use crate::model::Algorithm;
-use crate::prove::Engine;
-use crate::source::{Diagnostic, Severity, Source, Span};
+use crate::driver::Engine;
+use crate::lang::{Algorithm, Diagnostic, Severity, Source, Span};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

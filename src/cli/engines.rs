@@ -4,11 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::exit::Failure;
 use super::job::Job;
-use crate::model::{self, Algorithm, Hints, Property};
-use crate::prove::{self, Engine, Progress, Request, Verification};
-use crate::solver::{SolverProgram, Stop};
-use crate::source::Source;
-use crate::{spin, syntax};
+use crate::driver::{self, Engine, Progress, Request, Verification};
+use crate::lang::{self, Algorithm, Hints, Property, Source};
+use crate::smt::{SolverProgram, Stop};
+use crate::{lang::syntax, spin};
 
 /// The longest that SPIN waits for hints to be inferred.
 const INFERENCE_PATIENCE: Duration = Duration::from_secs(20);
@@ -29,7 +28,7 @@ impl Job {
             )
         } else {
             let pool = self.pool()?;
-            let verified = prove::verify(&self.algorithm, &self.request, &pool, stop, progress);
+            let verified = driver::verify(&self.algorithm, &self.request, &pool, stop, progress);
             (verified, Some(pool.program().clone()))
         };
         Ok((verified.map_err(|refusal| self.refused(refusal))?, solver))
@@ -42,8 +41,8 @@ impl Job {
         if !self.request.use_hints {
             algorithm.hints = Hints::default();
         }
-        let finite =
-            !self.request.sizes.contains(&prove::Size::All) && !self.request.params.contains(&None);
+        let finite = !self.request.sizes.contains(&driver::Size::All)
+            && !self.request.params.contains(&None);
         let inferred =
             (finite && spin::wants_hints(&algorithm)).then(|| self.with_inferred_hints(stop));
         inferred.flatten().unwrap_or(algorithm)
@@ -56,7 +55,7 @@ impl Job {
             ..self.request.clone()
         };
         let stop = stop.child_until(Instant::now() + INFERENCE_PATIENCE.min(request.timeout / 4));
-        let block = prove::infer(&self.algorithm, &request, &self.pool().ok()?, &stop)
+        let block = driver::infer(&self.algorithm, &request, &self.pool().ok()?, &stop)
             .ok()?
             .ok()?
             .result;
@@ -66,6 +65,6 @@ impl Job {
             .iter()
             .find(|declaration| declaration.keyword.text == "proof");
         let before = &source.text()[..proof.map_or(source.text().len(), |proof| proof.span.start)];
-        model::load(Source::new(source.name(), format!("{before}\n{block}"))).ok()
+        lang::load(Source::new(source.name(), format!("{before}\n{block}"))).ok()
     }
 }

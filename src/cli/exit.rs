@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use crate::model::Algorithm;
-use crate::prove::{Doubt, Refusal, Verdict, Verification};
-use crate::solver::SolverError;
-use crate::source::{Diagnostic, ReadError, Rejection, Severity, Source};
+use crate::driver::{Doubt, Refusal, Verdict, Verification};
+use crate::lang::{Algorithm, Diagnostic, ReadError, Rejection, Severity, Source};
+use crate::smt::SolverError;
 
 /// In order of precedence: of several, the greatest is the one to exit with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,11 +10,11 @@ use super::job::{Job, JobArgs};
 use super::proof_folder::ProofFolder;
 use super::target::Target;
 use super::{infer, output, signals};
+use crate::driver::{self, Size};
 use crate::export::{pluscal, promela};
-use crate::interpret::Instance;
-use crate::prove::{self, Size};
-use crate::solver::{Pool, SolverError, Stop};
-use crate::term::Dialect;
+use crate::logic::Dialect;
+use crate::semantics::Instance;
+use crate::smt::{Pool, SolverError, Stop};
 
 #[derive(Args, Debug)]
 pub(super) struct ExportArgs {
@@ -57,7 +57,7 @@ pub(super) fn run(args: &ExportArgs) -> Result<Exit, Failure> {
 fn proof(args: &ExportArgs, job: &Job, dialect: Dialect) -> Result<Exit, Failure> {
     let folder = ProofFolder::check(args.output.as_deref(), job, dialect)?;
     let prove = |pool: &Pool, stop: &Stop| {
-        prove::proof_files(&job.algorithm, &job.request, dialect, pool, stop)
+        driver::proof_files(&job.algorithm, &job.request, dialect, pool, stop)
     };
     infer::from_proof(&args.job, job, prove, |proof, pool| {
         folder.write(&proof, pool.program())

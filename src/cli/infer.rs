@@ -5,13 +5,13 @@ use super::job::{Job, JobArgs};
 use super::progress::Meter;
 use super::target::Target;
 use super::{output, signals};
-use crate::prove::{self, Engine, Product, Refusal, Verification};
+use crate::driver::{self, Engine, Product, Refusal, Verification};
 use crate::report::verdicts;
-use crate::solver::{Pool, Stop};
+use crate::smt::{Pool, Stop};
 
 pub(super) fn run(args: &JobArgs) -> Result<Exit, Failure> {
     let job = Job::of(args, Target::load(&args.target)?)?;
-    let infer = |pool: &Pool, stop: &Stop| prove::infer(&job.algorithm, &job.request, pool, stop);
+    let infer = |pool: &Pool, stop: &Stop| driver::infer(&job.algorithm, &job.request, pool, stop);
     from_proof(args, &job, infer, |block, _| {
         output::print(&format!("{}\n", block.result.trim_end()))
     })

@@ -5,10 +5,10 @@ use clap::{Args, ValueHint};
 use super::exit::Failure;
 use super::settings::{self, Assignment, Seconds, Settings, Sizes};
 use super::target::Target;
-use crate::model::Algorithm;
-use crate::prove::{Engine, Refusal, Request, Verification};
+use crate::driver::{Engine, Refusal, Request, Verification};
+use crate::lang::Algorithm;
 use crate::report::verdicts::Summary;
-use crate::solver::{Pool, SolverProgram};
+use crate::smt::{Pool, SolverProgram};
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct JobArgs {

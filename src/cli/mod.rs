@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
-use crate::solver::{PINNED_Z3, await_exits, install_z3, installed_z3};
+use crate::smt::{PINNED_Z3, await_exits, install_z3, installed_z3};
 use exit::{Exit, Failure};
 
 /// Enough for the deepest recursion over the largest file. Only what is touched is ever mapped.

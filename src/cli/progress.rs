@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::job::Job;
 use super::output;
-use crate::prove::{Doubt, Finding, Progress, Size, Verdict};
+use crate::driver::{Doubt, Finding, Progress, Size, Verdict};
 use crate::report::verdicts::sizes_text;
 
 const TICK: Duration = Duration::from_millis(100);

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::exit::Failure;
 use super::job::Job;
 use super::output;
-use crate::model::Property;
-use crate::prove::{self, Product, ProofFile, Remark, Size};
+use crate::driver::{self, Product, ProofFile, Remark, Size};
+use crate::lang::Property;
+use crate::logic::Dialect;
 use crate::report::verdicts::{set_params, sizes_text};
-use crate::solver::SolverProgram;
-use crate::term::Dialect;
+use crate::smt::SolverProgram;
 
 const MANIFEST: &str = "manifest.json";
 const FORMAT: u32 = 1;
@@ -146,7 +146,7 @@ impl<'a> ProofFolder<'a> {
         let Job {
             algorithm, request, ..
         } = self.job;
-        let (sizes, _) = prove::admitted_sizes(algorithm, request)
+        let (sizes, _) = driver::admitted_sizes(algorithm, request)
             .map_err(|refusal| self.job.refused(refusal))?;
         let params = set_params(algorithm, request);
         let manifest = Manifest {

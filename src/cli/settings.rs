@@ -10,10 +10,9 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::exit::Failure;
+use crate::driver::{DEFAULT_TIMEOUT, Engine, Request, Size};
 use crate::export::{Bounds, DEFAULT_VALUES};
-use crate::model::{Algorithm, Int, Property};
-use crate::prove::{DEFAULT_TIMEOUT, Engine, Request, Size};
-use crate::source::closest;
+use crate::lang::{Algorithm, Int, Property, closest};
 
 /// How many different n one command may ask for.
 pub(crate) const MAX_SIZES: u64 = 10_000;

@@ -11,7 +11,7 @@ use signal_hook::low_level::emulate_default_handler;
 
 use super::exit::Exit;
 use super::output;
-use crate::solver::Stop;
+use crate::smt::Stop;
 
 /// A signal this soon after the first is its echo: `timeout` signals a process, then its group.
 const ECHO: Duration = Duration::from_millis(500);

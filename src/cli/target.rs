@@ -6,8 +6,7 @@ use super::bundled;
 use super::config::Config;
 use super::exit::Failure;
 use super::settings::Settings;
-use crate::model::{self, Algorithm};
-use crate::source::{Diagnostic, Source};
+use crate::lang::{self, Algorithm, Diagnostic, Source};
 
 pub(crate) struct Target {
     pub algorithm: Algorithm,
@@ -43,7 +42,7 @@ impl Target {
         let (source, file) = find(name, config.folder(), |message| {
             Failure::at(config.source(), &Diagnostic::error(message, span))
         })?;
-        let algorithm = model::load(source)?;
+        let algorithm = lang::load(source)?;
         Ok(Self {
             settings: config.settings(&algorithm)?,
             algorithm,
@@ -58,7 +57,7 @@ pub(crate) fn load_algorithm(
     folder: &Path,
 ) -> Result<(Algorithm, Option<PathBuf>), Failure> {
     let (source, file) = find(name, folder, Failure::usage)?;
-    Ok((model::load(source)?, file))
+    Ok((lang::load(source)?, file))
 }
 
 fn find(

@@ -8,9 +8,9 @@ use super::progress::Meter;
 use super::runs::RunFiles;
 use super::target::Target;
 use super::{output, signals, watch};
-use crate::prove::Engine;
+use crate::driver::Engine;
 use crate::report::verdicts;
-use crate::solver::{Stop, StopReason};
+use crate::smt::{Stop, StopReason};
 
 #[derive(Args, Debug)]
 pub(super) struct VerifyArgs {

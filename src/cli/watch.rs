@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::exit::{Exit, Failure};
 use super::target::Target;
 use super::{output, signals};
-use crate::solver::Stop;
-use crate::source::Source;
+use crate::lang::Source;
+use crate::smt::Stop;
 
 /// Files are compared by content: that sees an editor's save by renaming, works on any file
 /// system, and costs nothing at their size.

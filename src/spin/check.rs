@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use super::pan::{Search, Tools};
 use super::trail;
-use crate::export::promela::{Milestone, Model, Subject};
-use crate::interpret::{execute, shrink};
-use crate::model::Property;
-use crate::prove::{
+use crate::driver::{
     Doubt, Engine, Finding, Progress, Refusal, Remark, Size, Verdict, Verification,
 };
-use crate::solver::{SolverError, Stop, StopReason};
+use crate::export::promela::{Milestone, Model, Subject};
+use crate::lang::Property;
+use crate::semantics::{execute, shrink};
+use crate::smt::{SolverError, Stop, StopReason};
 
 /// Adds a finding for each of the subject's properties.
 pub(super) fn check(

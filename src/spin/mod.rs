@@ -6,12 +6,12 @@ mod trail;
 
 use itertools::Itertools;
 
+use crate::driver::{Progress, Refusal, Request, Size, Verification, admitted_sizes};
 use crate::export::Bounds;
 use crate::export::promela::{Audience, Subject};
-use crate::interpret::Instance;
-use crate::model::Algorithm;
-use crate::prove::{Progress, Refusal, Request, Size, Verification, admitted_sizes};
-use crate::solver::Stop;
+use crate::lang::Algorithm;
+use crate::semantics::Instance;
+use crate::smt::Stop;
 
 /// Whether the asynchronous model's induction lacks hints that the caller could infer.
 pub(crate) fn wants_hints(algorithm: &Algorithm) -> bool {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use crate::export::promela::Milestone;
-use crate::solver::{SolverError, Stop, run_guarded};
+use crate::smt::{SolverError, Stop, run_guarded};
 
 const MODEL: &str = "model.pml";
 const COMPILERS: [&str; 3] = ["cc", "gcc", "clang"];

@@ -1,8 +1,8 @@
 //! From what a model prints along a trail to a run of our own.
 
 use crate::export::promela::Event;
-use crate::interpret::{Instance, PhaseChoices, Run, Start, Turn, Value};
-use crate::model::{Algorithm, Base, Type};
+use crate::lang::{Algorithm, Base, Type};
+use crate::semantics::{Instance, PhaseChoices, Run, Start, Turn, Value};
 
 /// The run that `replay` tells of. A process that takes no turn, having crashed, hears nobody.
 pub(super) fn run_of(

@@ -12,11 +12,11 @@ use serde::Serialize;
 use super::exit::{Exit, Failure};
 use super::output;
 use super::verify::Format;
-use crate::interpret::Run;
-use crate::model::{Algorithm, Property};
-use crate::prove::{Verdict, Verification};
+use crate::driver::{Verdict, Verification};
+use crate::lang::{Algorithm, Property};
 use crate::report::runs::{Claim, Story, html, itf};
 use crate::report::verdicts::failure_json;
+use crate::semantics::Run;
 
 /// The version of the JSON reports of both commands.
 const FORMAT: u32 = 1;

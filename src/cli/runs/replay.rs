@@ -13,10 +13,10 @@ use crate::cli::exit::{Exit, Failure};
 use crate::cli::settings::{Assignment, Settings, property_named};
 use crate::cli::target::Target;
 use crate::cli::verify::Format;
-use crate::interpret::Departure;
-use crate::model::{Algorithm, Property};
-use crate::prove::Size;
+use crate::driver::Size;
+use crate::lang::{Algorithm, Property};
 use crate::report::runs::{Claim, Replay, Story, Trace};
+use crate::semantics::Departure;
 
 const MAX_TRACE_BYTES: u64 = 256 << 20;
 

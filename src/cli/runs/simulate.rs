@@ -14,11 +14,10 @@ use crate::cli::settings::{self, Assignment, Settings};
 use crate::cli::signals;
 use crate::cli::target::Target;
 use crate::cli::verify::Format;
-use crate::interpret::{self, Instance, Limits, MAX_EXPLORED_N, MAX_RUN_N, Run};
-use crate::model::{Algorithm, Property};
-use crate::prove::{Request, Size};
+use crate::driver::{Request, Size};
+use crate::lang::{Algorithm, Diagnostic, Property};
 use crate::report::runs::{Claim, Story};
-use crate::source::Diagnostic;
+use crate::semantics::{self, Instance, Limits, MAX_EXPLORED_N, MAX_RUN_N, Run};
 
 /// Unless n is given, it is the first of these that the parameter conditions allow.
 const USUAL_SIZES: [usize; 12] = [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 2, 1];
@@ -166,11 +165,11 @@ fn instances(
     };
     let mut rng = Rng::with_seed(request.seed.into());
     let found = (sizes.iter())
-        .map(|&n| interpret::random_instances(algorithm, n, &request.params, &mut rng));
+        .map(|&n| semantics::random_instances(algorithm, n, &request.params, &mut rng));
     found.into_iter().find(|it| !it.is_empty()).ok_or_else(|| {
         let n = sizes[0];
         let params = request.params.iter().cloned().collect();
-        let broken = Option::map(params, |params| interpret::admits(algorithm, &Instance { n, params }));
+        let broken = Option::map(params, |params| semantics::admits(algorithm, &Instance { n, params }));
         match broken {
             Some(Err(span)) => {
                 let message = format!("the parameters break this condition at n = {n}");
@@ -202,8 +201,8 @@ impl Simulation<'_> {
         let mut sample: Option<(usize, Run)> = None;
         while made < runs && stop.reason().is_none() {
             let instance = &self.instances[rng.usize(..self.instances.len())];
-            let run = interpret::random_run(algorithm, instance, self.phases, &mut rng);
-            let execution = interpret::execute(algorithm, &run).map_err(internal_error)?;
+            let run = semantics::random_run(algorithm, instance, self.phases, &mut rng);
+            let execution = semantics::execute(algorithm, &run).map_err(internal_error)?;
             let first = |phases: usize| Run {
                 phases: run.phases[..phases].to_vec(),
                 ..run.clone()
@@ -277,7 +276,7 @@ impl Simulation<'_> {
             phases: self.phases,
             budget,
         };
-        let found = interpret::explore(algorithm, instance, &self.request.properties, limits);
+        let found = semantics::explore(algorithm, instance, &self.request.properties, limits);
         let (phases, states) = (
             counted(found.phases, "phase"),
             counted(found.states, "state"),
@@ -304,14 +303,14 @@ impl Simulation<'_> {
     fn report(&self, args: &SimulateArgs, mut findings: Findings) -> Result<Exit, Failure> {
         let (algorithm, n) = (self.algorithm, self.n());
         for (&property, run) in &mut findings.violations {
-            *run = interpret::shrink_with_params(
+            *run = semantics::shrink_with_params(
                 algorithm,
                 run.clone(),
                 property,
                 &self.request.params,
                 &|| false,
             );
-            let execution = interpret::execute(algorithm, run).map_err(internal_error)?;
+            let execution = semantics::execute(algorithm, run).map_err(internal_error)?;
             (execution.violation(algorithm, property))
                 .ok_or_else(|| internal_error("it breaks nothing"))?;
         }

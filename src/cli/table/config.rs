@@ -17,10 +17,9 @@ use crate::cli::config::{read_toml, solver_in};
 use crate::cli::exit::Failure;
 use crate::cli::settings::{self, Seconds, Sizes, param_index, property_named};
 use crate::cli::target::load_algorithm;
-use crate::model::Algorithm;
-use crate::prove::{DEFAULT_TIMEOUT, Engine, Size};
+use crate::driver::{DEFAULT_TIMEOUT, Engine, Size};
+use crate::lang::{Algorithm, Diagnostic, Source, Span};
 use crate::report::sweep::{Place, Processes};
-use crate::source::{Diagnostic, Source, Span};
 
 const MAX_CELLS: usize = 100_000;
 const DEFAULT_REPEATS: usize = 3;

@@ -1,8 +1,7 @@
 //! The values that a sweep gives one parameter, which may follow n.
 
-use crate::model::{self, Expr, ExprKind, Int};
+use crate::lang::{self, Expr, ExprKind, Int, Source};
 use crate::report::sweep::Processes;
-use crate::source::Source;
 
 const MAX_VALUES: i64 = 10_000;
 
@@ -50,7 +49,7 @@ impl Values {
 /// Reads it as an initial value, which may speak of `n` and of nothing that changes.
 fn expression(text: &str) -> Result<Expr, String> {
     let file = format!("algorithm Grid var x: int := ({text}\n) round r {{ }}");
-    match model::load(Source::new("", file)) {
+    match lang::load(Source::new("", file)) {
         Ok(mut algorithm) => Ok(algorithm.vars.swap_remove(0).init),
         Err(_) => Err(expected()),
     }

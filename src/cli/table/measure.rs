@@ -10,7 +10,7 @@ use super::memory;
 use super::task::Task;
 use crate::cli::exit::Failure;
 use crate::report::sweep::{Measured, Outcome};
-use crate::solver::{SolverError, Stop, run_guarded};
+use crate::smt::{SolverError, Stop, run_guarded};
 
 /// How long after its time-out a run is killed if it has not ended by itself.
 const GRACE: Duration = Duration::from_secs(5);

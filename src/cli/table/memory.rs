@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::solver::Stop;
+use crate::smt::Stop;
 
 const INTERVAL: Duration = Duration::from_millis(10);
 

@@ -8,7 +8,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use super::task::SPIN;
 use crate::cli::exit::Failure;
 use crate::report::sweep::Origin;
-use crate::solver::{SolverProgram, Stop, run_guarded};
+use crate::smt::{SolverProgram, Stop, run_guarded};
 
 pub(super) struct Origins {
     hardware: String,

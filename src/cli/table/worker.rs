@@ -11,11 +11,11 @@ use crate::cli::exit::{Exit, Failure};
 use crate::cli::job::Job;
 use crate::cli::output;
 use crate::cli::settings::{Assignment, Seconds, Settings, Sizes};
-use crate::model;
-use crate::prove::{Doubt, Finding, Size, Verdict};
+use crate::driver::{Doubt, Finding, Size, Verdict};
+use crate::lang;
+use crate::lang::Source;
 use crate::report::sweep::{Measured, Outcome, Processes};
-use crate::solver::{Stop, await_exits};
-use crate::source::Source;
+use crate::smt::{Stop, await_exits};
 
 pub(in crate::cli) fn run(task_file: &Path) -> Result<Exit, Failure> {
     let json = std::fs::read(task_file).map_err(Failure::usage)?;
@@ -33,7 +33,7 @@ pub(in crate::cli) fn run(task_file: &Path) -> Result<Exit, Failure> {
 
 fn measure(task: &Task) -> Result<Measured, Failure> {
     let start = Instant::now();
-    let algorithm = model::load(Source::new(&task.place.algorithm, &*task.text))?;
+    let algorithm = lang::load(Source::new(&task.place.algorithm, &*task.text))?;
     let job = Job::new(algorithm, settings(task)?)?;
     let (verification, _) = job.verify(&Stop::new(), &|_| {})?;
     let elapsed = start.elapsed();

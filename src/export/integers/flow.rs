@@ -1,9 +1,8 @@
 //! The data flow of integers through a file.
 
 use super::{Integers, LIMIT, PATIENCE, Range, Ranking, small};
-use crate::interpret::Instance;
-use crate::model::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Slot, Stmt, StmtKind};
-use crate::source::Span;
+use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Slot, Span, Stmt, StmtKind};
+use crate::semantics::Instance;
 
 /// What an `int` can be: a number in `range`, or also a past `phase` if it is a `stamp`.
 #[derive(Clone, Copy, PartialEq)]

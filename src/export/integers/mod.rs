@@ -8,9 +8,9 @@ mod flow;
 
 use self::flow::{Abstract, Flow};
 use super::Bounds;
-use crate::interpret::Instance;
-use crate::model::{Algorithm, Expr, Int};
-use crate::prove::Refusal;
+use crate::driver::Refusal;
+use crate::lang::{Algorithm, Expr, Int};
+use crate::semantics::Instance;
 
 /// The bound on phases where the integers need one and the user gave none.
 pub(crate) const DEFAULT_PHASES: usize = 4;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Plan;
 use super::steps::Step;
 use super::text::Text;
-use crate::model::{Algorithm, Domain, Expr, ExprKind, FoldOp, Slot};
+use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Slot};
 
 pub(super) struct Clause<'a> {
     /// The good phase that it belongs to, from 1; `None` for an assumption.

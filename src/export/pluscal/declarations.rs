@@ -8,7 +8,7 @@ use super::Plan;
 use super::participant::Turn;
 use super::steps::Page;
 use crate::export::integers::Range;
-use crate::model::{Base, Coordinator, Type};
+use crate::lang::{Base, Coordinator, Type};
 
 /// They come before the file's names, which their parameters therefore cannot hide.
 const OPERATORS: &str = r"procs == 1..n

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::names::Names;
 use super::text::{Grip, Text};
-use crate::model::{
+use crate::lang::{
     Algorithm, Base, Coordinator, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot,
 };
 

@@ -19,10 +19,9 @@ use self::names::{Names, module_name};
 use self::steps::{Page, Step};
 use super::Bounds;
 use super::integers::Integers;
-use crate::interpret::Instance;
-use crate::model::{Algorithm, Expr, Property, Stmt};
-use crate::prove::Refusal;
-use crate::source::Span;
+use crate::driver::Refusal;
+use crate::lang::{Algorithm, Expr, Property, Span, Stmt};
+use crate::semantics::Instance;
 
 /// TLC wants the two texts side by side, as `{name}.tla` and `{name}.cfg`.
 pub(crate) struct Module {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::export::ascii::identifier;
-use crate::model::{Algorithm, Property};
+use crate::lang::{Algorithm, Property};
 
 const KEYWORDS: &str = "\
     ACTION ASSUME ASSUMPTION AXIOM BOOLEAN BY CASE CHOOSE CONSTANT CONSTANTS COROLLARY DEF \

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Plan;
 use super::steps::{Labelled, Step};
-use crate::model::{Coordinator, Timing};
+use crate::lang::{Coordinator, Timing};
 
 impl Plan<'_> {
     pub(super) fn reads_phase(&self) -> bool {

@@ -9,7 +9,7 @@ use super::clauses::where_active;
 use super::expr::Scope;
 use super::steps::{Labelled, Step, add_labels, fit_one_label};
 use super::text::Text;
-use crate::model::{Expr, ExprKind, SendRule, Site, Stmt, StmtKind};
+use crate::lang::{Expr, ExprKind, SendRule, Site, Stmt, StmtKind};
 
 pub(super) fn steps(plan: &Plan, turns: Vec<Turn>) -> Vec<Labelled> {
     let mut body = Vec::new();

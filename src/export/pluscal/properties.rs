@@ -6,7 +6,7 @@ use super::declarations::Variable;
 use super::steps::Page;
 use super::text::{Grip, Text};
 use super::{Plan, round_expressions};
-use crate::model::{Base, Coordinator, Expr, ExprKind, Property, Slot};
+use crate::lang::{Base, Coordinator, Expr, ExprKind, Property, Slot};
 
 pub(super) fn invariants(page: &mut Page, plan: &Plan) {
     page.comment(

@@ -10,7 +10,7 @@ use super::network::Judge;
 use super::symbols::{Storage, ascii};
 use super::voice::Event;
 use super::writer::Writer;
-use crate::model::Slot;
+use crate::lang::Slot;
 
 impl Writer<'_> {
     /// The mailboxes, the processes and `init`.

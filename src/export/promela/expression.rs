@@ -5,9 +5,9 @@ use super::code::bare;
 use super::network::{Knowledge, cells_read};
 use super::symbols::Storage;
 use super::writer::{Writer, literal};
+use crate::driver::Refusal;
 use crate::export::integers::small;
-use crate::model::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site};
-use crate::prove::Refusal;
+use crate::lang::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site};
 
 /// A use of `suspected` keeps its answers as the bits of one integer.
 const MAX_ANSWERS: usize = 30;

@@ -9,7 +9,7 @@ use super::expression::Scope;
 use super::liveness::vars_read;
 use super::writer::{Writer, literal};
 use crate::export::integers::{Integers, Range};
-use crate::model::{Base, Expr, Property, Slot, Type};
+use crate::lang::{Base, Expr, Property, Slot, Type};
 
 /// Each value of an `int` variable is one more start to try.
 const MAX_INT_VALUES: i64 = 64;

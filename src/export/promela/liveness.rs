@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Algorithm, Expr, ExprKind, Round, Slot, Stmt, StmtKind};
+use crate::lang::{Algorithm, Expr, ExprKind, Round, Slot, Stmt, StmtKind};
 
 type Vars = BTreeSet<usize>;
 

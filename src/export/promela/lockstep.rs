@@ -9,7 +9,7 @@ use super::network::Judge;
 use super::symbols::Storage;
 use super::voice::{Event, Milestone};
 use super::writer::Writer;
-use crate::model::{Coordinator, ExprKind, Property, Slot, Timing};
+use crate::lang::{Coordinator, ExprKind, Property, Slot, Timing};
 
 struct Judges {
     assumptions: Judge,

@@ -21,10 +21,9 @@ use self::network::cells_read;
 use self::writer::Writer;
 use super::Bounds;
 use super::integers::{Integers, Range};
-use crate::interpret::{Instance, admits};
-use crate::model::{Algorithm, Base, Expr, Property};
-use crate::prove::Refusal;
-use crate::source::Span;
+use crate::driver::Refusal;
+use crate::lang::{Algorithm, Base, Expr, Property, Span};
+use crate::semantics::{Instance, admits};
 
 /// A set of processes is kept as the bits of one integer.
 const MAX_N: usize = 30;

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::expression::{Scope, is_total};
 use super::symbols::Storage;
 use super::writer::Writer;
-use crate::model::{Domain, Expr, ExprKind, Fold, FoldOp, Slot};
+use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Slot};
 
 /// The round and the receiver of each heard-of set that an expression reads.
 pub(super) fn cells_read(expr: &Expr) -> Vec<(usize, &Expr)> {

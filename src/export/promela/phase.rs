@@ -5,7 +5,7 @@ use super::network::Judge;
 use super::symbols::{Storage, ascii};
 use super::voice::{Event, Milestone};
 use super::writer::{Writer, literal};
-use crate::model::{Coordinator, Property, Slot};
+use crate::lang::{Coordinator, Property, Slot};
 
 /// The properties of decisions, each with the flag that records its failure.
 const FAILURES: [(Property, &str); 3] = [

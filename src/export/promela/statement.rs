@@ -5,7 +5,7 @@ use super::expression::{Scope, Suspicion};
 use super::symbols::ascii;
 use super::voice::Event;
 use super::writer::Writer;
-use crate::model::{Base, Expr, SendRule, Site, Slot, Stmt, StmtKind, Type};
+use crate::lang::{Base, Expr, SendRule, Site, Slot, Stmt, StmtKind, Type};
 
 /// The scope of a round's statements, and whether any so far may have changed the process.
 struct Progress {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::Audience;
 use super::symbols::ascii;
 use super::writer::Writer;
-use crate::model::{Base, Type};
+use crate::lang::{Base, Type};
 
 /// A line `@KIND NUMBERS` in the replay of a trail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

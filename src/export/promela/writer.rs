@@ -6,10 +6,9 @@ use super::code::{Step, bare, is_determined};
 use super::liveness::{live_vars, round_exprs, slots_read, vars_read};
 use super::symbols::{Storage, Symbols};
 use super::{Audience, Subject};
+use crate::driver::Refusal;
 use crate::export::integers::{Integers, Range, small};
-use crate::model::{Algorithm, Base, Coordinator, Expr, Property, Slot, Type};
-use crate::prove::Refusal;
-use crate::source::Span;
+use crate::lang::{Algorithm, Base, Coordinator, Expr, Property, Slot, Span, Type};
 
 pub(super) struct Writer<'a> {
     pub algorithm: &'a Algorithm,

@@ -3,10 +3,9 @@
 use serde::{Serialize, Serializer};
 
 use super::Story;
-use crate::interpret::Run;
-use crate::model::{Algorithm, Property};
-use crate::prove::{Finding, Size, Verdict};
-use crate::source::Span;
+use crate::driver::{Finding, Size, Verdict};
+use crate::lang::{Algorithm, Property, Span};
+use crate::semantics::Run;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Claim {

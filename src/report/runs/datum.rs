@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::interpret::{Process, ProcessState, Value};
-use crate::model::{Algorithm, Base, Int, Round, Type};
+use crate::lang::{Algorithm, Base, Int, Round, Type};
+use crate::semantics::{Process, ProcessState, Value};
 
 /// A value that means the same without the algorithm.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::datum::{Datum, Name, Record, message_record, state_record};
 use super::story::{Story, start_records};
-use crate::interpret::{Effects, Execution, Run, Turn, execute_prefix};
-use crate::model::{Algorithm, Int, Property};
+use crate::lang::{Algorithm, Int, Property};
+use crate::semantics::{Effects, Execution, Run, Turn, execute_prefix};
 
 /// Of what heardof puts in a trace. A change that an older reader would misread raises it.
 pub(super) const VERSION: &str = "1";

@@ -8,8 +8,7 @@ use super::diagram::Diagram;
 use super::story::{PhaseStory, RoundStory, TurnStory};
 use super::text::UNREACHABLE;
 use super::{Claim, Story};
-use crate::model::Algorithm;
-use crate::source::{Source, Span};
+use crate::lang::{Algorithm, Source, Span};
 
 /// `sample` is a run that belongs to no claim.
 pub(crate) fn html(

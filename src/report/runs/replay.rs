@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::datum::{Datum, Name, Record, state_record};
 use super::story::start_records;
 use super::trace::{Outcome, SavedRound, SavedTurn, Trace};
-use crate::interpret::{
-    Departure, Effects, Execution, Instance, Moment, PhaseChoices, ProcessState,
+use crate::lang::{Algorithm, Int, Round};
+use crate::semantics::{
+    Departure, Effects, Execution, Instance, Moment, PhaseChoices, ProcessState, Run, Start, Turn,
+    coordinator_by_rotation, execute_prefix, retrace,
 };
-use crate::interpret::{Run, Start, Turn, coordinator_by_rotation, execute_prefix, retrace};
-use crate::model::{Algorithm, Int, Round};
 
 pub(crate) struct Replay {
     /// The trace's inputs and deliveries, for as many phases as the algorithm allows them.

@@ -7,12 +7,11 @@ use serde::Serialize;
 
 use super::datum::{Datum, Name, Record, message_record, state_record};
 use super::summary;
-use crate::interpret::{
+use crate::driver::FailedStep;
+use crate::lang::{Algorithm, Property, Span, StmtKind};
+use crate::semantics::{
     Execution, Moment, Process, Run, Start, Turn, Violation, execute_prefix, inputs_matter,
 };
-use crate::model::{Algorithm, Property, StmtKind};
-use crate::prove::FailedStep;
-use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Story {

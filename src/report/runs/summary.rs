@@ -3,11 +3,10 @@
 use itertools::Itertools;
 
 use super::datum::{Name, listed};
-use crate::interpret::{
+use crate::lang::{Algorithm, Expr, Int, Span};
+use crate::semantics::{
     Cause, Decision, Execution, RunError, State, Undefined, Violation, culprit,
 };
-use crate::model::{Algorithm, Expr, Int};
-use crate::source::Span;
 
 /// The most characters that a sentence quotes from the file.
 const LONGEST_QUOTATION: usize = 60;

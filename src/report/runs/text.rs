@@ -7,9 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::datum::{Datum, Name, Record, bracketed, listed};
 use super::story::{PhaseStory, Story, TurnStory};
-use crate::interpret::Run;
-use crate::model::{Algorithm, Property};
-use crate::prove::FailedStep;
+use crate::driver::FailedStep;
+use crate::lang::{Algorithm, Property};
+use crate::semantics::Run;
 
 /// Leaves room to indent the table within 100 columns.
 const WIDTH: usize = 96;

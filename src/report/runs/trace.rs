@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::datum::{Datum, Name, Record};
 use super::itf::{Document, Fields, Integer, Map, Step, VERSION};
-use crate::interpret::{MAX_RUN_N, Process, Turn};
-use crate::model::Int;
+use crate::lang::Int;
+use crate::semantics::{MAX_RUN_N, Process, Turn};
 
 pub(crate) struct Trace {
     /// The property that the run broke when it was saved.

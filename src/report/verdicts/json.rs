@@ -6,10 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Summary, set_params};
-use crate::model::{Algorithm, Int};
-use crate::prove::{Finding, Size, Verdict};
+use crate::driver::{Finding, Size, Verdict};
+use crate::lang::{Algorithm, Int, Span};
 use crate::report::runs::Story;
-use crate::source::Span;
 
 const FORMAT: u32 = 1;
 

@@ -4,9 +4,9 @@ mod json;
 mod names;
 mod text;
 
-use crate::model::{Algorithm, Int};
-use crate::prove::{Request, Verification};
-use crate::solver::SolverProgram;
+use crate::driver::{Request, Verification};
+use crate::lang::{Algorithm, Int};
+use crate::smt::SolverProgram;
 
 pub(crate) use json::{failure_json, json};
 pub(crate) use names::sizes_text;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::prove::{Doubt, Engine, Size, Verdict};
+use crate::driver::{Doubt, Engine, Size, Verdict};
 
 impl Verdict {
     pub fn name(&self) -> &'static str {

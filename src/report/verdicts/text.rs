@@ -8,12 +8,11 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Summary, set_params, sizes_text};
-use crate::interpret::Run;
-use crate::model::{Algorithm, Property};
-use crate::prove::{Doubt, Engine, Finding, Remark, Size, Verdict};
+use crate::driver::{Doubt, Engine, Finding, Remark, Size, Verdict};
+use crate::lang::{Algorithm, Diagnostic, Property, Severity};
 use crate::report::runs::{Story, failed_step_text, run_text};
-use crate::solver::StopReason;
-use crate::source::{Diagnostic, Severity};
+use crate::semantics::Run;
+use crate::smt::StopReason;
 
 const WIDTH: usize = 100;
 /// A longer list of n gets a line of its own.

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-const ORDER: [&str; 14] = [
-    "source",
-    "syntax",
-    "model",
-    "interpret",
-    "term",
-    "solver",
-    "encode",
-    "prove",
+const ORDER: [&str; 15] = [
+    "lang",
+    "semantics",
+    "smt",
+    "logic",
+    "kernel",
+    "tactics",
+    "infer",
+    "search",
+    "driver",
     "export",
     "spin",
     "report",
@@ -87,5 +88,5 @@ fn only_the_solver_module_uses_rsmt2() {
     let users = files().into_iter().filter(|file| file.2.contains("rsmt2"));
     let users: Vec<String> = users.map(|(_, module, _)| module).collect();
     assert!(!users.is_empty());
-    assert!(users.iter().all(|module| module == "solver"), "{users:?}");
+    assert!(users.iter().all(|module| module == "smt"), "{users:?}");
 }

@@ -1,0 +1,47 @@
+//! The argument positions that a process flows into. A statement about all processes is worth
+//! making of one only if both speak of the same position, such as the receiver in some round.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use crate::logic::{Func, Meaning, Node, Terms};
+
+#[derive(Default)]
+pub(super) struct Ports {
+    /// By function, and then by variable of its meaning.
+    reached: FxHashMap<Func, Vec<FixedBitSet>>,
+    count: usize,
+}
+
+impl Ports {
+    /// Takes in the functions that are new in `terms`.
+    pub fn extend(&mut self, terms: &Terms) {
+        for func in terms.funcs().skip(self.reached.len()) {
+            let function = terms.function(func);
+            let mut reached = vec![FixedBitSet::new(); function.arity + 2];
+            for ports in reached
+                .iter_mut()
+                .take(function.arity)
+                .filter(|_| matches!(function.meaning, Meaning::Free(_)))
+            {
+                ports.grow_and_insert(self.count);
+                self.count += 1;
+            }
+            for part in terms.parts(&function.meaning.terms()) {
+                let Node::Apply(inner, args) = terms.node(part) else {
+                    continue;
+                };
+                for (position, arg) in args.iter().enumerate() {
+                    if let Node::Var(variable) = terms.node(*arg) {
+                        reached[*variable].union_with(self.reached(*inner, position));
+                    }
+                }
+            }
+            self.reached.insert(func, reached);
+        }
+    }
+
+    pub fn reached(&self, func: Func, variable: usize) -> &FixedBitSet {
+        &self.reached[&func][variable]
+    }
+}

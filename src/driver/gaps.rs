@@ -1,0 +1,81 @@
+//! An assumption or a good phase that is undefined counts as false, which quietly narrows a proof.
+
+use itertools::Itertools;
+
+use super::board::Board;
+use super::check::{Outcome, Setting};
+use super::prover::Prover;
+use super::{Remark, Request};
+use crate::lang::{Algorithm, Expr, Property};
+use crate::logic::{Encoder, Placed, Sharing, Sort};
+
+/// A place that was not shown to be defined in every phase that the rest of the file allows.
+pub(super) struct Gap {
+    pub warning: Remark,
+    is_in_good_phase: bool,
+}
+
+impl Gap {
+    pub fn narrows(&self, property: Property) -> bool {
+        !self.is_in_good_phase || property == Property::Termination
+    }
+}
+
+pub(super) fn gaps(algorithm: &Algorithm, request: &Request, setting: Setting) -> Vec<Gap> {
+    let board = Board::new(&[], setting.stop, &|_| {});
+    let mut prover = Prover::new(algorithm, request, setting, &board);
+    prover.checker.hurry();
+    let assumptions = algorithm.assumptions.iter().map(|formula| (formula, false));
+    let good_phases = algorithm.good_phases.iter();
+    let mut found = Vec::new();
+    for (formula, is_in_good_phase) in
+        assumptions.chain(good_phases.map(|good| (&good.formula, true)))
+    {
+        for Placed { term, span } in unexcluded_faults(&mut prover.obligations.encoder, formula) {
+            let obligation = prover.obligations.impossible([term]);
+            if matches!(prover.settle(&obligation), Outcome::Holds(_)) {
+                continue;
+            }
+            let message = if is_in_good_phase {
+                "this may be undefined, and a phase in which it is does not count as good"
+            } else {
+                "this may be undefined, and no proof covers a phase in which it is"
+            };
+            found.push(Gap {
+                warning: Remark {
+                    span: Some(span),
+                    ..Remark::new(message)
+                },
+                is_in_good_phase,
+            });
+        }
+    }
+    found
+}
+
+/// When a part of the formula is undefined in a phase in which no assumption is plainly false.
+fn unexcluded_faults(encoder: &mut Encoder, formula: &Expr) -> Vec<Placed> {
+    let (first, phase) = (
+        encoder.terms.int(1),
+        encoder.terms.fresh("phase", 0, Sort::Int),
+    );
+    let state = encoder.stateless(phase);
+    let environment = encoder.environment(&state, &Sharing::none(encoder.algorithm));
+    let moment = state.under(&environment);
+    let mut faults = encoder.faults(formula, moment);
+    if faults.is_empty() {
+        return faults;
+    }
+    let mut allowed = vec![encoder.terms.at_most(first, phase)];
+    for assumption in &encoder.algorithm.assumptions {
+        let faults = encoder.faults(assumption, moment);
+        let mut ways = faults.iter().map(|fault| fault.term).collect_vec();
+        ways.push(encoder.holds(assumption, moment));
+        allowed.push(encoder.terms.or(ways));
+    }
+    let allowed = encoder.terms.and(allowed);
+    for fault in &mut faults {
+        fault.term = encoder.terms.and([allowed, fault.term]);
+    }
+    faults
+}

@@ -1,0 +1,113 @@
+//! What verification found.
+
+use std::time::Duration;
+
+use super::{Engine, Size};
+use crate::lang::{Int, Property, Span};
+use crate::semantics::Run;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Verification {
+    /// One for each n and property, in the order of the request.
+    pub findings: Vec<Finding>,
+    /// The requested n at which the parameters that were set break their conditions.
+    pub skipped: Vec<u64>,
+    pub warnings: Vec<Remark>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub size: Size,
+    pub property: Property,
+    pub verdict: Verdict,
+    /// The engine that gave the verdict; never `Auto`.
+    pub engine: Engine,
+    /// From the start of the work on this n until the verdict.
+    pub elapsed: Duration,
+    /// A proof for all n gave this verdict, and `elapsed` is that proof's time.
+    pub from_all: bool,
+    /// The terms in the largest query behind the verdict.
+    pub formula_size: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Verdict {
+    Proved,
+    /// The interpreter has replayed the run.
+    Violated(Box<Run>),
+    /// No violation within these bounds.
+    Bounded(String),
+    Unknown(Doubt, Remark),
+    Vacuous(Remark),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    /// The method ran to its end without an answer.
+    Inconclusive,
+    TimedOut,
+    Interrupted,
+    /// A broken solver or an internal error.
+    Fault,
+}
+
+/// A sentence for the user, with what illustrates it.
+#[derive(Clone, Debug)]
+pub(crate) struct Remark {
+    pub message: String,
+    /// The place in the algorithm's source, such as a hint's failing conjunct.
+    pub span: Option<Span>,
+    pub step: Option<Box<FailedStep>>,
+}
+
+impl Remark {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            span: None,
+            step: None,
+        }
+    }
+}
+
+/// An obligation's counterexample on a small n.
+#[derive(Clone, Debug)]
+pub(crate) struct FailedStep {
+    pub run: Run,
+    /// The `v` of `locked v`, if the obligation speaks of it.
+    pub locked_value: Option<Int>,
+}
+
+/// A request that cannot be run: the user's to mend.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    pub message: String,
+    pub span: Option<Span>,
+}
+
+/// What happens during verification, for a progress display.
+#[derive(Clone, Debug)]
+pub(crate) enum Progress<'a> {
+    Started(Size),
+    /// The work now under way, in a few words.
+    Working(&'a str),
+    Found(&'a Finding),
+}
+
+/// One stand-alone file of a finished proof.
+#[derive(Clone, Debug)]
+pub(crate) struct ProofFile {
+    /// ASCII letters, digits and dashes, unique within the proof.
+    pub name: String,
+    /// What its unsatisfiability shows, in one sentence.
+    pub claim: String,
+    pub supports: Vec<Property>,
+    pub lemmas: usize,
+    pub text: String,
+}
+
+/// What was made of a finished proof.
+pub(crate) struct Product<T> {
+    pub result: T,
+    pub warnings: Vec<Remark>,
+}

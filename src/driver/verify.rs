@@ -1,0 +1,108 @@
+//! A whole request: each n in turn.
+
+use itertools::Itertools;
+
+use super::race::{Finished, Job, Proofs, Race};
+use super::sizes::{admitted_sizes, broken_condition, check_engine};
+use super::vacuity::Need;
+use super::{Engine, Product, Progress, Refusal, Remark, Request, Size, Verdict, Verification};
+use crate::lang::Algorithm;
+use crate::smt::{Pool, Stop};
+
+/// If `stop` fires, what is left is `unknown`.
+pub(crate) fn verify(
+    algorithm: &Algorithm,
+    request: &Request,
+    pool: &Pool,
+    stop: &Stop,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Verification, Refusal> {
+    let (sizes, skipped) = admitted_sizes(algorithm, request)?;
+    check_engine(&sizes, request.engine)?;
+    let job = Job {
+        algorithm,
+        request,
+        pool,
+        stop,
+        progress,
+    };
+    let mut known = Proofs::default();
+    if sizes.len() > 1 && job.setting(Size::All, stop).engine != Engine::Exact {
+        progress(Progress::Working("proving it for all n"));
+        known = job.prove_for_all();
+    }
+    let mut verification = Verification {
+        findings: Vec::new(),
+        skipped,
+        warnings: known.warnings.clone(),
+    };
+    let mut refusal = None;
+    for size in sizes {
+        progress(Progress::Started(size));
+        let race = job.race(size, &known);
+        if let Some(reason) = inadmissible(job, &race) {
+            refusal = Some(reason);
+            verification.skipped.extend(job.setting(size, stop).n);
+            continue;
+        }
+        race.findings
+            .iter()
+            .for_each(|finding| progress(Progress::Found(finding)));
+        verification.findings.extend(race.findings);
+        verification.warnings.extend(race.warnings);
+    }
+    verification.skipped.sort_unstable();
+    verification.warnings = distinct(verification.warnings);
+    match refusal {
+        Some(refusal) if verification.findings.is_empty() => Err(refusal),
+        _ => Ok(verification),
+    }
+}
+
+/// The one size of a request that is about a single proof.
+pub(super) fn sole_size(algorithm: &Algorithm, request: &Request) -> Result<Size, Refusal> {
+    let size = match admitted_sizes(algorithm, request)?.0[..] {
+        [only] => only,
+        _ => Size::All,
+    };
+    check_engine(&[size], request.engine)?;
+    Ok(size)
+}
+
+/// The proofs of every property at `size`, or else the verdicts that stand in the way.
+pub(super) fn proofs_at<'a>(
+    job: Job<'a>,
+    size: Size,
+) -> Result<Result<Product<Finished<'a>>, Verification>, Refusal> {
+    let race = job.race(size, &Proofs::default());
+    if let Some(refusal) = inadmissible(job, &race) {
+        return Err(refusal);
+    }
+    if race
+        .findings
+        .iter()
+        .all(|finding| matches!(finding.verdict, Verdict::Proved))
+    {
+        return Ok(Ok(Product {
+            result: race.finished,
+            warnings: distinct(race.warnings),
+        }));
+    }
+    Ok(Err(Verification {
+        findings: race.findings,
+        skipped: Vec::new(),
+        warnings: distinct(race.warnings),
+    }))
+}
+
+fn distinct(warnings: Vec<Remark>) -> Vec<Remark> {
+    let identity = |warning: &Remark| (warning.message.clone(), warning.span);
+    warnings.into_iter().unique_by(identity).collect()
+}
+
+/// The parameters that were set leave no values for the others.
+fn inadmissible(job: Job, race: &Race) -> Option<Refusal> {
+    let reason = race.vacuity.0.get(&Need::Parameters)?.as_ref()?;
+    let is_set = job.request.params.iter().any(Option::is_some);
+    is_set.then(|| broken_condition(job.algorithm, job.request, reason.span))
+}

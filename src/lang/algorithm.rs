@@ -1,0 +1,242 @@
+//! Declarations and statements, with every name resolved to an index.
+
+use std::sync::Arc;
+
+use super::{Expr, Int, Type};
+pub(crate) use crate::lang::syntax::{Coordinator, Timing};
+use crate::lang::{Source, Span};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Algorithm {
+    pub source: Arc<Source>,
+    pub name: String,
+    pub params: Vec<String>,
+    /// The `where` clauses, over `n` and the parameters.
+    pub param_conditions: Vec<Expr>,
+    /// The least and the greatest input.
+    pub inputs: Option<(Int, Int)>,
+    pub coordinator: Option<Coordinator>,
+    pub corruptible: bool,
+    pub enums: Vec<Enum>,
+    pub vars: Vec<Var>,
+    pub rounds: Vec<Round>,
+    /// An assumption that is undefined does not hold.
+    pub assumptions: Vec<Expr>,
+    pub properties: Vec<UserProperty>,
+    /// The `termination` block in order; empty if there is none.
+    pub good_phases: Vec<GoodPhase>,
+    pub hints: Hints,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Enum {
+    pub name: String,
+    pub constants: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Var {
+    pub name: String,
+    pub ty: Type,
+    pub init: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Round {
+    pub name: String,
+    pub send: Option<SendRule>,
+    pub body: Vec<Stmt>,
+    pub span: Span,
+}
+
+/// The target and the fields are evaluated only where `when` holds.
+#[derive(Clone, Debug)]
+pub(crate) struct SendRule {
+    pub fields: Vec<Field>,
+    /// `None` sends to all.
+    pub target: Option<Expr>,
+    pub when: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    pub value: Expr,
+}
+
+/// Numbers a round's `if some`, `either` and `suspected` from 0, in source order.
+pub(crate) type Site = usize;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum StmtKind {
+    /// `value` has exactly the variable's type.
+    Assign {
+        var: usize,
+        value: Expr,
+    },
+    /// Binds the next local until the end of the block.
+    Let {
+        name: String,
+        value: Expr,
+    },
+    If {
+        condition: Expr,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    /// Binds the next local, a message, in `condition` and `then`.
+    /// The condition must be defined for every message in the inbox.
+    IfSome {
+        site: Site,
+        name: String,
+        condition: Option<Expr>,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    Either {
+        site: Site,
+        branches: Vec<Vec<Stmt>>,
+    },
+    /// The operand has type `value`.
+    Decide(Expr),
+    Wait(Expr),
+}
+
+/// Where its formula is undefined, it is broken, and so is `defined`; the run goes on.
+#[derive(Clone, Debug)]
+pub(crate) struct UserProperty {
+    pub name: String,
+    pub formula: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct GoodPhase {
+    pub timing: Timing,
+    pub formula: Expr,
+}
+
+/// A hint that is undefined is false.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hints {
+    pub invariants: Vec<Expr>,
+    /// Local 0 is the locked value.
+    pub locked: Option<Expr>,
+    /// At most one for each `later`, in order.
+    pub between: Vec<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Property {
+    Defined,
+    Agreement,
+    Validity,
+    Unanimity,
+    Termination,
+    /// An index into [`Algorithm::properties`].
+    User(usize),
+}
+
+impl Algorithm {
+    /// Every statement of every round, nested ones included, in source order.
+    pub fn statements(&self) -> Vec<&Stmt> {
+        self.rounds.iter().flat_map(Round::statements).collect()
+    }
+
+    pub fn decides(&self) -> bool {
+        let statements = self.statements();
+        statements
+            .iter()
+            .any(|stmt| matches!(stmt.kind, StmtKind::Decide(_)))
+    }
+
+    pub fn waits(&self) -> bool {
+        let statements = self.statements();
+        statements
+            .iter()
+            .any(|stmt| matches!(stmt.kind, StmtKind::Wait(_)))
+    }
+
+    pub fn property_name(&self, property: Property) -> &str {
+        match property {
+            Property::Defined => "defined",
+            Property::Agreement => "agreement",
+            Property::Validity => "validity",
+            Property::Unanimity => "unanimity",
+            Property::Termination => "termination",
+            Property::User(index) => &self.properties[index].name,
+        }
+    }
+
+    /// The properties that one may ask of this file.
+    pub fn all_properties(&self) -> Vec<Property> {
+        let mut properties = vec![Property::Defined];
+        if self.decides() {
+            properties.extend([Property::Agreement, Property::Validity, Property::Unanimity]);
+        }
+        if !self.good_phases.is_empty() {
+            properties.push(Property::Termination);
+        }
+        properties.extend((0..self.properties.len()).map(Property::User));
+        properties
+    }
+
+    pub fn default_properties(&self) -> Vec<Property> {
+        let left_out = if self.corruptible {
+            Property::Validity
+        } else {
+            Property::Unanimity
+        };
+        let mut properties = self.all_properties();
+        properties.retain(|&property| property != left_out);
+        properties
+    }
+}
+
+impl Round {
+    /// Its statements, nested ones included, in source order.
+    pub fn statements(&self) -> Vec<&Stmt> {
+        let mut found = Vec::new();
+        let mut pending: Vec<&Stmt> = self.body.iter().rev().collect();
+        while let Some(stmt) = pending.pop() {
+            found.push(stmt);
+            pending.extend(stmt.blocks().into_iter().flatten().rev());
+        }
+        found
+    }
+}
+
+impl Stmt {
+    pub fn blocks(&self) -> Vec<&[Stmt]> {
+        match &self.kind {
+            StmtKind::If {
+                then, otherwise, ..
+            }
+            | StmtKind::IfSome {
+                then, otherwise, ..
+            } => {
+                vec![then, otherwise]
+            }
+            StmtKind::Either { branches, .. } => branches.iter().map(Vec::as_slice).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The expression that the statement itself evaluates.
+    pub fn expr(&self) -> Option<&Expr> {
+        match &self.kind {
+            StmtKind::Assign { value, .. } | StmtKind::Let { value, .. } => Some(value),
+            StmtKind::If { condition, .. } => Some(condition),
+            StmtKind::IfSome { condition, .. } => condition.as_ref(),
+            StmtKind::Decide(expr) | StmtKind::Wait(expr) => Some(expr),
+            StmtKind::Either { .. } => None,
+        }
+    }
+}

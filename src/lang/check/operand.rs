@@ -1,0 +1,160 @@
+//! What an expression stands for before its use is known, and the conversions to each use.
+
+use super::Checked;
+use super::scope::Scope;
+use crate::lang::{Base, Diagnostic, Domain, Expr, ExprKind, Int, Span, Type};
+
+pub(super) const BOOL: Type = Type::plain(Base::Bool);
+pub(super) const INT: Type = Type::plain(Base::Int);
+pub(super) const VALUE: Type = Type::plain(Base::Value);
+pub(super) const PROC: Type = Type::plain(Base::Proc);
+
+/// Boxed, to keep the frames of the recursive checker small.
+#[derive(Clone, Debug)]
+pub(super) struct Operand {
+    pub meaning: Box<Meaning>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Meaning {
+    Term(Expr),
+    /// An `int` over a denominator above 1.
+    Fraction(Expr, Int),
+    /// `none`, whose type comes from its use.
+    None,
+    Set(Domain),
+    /// The position of the local that holds it.
+    Message(usize),
+}
+
+impl Expr {
+    pub(super) fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        let span = self.span;
+        Self::new(ExprKind::Not(Box::new(self)), BOOL, span)
+    }
+}
+
+impl Operand {
+    pub fn new(meaning: Meaning, span: Span) -> Self {
+        let meaning = Box::new(meaning);
+        Self { meaning, span }
+    }
+
+    pub fn term(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Expr::new(kind, ty, span).into()
+    }
+
+    /// `None` if it has no type, or is a literal that may yet be an `int` or a `value`.
+    pub fn settled_type(&self) -> Option<Type> {
+        match &*self.meaning {
+            Meaning::Term(expr) if !matches!(expr.kind, ExprKind::Literal(_)) => Some(expr.ty),
+            Meaning::Fraction(..) => Some(INT),
+            _ => None,
+        }
+    }
+
+    /// The expression within it, if there is one.
+    pub fn expr(&self) -> Option<&Expr> {
+        match &*self.meaning {
+            Meaning::Term(expr) | Meaning::Fraction(expr, _) => Some(expr),
+            Meaning::Set(domain) => domain.receiver(),
+            Meaning::None | Meaning::Message(_) => None,
+        }
+    }
+}
+
+impl From<Expr> for Operand {
+    fn from(expr: Expr) -> Self {
+        let span = expr.span;
+        Self::new(Meaning::Term(expr), span)
+    }
+}
+
+impl Scope<'_> {
+    /// The operand as an expression of exactly this type.
+    pub(super) fn convert(&self, operand: Operand, ty: Type) -> Checked<Expr> {
+        let span = operand.span;
+        let expr = match *operand.meaning {
+            Meaning::None if ty.optional => return Ok(Expr::new(ExprKind::None, ty, span)),
+            Meaning::Term(expr) if expr.ty.base == ty.base => expr,
+            Meaning::Term(Expr {
+                kind: literal @ ExprKind::Literal(_),
+                ..
+            }) if ty.base == Base::Value => Expr::new(literal, VALUE, span),
+            meaning => return Err(self.wrong_type(&Operand::new(meaning, span), ty)),
+        };
+        Ok(match (expr.ty.optional, ty.optional) {
+            (false, true) => Expr::new(ExprKind::Wrap(Box::new(expr)), ty, span),
+            (true, false) => Expr::new(ExprKind::Unwrap(Box::new(expr)), ty, span),
+            _ => expr,
+        })
+    }
+
+    /// The operand as an expression of whatever type it has.
+    pub(super) fn settle(&self, operand: Operand) -> Checked<Expr> {
+        match *operand.meaning {
+            Meaning::Term(expr) => Ok(expr),
+            Meaning::None => Err(Diagnostic::error(
+                "nothing tells the type of this `none`",
+                operand.span,
+            )
+            .with_help("use a variable of an optional type, as in `var vote: value? := none`")),
+            _ => Err(self.misused(&operand, "something that a variable can hold")),
+        }
+    }
+
+    pub(super) fn to_set(&self, operand: Operand) -> Checked<Domain> {
+        match *operand.meaning {
+            Meaning::Set(domain) => Ok(domain),
+            _ => Err(self.misused(&operand, "`inbox`, `procs` or a heard-of set")),
+        }
+    }
+
+    fn wrong_type(&self, operand: &Operand, ty: Type) -> Diagnostic {
+        let error = self.misused(operand, &self.globals.type_name(ty));
+        match (&*operand.meaning, ty.base) {
+            (Meaning::None, base) => {
+                let optional = self.globals.type_name(Type::optional(base));
+                error.with_help(format!(
+                    "only an optional type, such as {optional}, has `none`"
+                ))
+            }
+            (Meaning::Set(_), Base::Int) => error.with_help("the size of a set is `count(S)`"),
+            (Meaning::Term(expr), Base::Int | Base::Value)
+                if matches!(expr.ty.base, Base::Int | Base::Value) =>
+            {
+                error.with_help(
+                    "a `value` is copied, compared or written as a literal: \
+                     it has no arithmetic and does not mix with an `int`",
+                )
+            }
+            _ => error,
+        }
+    }
+
+    pub(super) fn misused(&self, operand: &Operand, expected: &str) -> Diagnostic {
+        let found = self.describe(operand);
+        let error = Diagnostic::error(format!("expected {expected}, found {found}"), operand.span);
+        match *operand.meaning {
+            Meaning::Fraction(..) => error
+                .with_help("`/` is exact and allowed within comparisons only; `div` rounds down"),
+            Meaning::Message(_) => error.with_help("take one of its fields, or its sender `.from`"),
+            _ => error,
+        }
+    }
+
+    pub(super) fn describe(&self, operand: &Operand) -> String {
+        match &*operand.meaning {
+            Meaning::Term(expr) => self.globals.type_name(expr.ty),
+            Meaning::Fraction(..) => "a fraction".to_owned(),
+            Meaning::None => "`none`".to_owned(),
+            Meaning::Set(_) => "a set".to_owned(),
+            Meaning::Message(_) => "a message".to_owned(),
+        }
+    }
+}

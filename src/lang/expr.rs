@@ -1,0 +1,220 @@
+//! Typed expressions. The checker has removed all sugar: chains, `/`, `!=`, `not in`,
+//! several binders in one quantifier, and implicit conversions.
+
+use super::{Int, Site};
+use crate::lang::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Base {
+    Bool,
+    Int,
+    Value,
+    Proc,
+    /// An index into `Algorithm::enums`.
+    Enum(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Type {
+    pub base: Base,
+    pub optional: bool,
+}
+
+impl Type {
+    pub const fn plain(base: Base) -> Self {
+        Self {
+            base,
+            optional: false,
+        }
+    }
+
+    pub const fn optional(base: Base) -> Self {
+        Self {
+            base,
+            optional: true,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// A part of one process's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Slot {
+    Var(usize),
+    Input,
+    Decision,
+    Blocked,
+    Coord,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Bool(bool),
+    /// Of type `int` or `value`.
+    Literal(Int),
+    /// An index into the constants of the expression's enumeration.
+    Constant(usize),
+    None,
+    N,
+    Param(usize),
+    Phase,
+    /// `self`.
+    Me,
+    /// The running process's own state.
+    Own(Slot),
+    /// `p.x`.
+    Of(Box<Expr>, Slot),
+    /// A bound name, by its position among those in scope: the outermost is 0.
+    /// A message is a local of type `proc` that holds its sender, so this is also `m.from`.
+    Local(usize),
+    /// A field of the message that a local holds.
+    Field {
+        message: usize,
+        field: usize,
+    },
+    /// A `T` as a `T?`.
+    Wrap(Box<Expr>),
+    /// A `T?` as a `T`: undefined on `none`.
+    Unwrap(Box<Expr>),
+    Not(Box<Expr>),
+    /// Left to right, stopping early.
+    And(Vec<Expr>),
+    /// Left to right, stopping early.
+    Or(Vec<Expr>),
+    /// Stops early.
+    Implies(Box<Expr>, Box<Expr>),
+    /// Both sides have the same type; only `Equal` takes other types than `int` and `value`.
+    Compare(Relation, Box<Expr>, Box<Expr>),
+    Sum(Vec<Expr>),
+    Scale(Int, Box<Expr>),
+    /// Rounds down; the divisor is positive.
+    Div(Box<Expr>, Int),
+    /// Never negative; the divisor is positive.
+    Mod(Box<Expr>, Int),
+    Min(Box<Expr>, Box<Expr>),
+    Max(Box<Expr>, Box<Expr>),
+    Member(Box<Expr>, Domain),
+    SameSet(Domain, Domain),
+    /// Binds the next local in `filter` and `body`. It never stops early: `filter` must be
+    /// defined on the whole domain, and `body` on all that pass it.
+    Fold(Box<Fold>),
+    /// Answers afresh for each binding of the folds around it.
+    Suspected(Site, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Equal,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// A set of processes. The inbox counts as the set of its senders.
+#[derive(Clone, Debug)]
+pub(crate) enum Domain {
+    Inbox,
+    Procs,
+    /// `HO(round, receiver)`.
+    Heard(usize, Box<Expr>),
+    /// `SHO(round, receiver)`, which is `HO` unless messages are corruptible.
+    Intact(usize, Box<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fold {
+    pub op: FoldOp,
+    pub name: String,
+    pub domain: Domain,
+    /// Never given to `Forall` and `Exists`.
+    pub filter: Option<Expr>,
+    /// Given to all but `Count`. For the aggregates it is an `int` or a `value`.
+    pub body: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FoldOp {
+    Forall,
+    Exists,
+    Count,
+    Min,
+    Max,
+    MostFrequent,
+}
+
+impl Domain {
+    pub fn receiver(&self) -> Option<&Expr> {
+        match self {
+            Self::Inbox | Self::Procs => None,
+            Self::Heard(_, receiver) | Self::Intact(_, receiver) => Some(receiver),
+        }
+    }
+}
+
+impl Expr {
+    pub fn children(&self) -> Vec<&Expr> {
+        use ExprKind as K;
+        match &self.kind {
+            K::Bool(_)
+            | K::Literal(_)
+            | K::Constant(_)
+            | K::None
+            | K::N
+            | K::Param(_)
+            | K::Phase
+            | K::Me
+            | K::Own(_)
+            | K::Local(_)
+            | K::Field { .. } => Vec::new(),
+            K::Of(one, _)
+            | K::Wrap(one)
+            | K::Unwrap(one)
+            | K::Not(one)
+            | K::Scale(_, one)
+            | K::Div(one, _)
+            | K::Mod(one, _)
+            | K::Suspected(_, one) => vec![one],
+            K::And(all) | K::Or(all) | K::Sum(all) => all.iter().collect(),
+            K::Implies(left, right)
+            | K::Compare(_, left, right)
+            | K::Min(left, right)
+            | K::Max(left, right) => {
+                vec![left, right]
+            }
+            K::Member(process, domain) => {
+                [&**process].into_iter().chain(domain.receiver()).collect()
+            }
+            K::SameSet(left, right) => left
+                .receiver()
+                .into_iter()
+                .chain(right.receiver())
+                .collect(),
+            K::Fold(fold) => {
+                let parts = [
+                    fold.domain.receiver(),
+                    fold.filter.as_ref(),
+                    fold.body.as_ref(),
+                ];
+                parts.into_iter().flatten().collect()
+            }
+        }
+    }
+
+    /// This expression and all within it, parents first.
+    pub fn descendants(&self) -> Vec<&Expr> {
+        let mut found = Vec::new();
+        let mut pending = vec![self];
+        while let Some(expr) = pending.pop() {
+            found.push(expr);
+            pending.extend(expr.children().into_iter().rev());
+        }
+        found
+    }
+}

@@ -1,0 +1,47 @@
+//! Text to syntax tree.
+
+mod declaration;
+mod expression;
+mod lexer;
+mod statement;
+mod tokens;
+mod tree;
+
+use nom::Parser;
+use nom::sequence::terminated;
+
+use crate::lang::{Diagnostic, MAX_FILE_SIZE, Severity};
+use tokens::{Parsed, Tokens, end, expect};
+pub(crate) use tree::*;
+
+/// How deep blocks, `else if`s, brackets and operators may nest, all counted together.
+/// It keeps every recursive pass over a tree within a small stack.
+const MAX_NESTING: usize = 100;
+
+const MAX_DIGITS: usize = 1000;
+
+pub(crate) fn parse_file(text: &str) -> Result<File, Diagnostic> {
+    parse(text, declaration::file)
+}
+
+pub(crate) fn parse_formula(text: &str) -> Result<Expr, Diagnostic> {
+    parse(text, |input| {
+        let whole = expect("the end of the formula", end);
+        terminated(expression::expression, whole).parse(input)
+    })
+}
+
+fn parse<T>(text: &str, rule: fn(Tokens) -> Parsed<T>) -> Result<T, Diagnostic> {
+    if text.len() > MAX_FILE_SIZE {
+        let limit = MAX_FILE_SIZE >> 20;
+        let message = format!("the text is larger than the limit of {limit} MiB");
+        return Err(Diagnostic::new(Severity::Error, message, None));
+    }
+    let tokens = lexer::tokenize(text)?;
+    let input = Tokens::new(&tokens);
+    match rule(input) {
+        Ok((_, tree)) => Ok(tree),
+        Err(nom::Err::Failure(tokens::Fault(Some(diagnostic)))) => Err(*diagnostic),
+        Err(_) => Err(input.unexpected("an algorithm")),
+    }
+}

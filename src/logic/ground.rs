@@ -1,0 +1,439 @@
+//! Terms spelt out over a few processes, with no quantifier and no function left.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
+
+use crate::logic::{Args, FALSE, Func, Meaning, Node, Sort, TRUE, Term, Terms};
+use crate::smt::Stop;
+
+/// Keeps the memory of one grounding to some hundred megabytes.
+const MAX_STEPS: usize = 3_000_000;
+
+/// One process for each variable.
+pub(crate) type Tuple = SmallVec<[u8; 8]>;
+
+/// One term, or for a process one truth value for each process that it may be.
+type Ground = Args;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sizes {
+    /// The processes are all there are.
+    Exact,
+    /// Each stands for one or more that behave alike, so every model is a real one.
+    Weighted,
+    /// Sizes are unrelated to members until lemmas relate them.
+    Abstract,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Universe {
+    pub processes: usize,
+    pub sizes: Sizes,
+    /// `None` leaves it symbolic, unless sizes are exact.
+    pub n: Option<u64>,
+    /// No term will name a particular process, so any renaming of a model is a model.
+    pub symmetric: bool,
+}
+
+/// The grounding grew too large, or was stopped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Abandoned;
+
+pub(crate) struct Grounding {
+    pub terms: Terms,
+    pub universe: Universe,
+    pub n: Term,
+    /// How many processes each stands for.
+    pub weights: Vec<Term>,
+    /// Each abstract size, with its members.
+    sets: Vec<(Term, Args)>,
+    /// What defines the constants introduced since it was last emptied.
+    pub constraints: Vec<Term>,
+    known: FxHashMap<(Term, Tuple), Ground>,
+    cells: HashMap<(Func, Tuple), Ground, FxBuildHasher>,
+    /// The arguments and the result of each application that [`Self::by_keys`] has seen.
+    keyed: FxHashMap<Func, Vec<(Args, Term)>>,
+    /// The processes below this have been told apart by symmetry breaking.
+    distinguished: usize,
+    steps: usize,
+    stop: Stop,
+}
+
+impl Universe {
+    pub fn exact(n: usize) -> Self {
+        Self {
+            processes: n,
+            sizes: Sizes::Exact,
+            n: Some(n as u64),
+            symmetric: true,
+        }
+    }
+
+    pub fn of(processes: usize, sizes: Sizes, n: Option<u64>) -> Self {
+        Self {
+            processes,
+            sizes,
+            n,
+            symmetric: true,
+        }
+    }
+
+    /// Every way to give `variables` a process each.
+    pub fn tuples(&self, variables: usize) -> impl Iterator<Item = Tuple> + use<> {
+        let choices = std::iter::repeat_n(0..self.processes as u8, variables);
+        choices.multi_cartesian_product().map(Tuple::from_vec)
+    }
+}
+
+impl Grounding {
+    pub fn new(universe: Universe, stop: &Stop) -> Self {
+        let mut terms = Terms::new();
+        let one = terms.int(1);
+        let mut weights = vec![one; universe.processes];
+        let mut constraints = Vec::new();
+        let n = match (universe.sizes, universe.n) {
+            (Sizes::Exact, _) => terms.int(universe.processes),
+            (_, Some(n)) => terms.int(n),
+            (_, None) => terms.fresh("n", 0, Sort::Int),
+        };
+        if universe.sizes == Sizes::Weighted {
+            weights.fill_with(|| terms.fresh("weight", 0, Sort::Int));
+            constraints.extend(weights.iter().map(|weight| terms.at_most(one, *weight)));
+            let total = terms.sum(weights.iter().copied());
+            constraints.push(terms.equal(total, n));
+        }
+        Self {
+            terms,
+            universe,
+            n,
+            weights,
+            sets: Vec::new(),
+            constraints,
+            known: FxHashMap::default(),
+            cells: HashMap::default(),
+            keyed: FxHashMap::default(),
+            distinguished: if universe.symmetric {
+                0
+            } else {
+                universe.processes
+            },
+            steps: 0,
+            stop: stop.clone(),
+        }
+    }
+
+    /// A Boolean or integer term of `source`, with `Var(i)` standing for process `at[i]`.
+    pub fn scalar(&mut self, source: &Terms, term: Term, at: &[u8]) -> Result<Term, Abandoned> {
+        Ok(self.ground(source, term, at)?[0])
+    }
+
+    pub fn ground(&mut self, source: &Terms, term: Term, at: &[u8]) -> Result<Ground, Abandoned> {
+        let key = (term, Tuple::from_slice(&at[..source.scope(term)]));
+        if let Some(known) = self.known.get(&key) {
+            return Ok(known.clone());
+        }
+        self.spend(1)?;
+        let node = source.node(term);
+        let result = match *node {
+            Node::N => smallvec![self.n],
+            Node::Var(position) => self.only(at[position].into()),
+            Node::Process(index) => self.only(index),
+            Node::Apply(func, ref given) => {
+                let args: Vec<Ground> = given
+                    .iter()
+                    .map(|arg| self.ground(source, *arg, at))
+                    .try_collect()?;
+                if given.iter().all(|arg| source.sort(*arg) == Sort::Proc) {
+                    self.apply(source, func, &args, &mut Tuple::new())?
+                } else {
+                    smallvec![self.by_keys(source, func, args.into_iter().flatten().collect())]
+                }
+            }
+            Node::And(ref parts) => {
+                let mut grounded = Args::new();
+                for &part in parts {
+                    grounded.push(self.scalar(source, part, at)?);
+                    if grounded.last() == Some(&FALSE) {
+                        break;
+                    }
+                }
+                smallvec![self.terms.and(grounded)]
+            }
+            Node::Ite(test, then, otherwise) => match self.scalar(source, test, at)? {
+                TRUE => self.ground(source, then, at)?,
+                FALSE => self.ground(source, otherwise, at)?,
+                test => {
+                    let (then, otherwise) = (
+                        self.ground(source, then, at)?,
+                        self.ground(source, otherwise, at)?,
+                    );
+                    self.select(test, &then, &otherwise)
+                }
+            },
+            Node::Equal(left, right) if source.sort(left) == Sort::Proc => {
+                smallvec![self.same_process(source, [left, right], at)?]
+            }
+            _ => {
+                let children = node.children().into_iter();
+                let children = children
+                    .map(|child| self.scalar(source, child, at))
+                    .try_collect()?;
+                smallvec![self.terms.rebuild(node, children)]
+            }
+        };
+        self.known.insert(key, result.clone());
+        Ok(result)
+    }
+
+    /// What makes abstract sizes exact, if the processes are all there are.
+    pub fn size_definitions(&mut self) -> Vec<Term> {
+        let sets = std::mem::take(&mut self.sets);
+        let definition = |(size, members): (Term, Args)| {
+            let total = self.total_weight(&members);
+            self.terms.equal(size, total)
+        };
+        sets.into_iter().map(definition).collect()
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), Abandoned> {
+        let is_checkpoint = (self.steps + steps) / 4096 > self.steps / 4096;
+        self.steps += steps;
+        let is_over = self.steps.max(self.terms.len()) > MAX_STEPS;
+        if is_over || is_checkpoint && self.stop.reason().is_some() {
+            Err(Abandoned)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn only(&self, index: usize) -> Ground {
+        (0..self.universe.processes)
+            .map(|other| self.terms.bool(other == index))
+            .collect()
+    }
+
+    fn select(&mut self, test: Term, then: &Ground, otherwise: &Ground) -> Ground {
+        let pairs = then.iter().zip(otherwise);
+        pairs
+            .map(|(then, otherwise)| self.terms.ite(test, *then, *otherwise))
+            .collect()
+    }
+
+    fn same_process(
+        &mut self,
+        source: &Terms,
+        sides: [Term; 2],
+        at: &[u8],
+    ) -> Result<Term, Abandoned> {
+        let (left, right) = (
+            self.ground(source, sides[0], at)?,
+            self.ground(source, sides[1], at)?,
+        );
+        let both: Args = left
+            .iter()
+            .zip(&right)
+            .map(|(left, right)| self.terms.and([*left, *right]))
+            .collect();
+        // A chosen process is the first of those alike. Any other may be any of them, so it
+        // equals something only where it is alone.
+        let is_chosen = |side: &Term| matches!(source.node(*side), Node::Apply(func, _) if !matches!(source.function(*func).meaning, Meaning::Defined(_)));
+        if self.universe.sizes == Sizes::Weighted && !sides.iter().all(is_chosen) {
+            let one = self.terms.int(1);
+            for (&same, &weight) in both.iter().zip(&self.weights) {
+                let alone = self.terms.at_most(weight, one);
+                self.constraints.push(self.terms.implies(same, alone));
+            }
+        }
+        Ok(self.terms.or(both))
+    }
+
+    /// A free integer function of more than processes: all that is known of it is that equal
+    /// arguments give equal results.
+    fn by_keys(&mut self, source: &Terms, func: Func, keys: Args) -> Term {
+        let result = self.terms.fresh(&source.function(func).name, 0, Sort::Int);
+        let earlier = self.keyed.entry(func).or_default();
+        for (others, other) in earlier.iter() {
+            let same: Args = keys
+                .iter()
+                .zip(others)
+                .map(|(key, other)| self.terms.equal(*key, *other))
+                .collect();
+            let (same, equal) = (self.terms.and(same), self.terms.equal(result, *other));
+            self.constraints.push(self.terms.implies(same, equal));
+        }
+        earlier.push((keys, result));
+        result
+    }
+
+    /// Splits cases on each argument after those that `fixed` holds.
+    fn apply(
+        &mut self,
+        source: &Terms,
+        func: Func,
+        args: &[Ground],
+        fixed: &mut Tuple,
+    ) -> Result<Ground, Abandoned> {
+        let Some(next) = args.get(fixed.len()) else {
+            return self.cell(source, func, fixed);
+        };
+        let mut cases: SmallVec<[(Term, Ground); 4]> = SmallVec::new();
+        for (process, &is_it) in next
+            .iter()
+            .enumerate()
+            .filter(|(_, is_it)| **is_it != FALSE)
+        {
+            fixed.push(process as u8);
+            cases.push((is_it, self.apply(source, func, args, fixed)?));
+            fixed.pop();
+        }
+        self.spend(cases.len() - 1)?;
+        let (_, last) = cases.last().expect("a process term has some value");
+        if cases.iter().all(|(_, result)| result == last) {
+            return Ok(last.clone());
+        }
+        if source.function(func).sort == Sort::Int {
+            let earlier = cases.iter().rev().skip(1);
+            return Ok(earlier.fold(last.clone(), |rest, (is_it, result)| {
+                self.select(*is_it, result, &rest)
+            }));
+        }
+        let in_some_case = |position: usize| {
+            let ways: Args = cases
+                .iter()
+                .map(|(is_it, result)| self.terms.and([*is_it, result[position]]))
+                .collect();
+            self.terms.or(ways)
+        };
+        Ok((0..last.len()).map(in_some_case).collect())
+    }
+
+    /// The function's value for particular processes.
+    fn cell(&mut self, source: &Terms, func: Func, at: &Tuple) -> Result<Ground, Abandoned> {
+        if let Some(known) = self.cells.get(&(func, at.clone())) {
+            return Ok(known.clone());
+        }
+        let function = source.function(func);
+        let label = || {
+            at.iter().fold(function.name.clone(), |label, process| {
+                format!("{label}_p{}", process + 1)
+            })
+        };
+        let result = match function.meaning {
+            Meaning::Free(_) if function.sort == Sort::Proc => self.any_process(&label(), at),
+            Meaning::Free(ref range) => {
+                let constant = self.terms.fresh(&label(), 0, function.sort);
+                if let Some((low, high)) = range {
+                    let (low, high) = (self.terms.int(low.clone()), self.terms.int(high.clone()));
+                    self.constraints
+                        .push(self.terms.within(constant, low, high));
+                }
+                smallvec![constant]
+            }
+            Meaning::Defined(body) => self.ground(source, body, at)?,
+            Meaning::Exists(member) => {
+                let members = self.for_each(source, member, at)?;
+                smallvec![self.terms.or(members)]
+            }
+            Meaning::Size(member) => {
+                let members = self.for_each(source, member, at)?;
+                smallvec![self.size(&label(), &members)]
+            }
+            Meaning::Choice { member, beats } => {
+                let outcomes = self.any_process(&label(), at);
+                self.justify(source, &outcomes, [member, beats], at)?;
+                outcomes
+            }
+        };
+        self.cells.insert((func, at.clone()), result.clone());
+        Ok(result)
+    }
+
+    fn for_each(&mut self, source: &Terms, term: Term, at: &Tuple) -> Result<Args, Abandoned> {
+        let everyone = 0..self.universe.processes as u8;
+        everyone
+            .map(|process| self.scalar(source, term, &extended(at, &[process])))
+            .collect()
+    }
+
+    fn size(&mut self, label: &str, members: &Args) -> Term {
+        if self.universe.sizes == Sizes::Abstract {
+            let (size, zero) = (self.terms.fresh(label, 0, Sort::Int), self.terms.int(0));
+            self.constraints.push(self.terms.within(size, zero, self.n));
+            self.sets.push((size, members.clone()));
+            return size;
+        }
+        self.total_weight(members)
+    }
+
+    fn total_weight(&mut self, members: &Args) -> Term {
+        let shares = members.iter().zip(&self.weights);
+        let shares: Args = shares
+            .map(|(member, weight)| self.terms.count_if(*member, *weight))
+            .collect();
+        self.terms.sum(shares)
+    }
+
+    /// Of the processes that nothing has told apart yet, it need only be the first.
+    fn any_process(&mut self, label: &str, at: &Tuple) -> Ground {
+        let named = at.iter().map(|process| usize::from(*process) + 1).max();
+        let options = (self.distinguished.max(named.unwrap_or(0)) + 1).min(self.universe.processes);
+        self.distinguished = options;
+        let mut outcomes: Ground = match options {
+            1 => smallvec![TRUE],
+            _ => (1..=options)
+                .map(|process| {
+                    self.terms
+                        .fresh(&format!("{label}_is_p{process}"), 0, Sort::Bool)
+                })
+                .collect(),
+        };
+        self.constraints
+            .push(self.terms.or(outcomes.iter().copied()));
+        for (position, &first) in outcomes.iter().enumerate() {
+            for &second in &outcomes[position + 1..] {
+                let both = self.terms.and([first, second]);
+                self.constraints.push(self.terms.not(both));
+            }
+        }
+        outcomes.resize(self.universe.processes, FALSE);
+        outcomes
+    }
+
+    fn justify(
+        &mut self,
+        source: &Terms,
+        outcomes: &Ground,
+        [member, beats]: [Term; 2],
+        at: &Tuple,
+    ) -> Result<(), Abandoned> {
+        let members = self.for_each(source, member, at)?;
+        let inhabited = self.terms.or(members.iter().copied());
+        for (winner, &taken) in outcomes
+            .iter()
+            .enumerate()
+            .filter(|(_, taken)| **taken != FALSE)
+        {
+            let mut demands: Args = smallvec![self.terms.implies(inhabited, members[winner])];
+            for (rival, &is_member) in members
+                .iter()
+                .enumerate()
+                .filter(|(_, is_member)| **is_member != FALSE)
+            {
+                let wins =
+                    self.scalar(source, beats, &extended(at, &[rival as u8, winner as u8]))?;
+                demands.push(self.terms.implies(is_member, wins));
+            }
+            let demands = self.terms.and(demands);
+            self.constraints.push(self.terms.implies(taken, demands));
+        }
+
+        Ok(())
+    }
+}
+
+fn extended(at: &Tuple, more: &[u8]) -> Tuple {
+    at.iter().chain(more).copied().collect()
+}

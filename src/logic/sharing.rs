@@ -1,0 +1,77 @@
+//! What a good phase makes the same for everybody. Encoding it once spares the solver from
+//! rediscovering that equal inboxes give equal results.
+
+use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Relation, Slot};
+
+/// Every phase that satisfies the formula that this was read from has these.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sharing {
+    /// For each round, the first round in which each process has the same heard-of set.
+    pub(super) leaders: Vec<usize>,
+    /// By round: all processes have the same heard-of set.
+    pub(super) is_uniform: Vec<bool>,
+    pub(super) has_one_coordinator: bool,
+}
+
+impl Sharing {
+    pub fn none(algorithm: &Algorithm) -> Self {
+        let rounds = algorithm.rounds.len();
+        Self {
+            leaders: (0..rounds).collect(),
+            is_uniform: vec![false; rounds],
+            has_one_coordinator: false,
+        }
+    }
+
+    /// `formula` is closed.
+    pub fn implied_by(algorithm: &Algorithm, formula: &Expr) -> Self {
+        let (mut sharing, mut pending) = (Self::none(algorithm), vec![formula]);
+        // On this walk every local ranges over all processes.
+        while let Some(part) = pending.pop() {
+            match &part.kind {
+                ExprKind::And(parts) => pending.extend(parts),
+                ExprKind::Fold(fold)
+                    if fold.op == FoldOp::Forall
+                        && fold.filter.is_none()
+                        && matches!(fold.domain, Domain::Procs) =>
+                {
+                    pending.extend(&fold.body)
+                }
+                ExprKind::SameSet(Domain::Heard(first, p), Domain::Heard(second, q)) => {
+                    if let Some(is_of_two) = are_distinct_locals(p, q) {
+                        sharing.equate(*first, *second, is_of_two);
+                    }
+                }
+                ExprKind::Compare(Relation::Equal, left, right) => {
+                    if let (ExprKind::Of(p, Slot::Coord), ExprKind::Of(q, Slot::Coord)) =
+                        (&left.kind, &right.kind)
+                    {
+                        sharing.has_one_coordinator |= are_distinct_locals(p, q) == Some(true);
+                    }
+                }
+                _ => {}
+            }
+        }
+        sharing
+    }
+
+    fn equate(&mut self, first: usize, second: usize, across_processes: bool) {
+        let merged = [self.leaders[first], self.leaders[second]];
+        let is_uniform = across_processes || self.is_uniform[first] || self.is_uniform[second];
+        for (leader, uniform) in self
+            .leaders
+            .iter_mut()
+            .zip(&mut self.is_uniform)
+            .filter(|(leader, _)| merged.contains(leader))
+        {
+            (*leader, *uniform) = (merged[0].min(merged[1]), is_uniform);
+        }
+    }
+}
+
+fn are_distinct_locals(left: &Expr, right: &Expr) -> Option<bool> {
+    match (&left.kind, &right.kind) {
+        (ExprKind::Local(left), ExprKind::Local(right)) => Some(left != right),
+        _ => None,
+    }
+}

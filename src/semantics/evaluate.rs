@@ -1,0 +1,380 @@
+//! The meaning of expressions.
+
+use std::cell::Cell;
+
+use dashu_int::ops::{DivEuclid, RemEuclid};
+use itertools::Either;
+use smallvec::SmallVec;
+
+use super::{Instance, Process, ProcessState, Turn, Value};
+use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot, Span};
+
+/// An expression that has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Undefined {
+    pub span: Span,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    NoneUsed,
+    EmptyAggregate,
+}
+
+pub(super) type Evaluated<T> = Result<T, Undefined>;
+
+/// The messages that one process has received.
+#[derive(Clone, Copy)]
+pub(super) struct Inbox<'a> {
+    /// In rising order.
+    pub senders: &'a [Process],
+    /// By sender; empty where there is no message.
+    pub fields: &'a [&'a [Value]],
+}
+
+/// All that an expression may read, but for the running process. What its place in the file
+/// does not allow it to read stays empty.
+#[derive(Clone, Copy)]
+pub(super) struct World<'a> {
+    pub instance: &'a Instance,
+    pub phase: &'a Int,
+    pub processes: &'a [ProcessState],
+    pub coordinators: &'a [Process],
+    pub rounds: &'a [Vec<Turn>],
+    /// Counts the members that folds visit, so that searches can bound their work.
+    pub work: &'a Cell<u64>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(instance: &'a Instance, phase: &'a Int, work: &'a Cell<u64>) -> Self {
+        Self {
+            instance,
+            phase,
+            processes: &[],
+            coordinators: &[],
+            rounds: &[],
+            work,
+        }
+    }
+
+    pub fn spend(&self, steps: usize) {
+        self.work.set(self.work.get() + steps as u64);
+    }
+}
+
+/// Answers a use of `suspected`, given what the folds around it have bound, and its operand.
+pub(super) type Detector<'a> = &'a mut dyn FnMut(Site, &[Value], Process) -> bool;
+
+pub(super) type Locals = SmallVec<[Value; 6]>;
+
+pub(super) struct Evaluator<'a> {
+    world: World<'a>,
+    pub locals: &'a mut Locals,
+    running: Option<(Process, &'a ProcessState)>,
+    inbox: Option<Inbox<'a>>,
+    /// With the number of locals that were bound outside the `wait`.
+    detector: Option<(Detector<'a>, usize)>,
+    /// The formula cannot be undefined, so a quantifier may stop once its answer is known.
+    total: bool,
+}
+
+/// A [`Domain`] with its receiver evaluated.
+#[derive(Clone, Copy)]
+pub(super) enum Set<'a> {
+    All(usize),
+    Listed(&'a [Process]),
+    Heard(&'a Turn),
+    Intact(&'a Turn),
+}
+
+impl<'a> Set<'a> {
+    pub fn members(self) -> impl Iterator<Item = Process> + 'a {
+        match self {
+            Self::All(n) => Either::Left(Either::Left(0..n)),
+            Self::Listed(listed) => Either::Left(Either::Right(listed.iter().copied())),
+            Self::Heard(turn) | Self::Intact(turn) => {
+                let intact_only = matches!(self, Self::Intact(_));
+                let heard = turn.heard.iter().copied();
+                Either::Right(
+                    heard.filter(move |q| !intact_only || !turn.corrupted.contains_key(q)),
+                )
+            }
+        }
+    }
+
+    pub fn contains(self, process: Process) -> bool {
+        match self {
+            Self::All(_) => true,
+            Self::Listed(listed) => listed.contains(&process),
+            Self::Heard(turn) => turn.heard.contains(&process),
+            Self::Intact(turn) => {
+                turn.heard.contains(&process) && !turn.corrupted.contains_key(&process)
+            }
+        }
+    }
+
+    fn size(self) -> usize {
+        match self {
+            Self::All(n) => n,
+            Self::Listed(listed) => listed.len(),
+            Self::Heard(turn) => turn.heard.len(),
+            Self::Intact(turn) => turn.heard.len() - turn.corrupted.len(),
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(world: World<'a>, locals: &'a mut Locals) -> Self {
+        Self {
+            world,
+            locals,
+            running: None,
+            inbox: None,
+            detector: None,
+            total: false,
+        }
+    }
+
+    pub fn run_by(mut self, me: Process, state: &'a ProcessState) -> Self {
+        self.running = Some((me, state));
+        self
+    }
+
+    pub fn reading(mut self, inbox: Inbox<'a>) -> Self {
+        self.inbox = Some(inbox);
+        self
+    }
+
+    pub fn asking(mut self, detector: Detector<'a>) -> Self {
+        self.detector = Some((detector, self.locals.len()));
+        self
+    }
+
+    pub fn knowing_total(mut self, total: bool) -> Self {
+        self.total = total;
+        self
+    }
+
+    /// Runs `body` with `process` as the next local.
+    pub fn binding<T>(&mut self, process: Process, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.locals.push(Value::Proc(process));
+        let result = body(self);
+        self.locals.pop();
+        result
+    }
+
+    pub fn truth(&mut self, expr: &Expr) -> Evaluated<bool> {
+        use ExprKind as K;
+        Ok(match &expr.kind {
+            K::Bool(truth) => *truth,
+            K::Not(operand) => !self.truth(operand)?,
+            K::And(operands) => !self.any_is(false, operands)?,
+            K::Or(operands) => self.any_is(true, operands)?,
+            K::Implies(premise, conclusion) => !self.truth(premise)? || self.truth(conclusion)?,
+            K::Compare(relation, left, right) => match relation {
+                Relation::Equal => self.value(left)? == self.value(right)?,
+                Relation::Less => self.int(left)? < self.int(right)?,
+                Relation::LessOrEqual => self.int(left)? <= self.int(right)?,
+                Relation::Greater => self.int(left)? > self.int(right)?,
+                Relation::GreaterOrEqual => self.int(left)? >= self.int(right)?,
+            },
+            K::Member(process, domain) => {
+                let process = self.process(process)?;
+                self.set(domain)?.contains(process)
+            }
+            K::SameSet(left, right) => {
+                let (left, right) = (self.set(left)?, self.set(right)?);
+                self.world.spend(left.size());
+                left.size() == right.size() && left.members().eq(right.members())
+            }
+            K::Fold(fold) => self.quantify(fold)?,
+            K::Suspected(site, process) => {
+                let process = self.process(process)?;
+                let (detector, outer) = self.detector.as_mut().expect("only a `wait` suspects");
+                detector(*site, &self.locals[*outer..], process)
+            }
+            _ => self.value(expr)? == Value::Bool(true),
+        })
+    }
+
+    pub fn int(&mut self, expr: &Expr) -> Evaluated<Int> {
+        use ExprKind as K;
+        Ok(match &expr.kind {
+            K::Literal(literal) => literal.clone(),
+            K::N => self.world.instance.n.into(),
+            K::Param(index) => self.world.instance.params[*index].clone(),
+            K::Phase => self.world.phase.clone(),
+            K::Sum(terms) => terms
+                .iter()
+                .try_fold(Int::ZERO, |sum, term| Ok(sum + self.int(term)?))?,
+            K::Scale(factor, operand) => factor * self.int(operand)?,
+            K::Div(operand, divisor) => self.int(operand)?.div_euclid(divisor),
+            K::Mod(operand, divisor) => self.int(operand)?.rem_euclid(divisor).into(),
+            K::Min(left, right) => self.int(left)?.min(self.int(right)?),
+            K::Max(left, right) => self.int(left)?.max(self.int(right)?),
+            K::Fold(fold) if fold.op == FoldOp::Count => self.count(fold)?.into(),
+            K::Fold(fold) => self.aggregate(fold)?.ok_or(Undefined {
+                span: expr.span,
+                cause: Cause::EmptyAggregate,
+            })?,
+            _ => match self.value(expr)? {
+                Value::Int(int) => int,
+                other => unreachable!("the checker took {other:?} for a number"),
+            },
+        })
+    }
+
+    pub fn process(&mut self, expr: &Expr) -> Evaluated<Process> {
+        match &expr.kind {
+            ExprKind::Local(index) => Ok(as_process(&self.locals[*index])),
+            _ => Ok(as_process(&self.value(expr)?)),
+        }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Evaluated<Value> {
+        use ExprKind as K;
+        Ok(match &expr.kind {
+            K::None => Value::None,
+            K::Constant(index) => Value::Constant(*index),
+            K::Me => Value::Proc(self.running().0),
+            K::Own(Slot::Coord) => Value::Proc(self.world.coordinators[self.running().0]),
+            K::Own(slot) => read(self.running().1, *slot),
+            K::Of(owner, Slot::Coord) => Value::Proc(self.world.coordinators[self.process(owner)?]),
+            K::Of(owner, slot) => read(&self.world.processes[self.process(owner)?], *slot),
+            K::Local(index) => self.locals[*index].clone(),
+            K::Field { message, field } => {
+                self.inbox().fields[as_process(&self.locals[*message])][*field].clone()
+            }
+            K::Wrap(operand) => self.value(operand)?,
+            K::Unwrap(operand) => match self.value(operand)? {
+                Value::None => {
+                    return Err(Undefined {
+                        span: operand.span,
+                        cause: Cause::NoneUsed,
+                    });
+                }
+                present => present,
+            },
+            K::Fold(fold) if matches!(fold.op, FoldOp::Forall | FoldOp::Exists) => {
+                Value::Bool(self.quantify(fold)?)
+            }
+            K::Literal(_)
+            | K::N
+            | K::Param(_)
+            | K::Phase
+            | K::Sum(_)
+            | K::Scale(..)
+            | K::Div(..)
+            | K::Mod(..)
+            | K::Min(..)
+            | K::Max(..)
+            | K::Fold(_) => Value::Int(self.int(expr)?),
+            K::Bool(_)
+            | K::Not(_)
+            | K::And(_)
+            | K::Or(_)
+            | K::Implies(..)
+            | K::Compare(..)
+            | K::Member(..)
+            | K::SameSet(..)
+            | K::Suspected(..) => Value::Bool(self.truth(expr)?),
+        })
+    }
+
+    pub fn set(&mut self, domain: &Domain) -> Evaluated<Set<'a>> {
+        let rounds = self.world.rounds;
+        Ok(match domain {
+            Domain::Procs => Set::All(self.world.instance.n),
+            Domain::Inbox => Set::Listed(self.inbox().senders),
+            Domain::Heard(round, receiver) => Set::Heard(&rounds[*round][self.process(receiver)?]),
+            Domain::Intact(round, receiver) => {
+                Set::Intact(&rounds[*round][self.process(receiver)?])
+            }
+        })
+    }
+
+    fn running(&self) -> (Process, &'a ProcessState) {
+        self.running.expect("only a process has state of its own")
+    }
+
+    fn inbox(&self) -> Inbox<'a> {
+        self.inbox.expect("only statements read the inbox")
+    }
+
+    fn any_is(&mut self, wanted: bool, operands: &[Expr]) -> Evaluated<bool> {
+        for operand in operands {
+            if self.truth(operand)? == wanted {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn quantify(&mut self, fold: &Fold) -> Evaluated<bool> {
+        let decisive = fold.op == FoldOp::Exists;
+        let body = fold.body.as_ref().expect("a quantifier has a body");
+        let mut found = false;
+        for member in self.set(&fold.domain)?.members() {
+            self.world.spend(1);
+            found |= self.binding(member, |inner| inner.truth(body))? == decisive;
+            if found && self.total {
+                break;
+            }
+        }
+        Ok(found == decisive)
+    }
+
+    fn count(&mut self, fold: &Fold) -> Evaluated<usize> {
+        let set = self.set(&fold.domain)?;
+        let Some(filter) = &fold.filter else {
+            return Ok(set.size());
+        };
+        self.world.spend(set.size());
+        set.members().try_fold(0, |count, member| {
+            Ok(count + usize::from(self.binding(member, |inner| inner.truth(filter))?))
+        })
+    }
+
+    fn aggregate(&mut self, fold: &Fold) -> Evaluated<Option<Int>> {
+        let body = fold.body.as_ref().expect("an aggregate has a body");
+        let set = self.set(&fold.domain)?;
+        self.world.spend(set.size());
+        let mut values = SmallVec::<[Int; 8]>::new();
+        for member in set.members() {
+            values.extend(self.binding(member, |inner| match &fold.filter {
+                Some(filter) if !inner.truth(filter)? => Ok(None),
+                _ => inner.int(body).map(Some),
+            })?);
+        }
+        Ok(match fold.op {
+            FoldOp::Min => values.iter().min().cloned(),
+            FoldOp::Max => values.iter().max().cloned(),
+            _ => {
+                values.sort_unstable();
+                // Of equally long groups `max_by_key` keeps the last, which here is the smallest.
+                let groups = values.chunk_by(Int::eq).rev();
+                groups
+                    .max_by_key(|group| group.len())
+                    .map(|group| group[0].clone())
+            }
+        })
+    }
+}
+
+fn read(state: &ProcessState, slot: Slot) -> Value {
+    match slot {
+        Slot::Var(index) => state.vars[index].clone(),
+        Slot::Input => Value::Int(state.input.clone()),
+        Slot::Decision => state.decision.clone().map_or(Value::None, Value::Int),
+        Slot::Blocked => Value::Bool(state.blocked),
+        Slot::Coord => unreachable!("a coordinator belongs to the phase"),
+    }
+}
+
+pub(super) fn as_process(value: &Value) -> Process {
+    match value {
+        Value::Proc(process) => *process,
+        other => unreachable!("the checker took {other:?} for a process"),
+    }
+}

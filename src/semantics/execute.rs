@@ -1,0 +1,242 @@
+//! Follows a run, refusing whatever the file does not allow, and records what happens.
+
+use std::cell::Cell;
+
+use super::conform::{Departure, check_phase, check_start, of_phase};
+use super::evaluate::{Evaluator, Locals, Undefined, World};
+use super::formula::truth;
+use super::step::{Chooser, Effects, Message, RefusedPick, receive, send};
+use super::{Instance, PhaseChoices, Process, ProcessState, Run, Start, State, Turn};
+use crate::lang::{Algorithm, Int, Round, Site};
+
+/// All that follows from a [`Run`].
+#[derive(Clone, Debug)]
+pub(crate) struct Execution {
+    pub instance: Instance,
+    /// It starts from an initial state, not from an assumed one.
+    pub reachable: bool,
+    /// The state at the start and after each complete phase. Empty if an initialiser is undefined.
+    pub states: Vec<State>,
+    /// The last is incomplete if the run ends in an error; the run's later phases are ignored.
+    pub phases: Vec<PhaseRecord>,
+    /// The first error of the last round.
+    pub error: Option<RunError>,
+    pub(super) work: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PhaseRecord {
+    pub rounds: Vec<RoundRecord>,
+    /// Whether the phase satisfies each of the file's good phases.
+    pub good: Vec<bool>,
+}
+
+/// Each field is indexed by process.
+#[derive(Clone, Debug)]
+pub(crate) struct RoundRecord {
+    pub sent: Vec<Option<Message>>,
+    pub effects: Vec<Effects>,
+    pub after: Vec<ProcessState>,
+    /// False if an error in a `send` ended the run first.
+    pub delivered: bool,
+}
+
+/// A `defined` error, which ends a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RunError {
+    pub undefined: Undefined,
+    pub process: Process,
+    /// `None` in an initialiser.
+    pub round: Option<usize>,
+}
+
+pub(crate) fn initial_state(
+    algorithm: &Algorithm,
+    instance: &Instance,
+    inputs: &[Int],
+) -> Result<State, RunError> {
+    let (first_phase, work) = (Int::ONE, Cell::default());
+    let world = World::new(instance, &first_phase, &work);
+    let mut processes = Vec::with_capacity(inputs.len());
+    for (process, input) in inputs.iter().enumerate() {
+        let mut own = ProcessState {
+            vars: Vec::with_capacity(algorithm.vars.len()),
+            input: input.clone(),
+            decision: None,
+            blocked: false,
+        };
+        for var in &algorithm.vars {
+            let value = Evaluator::new(world, &mut Locals::new())
+                .run_by(process, &own)
+                .value(&var.init);
+            own.vars.push(value.map_err(|undefined| RunError {
+                undefined,
+                process,
+                round: None,
+            })?);
+        }
+        processes.push(own);
+    }
+    Ok(State {
+        phase: Int::ONE,
+        processes,
+    })
+}
+
+pub(crate) fn execute(algorithm: &Algorithm, run: &Run) -> Result<Execution, Departure> {
+    match execute_prefix(algorithm, run) {
+        (execution, None) => Ok(execution),
+        (_, Some(departure)) => Err(departure),
+    }
+}
+
+/// Executes the phases before the first that departs from the algorithm, if one does.
+pub(crate) fn execute_prefix(algorithm: &Algorithm, run: &Run) -> (Execution, Option<Departure>) {
+    let mut execution = Execution {
+        instance: run.instance.clone(),
+        reachable: matches!(run.start, Start::Inputs(_)),
+        states: Vec::new(),
+        phases: Vec::new(),
+        error: None,
+        work: 0,
+    };
+    let work = Cell::default();
+    let departure = execution.follow(algorithm, run, &work).err();
+    execution.work = work.get();
+    (execution, departure)
+}
+
+impl Execution {
+    fn follow(
+        &mut self,
+        algorithm: &Algorithm,
+        run: &Run,
+        work: &Cell<u64>,
+    ) -> Result<(), Departure> {
+        check_start(algorithm, run)?;
+        match &run.start {
+            Start::Assumed(state) => self.states.push(state.clone()),
+            Start::Inputs(inputs) => match initial_state(algorithm, &run.instance, inputs) {
+                Ok(state) => self.states.push(state),
+                Err(error) => self.error = Some(error),
+            },
+        }
+        for choices in &run.phases {
+            let Some(state) = self.states.last().filter(|_| self.error.is_none()).cloned() else {
+                break;
+            };
+            let phase = state.phase.clone();
+            check_phase(algorithm, run, &phase, choices, work)
+                .and_then(|()| self.follow_phase(algorithm, state, choices, work))
+                .map_err(|departure| Departure {
+                    phase: Some(phase),
+                    ..departure
+                })?;
+        }
+        Ok(())
+    }
+
+    fn follow_phase(
+        &mut self,
+        algorithm: &Algorithm,
+        State {
+            phase,
+            mut processes,
+        }: State,
+        choices: &PhaseChoices,
+        work: &Cell<u64>,
+    ) -> Result<(), Departure> {
+        let world = of_phase(&self.instance, &phase, choices, work);
+        let mut rounds = Vec::with_capacity(algorithm.rounds.len());
+        for (index, (round, turns)) in algorithm.rounds.iter().zip(&choices.rounds).enumerate() {
+            let record = follow_round(algorithm, world, round, processes, turns)?;
+            let mut errors = record.effects.iter().enumerate();
+            self.error = errors.find_map(|(process, effects)| {
+                Some(RunError {
+                    undefined: effects.error?,
+                    process,
+                    round: Some(index),
+                })
+            });
+            processes = record.after.clone();
+            rounds.push(record);
+            if self.error.is_some() {
+                break;
+            }
+        }
+        let good = algorithm.good_phases.iter();
+        let good = good
+            .map(|good| truth(world, &good.formula, None) == Ok(true))
+            .collect();
+        self.phases.push(PhaseRecord { rounds, good });
+        if self.error.is_none() {
+            self.states.push(State {
+                phase: phase + Int::ONE,
+                processes,
+            });
+        }
+        Ok(())
+    }
+
+    /// The processes as they enter a round of the `phase`th phase of the run, counted from 0.
+    pub fn before(&self, phase: usize, round: usize) -> &[ProcessState] {
+        match round.checked_sub(1) {
+            Some(previous) => &self.phases[phase].rounds[previous].after,
+            None => &self.states[phase].processes,
+        }
+    }
+}
+
+fn follow_round(
+    algorithm: &Algorithm,
+    world: World,
+    round: &Round,
+    mut processes: Vec<ProcessState>,
+    turns: &[Turn],
+) -> Result<RoundRecord, Departure> {
+    let mut effects = vec![Effects::default(); processes.len()];
+    let mut sent = Vec::with_capacity(processes.len());
+    for (me, own) in processes.iter().enumerate() {
+        let message = send(world, round, me, own);
+        effects[me].error = message.as_ref().err().copied();
+        sent.push(message.unwrap_or(None));
+    }
+    let delivered = effects.iter().all(|effects| effects.error.is_none());
+    if delivered {
+        for (me, (own, turn)) in processes.iter_mut().zip(turns).enumerate() {
+            effects[me] = receive(world, round, (me, own), &sent, turn, &mut Recorded(turn))
+                .map_err(|pick| refusal(algorithm, &pick).in_round(round).at(me))?;
+        }
+    }
+    Ok(RoundRecord {
+        sent,
+        effects,
+        after: processes,
+        delivered,
+    })
+}
+
+fn refusal(algorithm: &Algorithm, pick: &RefusedPick) -> Departure {
+    let (line, taken) = (
+        algorithm.source.line(pick.span),
+        pick.taken.saturating_add(1),
+    );
+    let reason = if pick.is_branch {
+        format!("the `either` on line {line} has no branch {taken}")
+    } else {
+        format!("the `if some` on line {line} cannot take a message from p{taken}")
+    };
+    Departure::new(reason).against(pick.span)
+}
+
+pub(super) struct Recorded<'a>(pub &'a Turn);
+
+impl Chooser for Recorded<'_> {
+    fn pick(&mut self, site: Site, options: &[usize]) -> usize {
+        self.0.picks.get(&site).copied().unwrap_or(options[0])
+    }
+
+    fn suspects(&mut self, site: Site, bound: &[Process]) -> bool {
+        self.0.suspicions.contains(&(site, bound.to_vec()))
+    }
+}

@@ -1,0 +1,31 @@
+//! Where a file reads its inputs.
+
+use crate::lang::{Algorithm, Expr, ExprKind, Slot};
+
+/// Whether the inputs can make a difference to a run or a property.
+pub(crate) fn inputs_matter(algorithm: &Algorithm) -> bool {
+    let mut initialisers = algorithm.vars.iter().map(|var| &var.init);
+    algorithm.decides() || initialisers.any(reads_input) || reads_inputs_later(algorithm)
+}
+
+/// Whether a round or a property reads an input.
+pub(super) fn reads_inputs_later(algorithm: &Algorithm) -> bool {
+    let rules = algorithm.rounds.iter().flat_map(|round| &round.send);
+    let sent = rules.flat_map(|rule| {
+        let fields = rule.fields.iter().map(|field| &field.value);
+        fields.chain(&rule.target).chain(&rule.when)
+    });
+    let run = algorithm.statements().into_iter().flat_map(|it| it.expr());
+    let judged = algorithm.properties.iter().map(|it| &it.formula);
+    sent.chain(run).chain(judged).any(reads_input)
+}
+
+fn reads_input(expr: &Expr) -> bool {
+    let mut parts = expr.descendants().into_iter();
+    parts.any(|it| {
+        matches!(
+            it.kind,
+            ExprKind::Own(Slot::Input) | ExprKind::Of(_, Slot::Input)
+        )
+    })
+}

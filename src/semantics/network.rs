@@ -1,0 +1,398 @@
+//! Random coordinators and heard-of sets that satisfy a phase's constraints.
+//!
+//! A wish is drawn without regard to the constraints. If it breaks them, a walk starts from
+//! choices that satisfy them and takes each step toward the wish that keeps them.
+
+use std::cell::Cell;
+
+use fastrand::Rng;
+use smallvec::SmallVec;
+
+use super::conform::{coordinator_by_rotation, of_phase};
+use super::evaluate::{Evaluator, Locals};
+use super::formula::{distance, is_total, rounds_read};
+use super::{Instance, Link, PhaseChoices, Process, Turn};
+use crate::lang::{Algorithm, Coordinator, Expr, ExprKind, Int};
+
+/// Evaluation steps after which a walk stays where it is.
+const WALK_WORK: u64 = 2_000_000;
+
+/// Single changes tried for each link when full delivery breaks the constraints, and in all.
+const REPAIRS_PER_LINK: usize = 16;
+const MAX_REPAIRS: usize = 4000;
+
+struct Constraint<'a> {
+    formula: &'a Expr,
+    rounds: Vec<usize>,
+    total: bool,
+}
+
+pub(super) struct Network<'a> {
+    algorithm: &'a Algorithm,
+    instance: &'a Instance,
+    phase: &'a Int,
+    constraints: Vec<Constraint<'a>>,
+    work: Cell<u64>,
+}
+
+/// A link's round, receiver and sender.
+type Place = (usize, Process, Process);
+
+/// A link for every place.
+struct Wish {
+    n: usize,
+    links: Vec<Link>,
+}
+
+impl Wish {
+    fn row(&self, round: usize, receiver: Process) -> &[Link] {
+        &self.links[(round * self.n + receiver) * self.n..][..self.n]
+    }
+}
+
+impl<'a> Network<'a> {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        instance: &'a Instance,
+        phase: &'a Int,
+        also: Option<&'a Expr>,
+    ) -> Self {
+        let mut pending: Vec<&Expr> = algorithm.assumptions.iter().chain(also).collect();
+        let mut constraints = Vec::new();
+        while let Some(formula) = pending.pop() {
+            match &formula.kind {
+                ExprKind::And(parts) => pending.extend(parts),
+                _ => constraints.push(Constraint {
+                    formula,
+                    rounds: rounds_read(formula),
+                    total: is_total(formula),
+                }),
+            }
+        }
+        Self {
+            algorithm,
+            instance,
+            phase,
+            constraints,
+            work: Cell::default(),
+        }
+    }
+
+    /// Everybody hears everybody, under one coordinator.
+    pub fn full(&self, rng: &mut Rng) -> Option<PhaseChoices> {
+        let mut choices = self.hearing_all(Vec::new());
+        self.agree_on_coordinator(&mut choices, rng)
+            .then_some(choices)
+    }
+
+    pub fn random(&self, rng: &mut Rng) -> Option<PhaseChoices> {
+        let wish = self.wish(rng);
+        let wished = PhaseChoices {
+            coordinators: self.coordinators(rng),
+            rounds: (0..self.algorithm.rounds.len())
+                .map(|round| {
+                    (0..wish.n)
+                        .map(|receiver| turn_of(wish.row(round, receiver)))
+                        .collect()
+                })
+                .collect(),
+        };
+        if self.allows(&wished, None) {
+            return Some(wished);
+        }
+        let mut choices = self.hearing_all(wished.coordinators.clone());
+        if !self.allows(&choices, None) && !self.agree_on_coordinator(&mut choices, rng) {
+            choices = self.repair(if rng.bool() { wished } else { choices }, rng)?;
+        }
+        self.walk(&mut choices, &wish, rng);
+        Some(choices)
+    }
+
+    fn hearing_all(&self, coordinators: Vec<Process>) -> PhaseChoices {
+        let n = self.instance.n;
+        let rounds = vec![vec![Turn::hearing_all(n); n]; self.algorithm.rounds.len()];
+        PhaseChoices {
+            coordinators,
+            rounds,
+        }
+    }
+
+    /// Checks the constraints that read `round`, or all of them.
+    fn allows(&self, choices: &PhaseChoices, round: Option<usize>) -> bool {
+        let world = of_phase(self.instance, self.phase, choices, &self.work);
+        let mut locals = Locals::new();
+        self.constraints
+            .iter()
+            .filter(|constraint| round.is_none_or(|round| constraint.rounds.contains(&round)))
+            .all(|constraint| {
+                let mut evaluator =
+                    Evaluator::new(world, &mut locals).knowing_total(constraint.total);
+                evaluator.truth(constraint.formula) == Ok(true)
+            })
+    }
+
+    fn led_by(&self, leader: Process) -> Vec<Process> {
+        let n = self.instance.n;
+        match self.algorithm.coordinator {
+            None => Vec::new(),
+            Some(Coordinator::Rotating) => vec![coordinator_by_rotation(self.phase, n); n],
+            Some(_) => vec![leader; n],
+        }
+    }
+
+    fn coordinators(&self, rng: &mut Rng) -> Vec<Process> {
+        let n = self.instance.n;
+        let mut coordinators = self.led_by(rng.usize(..n));
+        if self.algorithm.coordinator == Some(Coordinator::Any) {
+            let (rival, mood) = (rng.usize(..n), rng.u8(..8));
+            for coordinator in &mut coordinators {
+                match mood {
+                    0 => *coordinator = rng.usize(..n),
+                    1 | 2 if rng.bool() => *coordinator = rival,
+                    _ => {}
+                }
+            }
+        }
+        coordinators
+    }
+
+    /// Formulas cannot name a process, so under full delivery one leader is as good as another.
+    fn agree_on_coordinator(&self, choices: &mut PhaseChoices, rng: &mut Rng) -> bool {
+        choices.coordinators = self.led_by(rng.usize(..self.instance.n));
+        self.allows(choices, None)
+    }
+
+    fn wish(&self, rng: &mut Rng) -> Wish {
+        let (n, rounds) = (self.instance.n, self.algorithm.rounds.len());
+        let mut links = vec![Link::Intact; rounds * n * n];
+        let mood = rng.u8(..8);
+        let rough_round = rng.usize(..rounds.max(1));
+        let weather = Weather::random(n, rng);
+        for round in 0..rounds {
+            let matrix = round * n * n..(round + 1) * n * n;
+            match mood {
+                0 => {}
+                1 if round > 0 => links.copy_within(..n * n, matrix.start),
+                1 | 2 => weather.apply(&mut links[matrix], n, rng),
+                3 if round != rough_round => {}
+                _ => Weather::random(n, rng).apply(&mut links[matrix], n, rng),
+            }
+        }
+        if self.algorithm.corruptible && rng.u8(..4) > 0 {
+            self.corrupt(&mut links, rng);
+        }
+        Wish { n, links }
+    }
+
+    fn corrupt(&self, links: &mut [Link], rng: &mut Rng) {
+        let n = self.instance.n;
+        let most = if rng.bool() { 1 } else { rng.usize(1..=n) };
+        let always = rng.bool();
+        let liar = rng.bool().then(|| rng.usize(..n));
+        for row in links.chunks_mut(n) {
+            let first = liar.unwrap_or_else(|| rng.usize(..n));
+            for offset in 0..if always { most } else { rng.usize(..=most) } {
+                row[(first + offset) % n] = Link::Corrupted;
+            }
+        }
+    }
+
+    fn walk(&self, choices: &mut PhaseChoices, wish: &Wish, rng: &mut Rng) {
+        let (n, rounds) = (wish.n, self.algorithm.rounds.len());
+        let mut order: SmallVec<[Process; 8]> = (0..n).collect();
+        rng.shuffle(&mut order);
+        let column = |round, sender| (0..n).map(move |receiver| (round, receiver, sender));
+        // Taking a sender's links together keeps heard-of sets equal where they must be.
+        let by_sender = rng.u8(..3);
+        if by_sender == 0 {
+            for &sender in &order {
+                self.step(
+                    choices,
+                    wish,
+                    None,
+                    (0..rounds).flat_map(|round| column(round, sender)),
+                );
+            }
+        }
+        for round in 0..rounds {
+            let matrix = (0..n).flat_map(|sender| column(round, sender));
+            if self.step(choices, wish, Some(round), matrix) {
+                continue;
+            }
+            rng.shuffle(&mut order);
+            if by_sender < 2
+                && (1..n).all(|receiver| wish.row(round, receiver) == wish.row(round, 0))
+            {
+                for &sender in &order {
+                    self.step(choices, wish, Some(round), column(round, sender));
+                }
+                continue;
+            }
+            for &receiver in &order {
+                let first = rng.usize(..n);
+                let mut width = n;
+                while width > 0 {
+                    let part = (first..first + width).map(|sender| (round, receiver, sender % n));
+                    if self.step(choices, wish, Some(round), part) {
+                        break;
+                    }
+                    width = width * 2 / 3;
+                }
+            }
+        }
+    }
+
+    /// Grants the wish at `places`, unless that breaks a constraint.
+    fn step(
+        &self,
+        choices: &mut PhaseChoices,
+        wish: &Wish,
+        round: Option<usize>,
+        places: impl Iterator<Item = Place>,
+    ) -> bool {
+        if self.work.get() > WALK_WORK {
+            return false;
+        }
+        let mut undo = SmallVec::<[(Place, Link); 32]>::new();
+        for (round, receiver, sender) in places {
+            let turn = &mut choices.rounds[round][receiver];
+            let (old, new) = (turn.link(sender), wish.row(round, receiver)[sender]);
+            if old != new {
+                turn.set_link(sender, new);
+                undo.push(((round, receiver, sender), old));
+            }
+        }
+        if undo.is_empty() || self.allows(choices, round) {
+            return true;
+        }
+        for ((round, receiver, sender), old) in undo {
+            choices.rounds[round][receiver].set_link(sender, old);
+        }
+        false
+    }
+
+    /// Climbs toward constraints that demand loss, corruption or rival coordinators.
+    fn repair(&self, mut choices: PhaseChoices, rng: &mut Rng) -> Option<PhaseChoices> {
+        let (n, rounds) = (self.instance.n, self.algorithm.rounds.len());
+        let kinds = [Link::Lost, Link::Intact, Link::Corrupted];
+        let kinds = &kinds[..if self.algorithm.corruptible { 3 } else { 2 }];
+        let mut best = self.distance(&choices);
+        // One evaluation may cost n³ steps.
+        let affordable = WALK_WORK as usize * 8 / n.saturating_pow(3);
+        for _ in 0..(REPAIRS_PER_LINK * rounds * n * n)
+            .min(MAX_REPAIRS)
+            .min(affordable)
+        {
+            if best == 0 {
+                break;
+            }
+            let (round, receiver, sender) = (rng.usize(..rounds), rng.usize(..n), rng.usize(..n));
+            let old_link = choices.rounds[round][receiver].link(sender);
+            let old_coordinator = choices.coordinators.get(receiver).copied();
+            if self.algorithm.coordinator == Some(Coordinator::Any) && rng.u8(..4) == 0 {
+                choices.coordinators[receiver] = sender;
+            } else {
+                choices.rounds[round][receiver].set_link(sender, kinds[rng.usize(..kinds.len())]);
+            }
+            match self.distance(&choices) {
+                nearer if nearer <= best => best = nearer,
+                _ => {
+                    choices.rounds[round][receiver].set_link(sender, old_link);
+                    if let Some(coordinator) = old_coordinator {
+                        choices.coordinators[receiver] = coordinator;
+                    }
+                }
+            }
+        }
+        self.allows(&choices, None).then_some(choices)
+    }
+
+    fn distance(&self, choices: &PhaseChoices) -> u64 {
+        let world = of_phase(self.instance, self.phase, choices, &self.work);
+        let of = |constraint: &Constraint| {
+            distance(
+                &mut Evaluator::new(world, &mut Locals::new()),
+                constraint.formula,
+                true,
+            )
+        };
+        self.constraints
+            .iter()
+            .map(|constraint| u64::from(of(constraint).unwrap_or(u32::MAX)))
+            .sum()
+    }
+}
+
+pub(super) fn turn_of(row: &[Link]) -> Turn {
+    let mut turn = Turn::default();
+    for (sender, &link) in row.iter().enumerate() {
+        if link != Link::Lost {
+            turn.heard.insert(sender);
+        }
+        if link == Link::Corrupted {
+            turn.corrupted.insert(sender, Vec::new());
+        }
+    }
+    turn
+}
+
+/// A pattern of loss in one round.
+#[derive(Clone, Copy)]
+enum Weather {
+    Clear,
+    /// Each message is lost with this probability.
+    Lossy(f32),
+    /// Each process hears its own set of this size.
+    Quorums(usize),
+    /// All hear the same set of this size.
+    Common(usize),
+    /// Each hears its own side; the first side has this size.
+    Partition(usize),
+    /// This many hear everybody and the others nobody.
+    Listeners(usize),
+}
+
+impl Weather {
+    fn random(n: usize, rng: &mut Rng) -> Self {
+        // Faults hide at the usual thresholds.
+        let near = [
+            n / 2,
+            n / 2 + 1,
+            n / 2 + 1,
+            2 * n / 3,
+            2 * n / 3 + 1,
+            n - 1,
+            rng.usize(..=n),
+        ];
+        let size = near[rng.usize(..near.len())];
+        match rng.u8(..12) {
+            0..=2 => Self::Clear,
+            3 | 4 => Self::Lossy(0.12),
+            5 => Self::Lossy(rng.f32()),
+            6..=8 => Self::Quorums(size),
+            9 => Self::Common(size),
+            10 => Self::Partition(size),
+            _ => Self::Listeners(size),
+        }
+    }
+
+    fn apply(self, matrix: &mut [Link], n: usize, rng: &mut Rng) {
+        let mut rank: SmallVec<[usize; 8]> = (0..n).collect();
+        rng.shuffle(&mut rank);
+        for (receiver, row) in matrix.chunks_mut(n).enumerate() {
+            if matches!(self, Self::Quorums(_)) {
+                rng.shuffle(&mut rank);
+            }
+            for (sender, link) in row.iter_mut().enumerate() {
+                let heard = match self {
+                    Self::Clear => true,
+                    Self::Lossy(loss) => rng.f32() >= loss,
+                    Self::Quorums(size) | Self::Common(size) => rank[sender] < size,
+                    Self::Partition(size) => (rank[sender] < size) == (rank[receiver] < size),
+                    Self::Listeners(size) => rank[receiver] < size,
+                };
+                *link = if heard { Link::Intact } else { Link::Lost };
+            }
+        }
+    }
+}

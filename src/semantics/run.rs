@@ -1,0 +1,121 @@
+//! A run as data: everything that the environment chooses, and nothing that follows from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::lang::{Int, Site};
+
+/// The largest n of a run that is simulated or read from a trace.
+pub(crate) const MAX_RUN_N: usize = 200;
+
+/// Processes count from 0 and are shown from `p1`.
+pub(crate) type Process = usize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Value {
+    None,
+    Bool(bool),
+    /// An `int` or a `value`.
+    Int(Int),
+    Proc(Process),
+    /// An index into an enumeration's constants.
+    Constant(usize),
+}
+
+/// A number of processes and a value for each parameter.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Instance {
+    pub n: usize,
+    pub params: Vec<Int>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ProcessState {
+    pub vars: Vec<Value>,
+    pub input: Int,
+    pub decision: Option<Int>,
+    pub blocked: bool,
+}
+
+/// All processes at the start of `phase`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct State {
+    pub phase: Int,
+    pub processes: Vec<ProcessState>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Run {
+    pub instance: Instance,
+    pub start: Start,
+    pub phases: Vec<PhaseChoices>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    /// The initial state with these inputs.
+    Inputs(Vec<Int>),
+    /// A state that may be unreachable: such a run shows a failed induction step, never a violation.
+    Assumed(State),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PhaseChoices {
+    /// Each process's `coord`; empty if the file has no coordinator.
+    pub coordinators: Vec<Process>,
+    /// By round, then by receiver.
+    pub rounds: Vec<Vec<Turn>>,
+}
+
+/// What happens to one process in one round. Choices at sites that it does not reach are ignored.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Turn {
+    pub heard: BTreeSet<Process>,
+    /// The senders in `HO` but not in `SHO`, with the fields that arrive in their name.
+    pub corrupted: BTreeMap<Process, Vec<Value>>,
+    /// The sender that an `if some` takes, or the branch that an `either` takes.
+    pub picks: BTreeMap<Site, usize>,
+    /// The uses of `suspected` that answer true, each with the processes that the folds
+    /// around it have bound, outermost first.
+    pub suspicions: BTreeSet<(Site, Vec<Process>)>,
+}
+
+/// What the network does between one sender and one receiver in one round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Link {
+    Lost,
+    Intact,
+    Corrupted,
+}
+
+impl Turn {
+    pub fn hearing_all(n: usize) -> Self {
+        Self {
+            heard: (0..n).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn link(&self, sender: Process) -> Link {
+        if !self.heard.contains(&sender) {
+            Link::Lost
+        } else if self.corrupted.contains_key(&sender) {
+            Link::Corrupted
+        } else {
+            Link::Intact
+        }
+    }
+
+    /// A newly corrupted message has no fields yet.
+    pub fn set_link(&mut self, sender: Process, link: Link) {
+        if link == Link::Lost {
+            self.heard.remove(&sender);
+        } else {
+            self.heard.insert(sender);
+        }
+        if link == Link::Corrupted {
+            self.corrupted.entry(sender).or_default();
+        } else {
+            self.corrupted.remove(&sender);
+        }
+    }
+}
