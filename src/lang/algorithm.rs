@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Int, Type};
+use super::{Expr, Int, Site, Type};
 pub(crate) use crate::lang::syntax::{Coordinator, Timing};
 use crate::lang::{Source, Span};
 
@@ -66,9 +66,6 @@ pub(crate) struct Field {
     pub value: Expr,
 }
 
-/// Numbers a round's `if some`, `either` and `suspected` from 0, in source order.
-pub(crate) type Site = usize;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Stmt {
     pub kind: StmtKind,
@@ -124,7 +121,7 @@ pub(crate) struct GoodPhase {
 }
 
 /// A hint that is undefined is false.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Hints {
     pub invariants: Vec<Expr>,
     /// Local 0 is the locked value.
@@ -148,6 +145,14 @@ impl Algorithm {
     /// Every statement of every round, nested ones included, in source order.
     pub fn statements(&self) -> Vec<&Stmt> {
         self.rounds.iter().flat_map(Round::statements).collect()
+    }
+
+    /// Whether a parameter, a variable or a constant has this name.
+    pub fn declares(&self, name: &str) -> bool {
+        let constants = self.enums.iter().flat_map(|declared| &declared.constants);
+        let variables = self.vars.iter().map(|var| &var.name);
+        let mut names = self.params.iter().chain(variables).chain(constants);
+        names.any(|declared| declared == name)
     }
 
     pub fn decides(&self) -> bool {

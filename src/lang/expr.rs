@@ -1,8 +1,20 @@
 //! Typed expressions. The checker has removed all sugar: chains, `/`, `!=`, `not in`,
 //! several binders in one quantifier, and implicit conversions.
 
-use super::{Int, Site};
+use std::hash::{Hash, Hasher};
+
 use crate::lang::Span;
+
+/// An unbounded integer.
+pub(crate) type Int = dashu_int::IBig;
+
+/// Numbers a round's `if some`, `either` and `suspected` from 0, in source order.
+pub(crate) type Site = usize;
+
+/// A bound name may hide these, but a declaration may not.
+pub(crate) const BUILT_IN_NAMES: [&str; 8] = [
+    "n", "phase", "self", "coord", "input", "decision", "inbox", "procs",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Base {
@@ -36,6 +48,7 @@ impl Type {
     }
 }
 
+/// Equality and hashing ignore spans and the names that folds bind.
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub kind: ExprKind,
@@ -53,7 +66,7 @@ pub(crate) enum Slot {
     Coord,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ExprKind {
     Bool(bool),
     /// Of type `int` or `value`.
@@ -108,7 +121,7 @@ pub(crate) enum ExprKind {
     Suspected(Site, Box<Expr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Relation {
     Equal,
     Less,
@@ -118,7 +131,7 @@ pub(crate) enum Relation {
 }
 
 /// A set of processes. The inbox counts as the set of its senders.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Domain {
     Inbox,
     Procs,
@@ -139,7 +152,7 @@ pub(crate) struct Fold {
     pub body: Option<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FoldOp {
     Forall,
     Exists,
@@ -147,6 +160,40 @@ pub(crate) enum FoldOp {
     Min,
     Max,
     MostFrequent,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.ty == other.ty && self.kind == other.kind
+    }
+}
+
+impl Eq for Expr {}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.ty, &self.kind).hash(state);
+    }
+}
+
+impl Fold {
+    fn without_name(&self) -> (FoldOp, &Domain, &Option<Expr>, &Option<Expr>) {
+        (self.op, &self.domain, &self.filter, &self.body)
+    }
+}
+
+impl PartialEq for Fold {
+    fn eq(&self, other: &Self) -> bool {
+        self.without_name() == other.without_name()
+    }
+}
+
+impl Eq for Fold {}
+
+impl Hash for Fold {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.without_name().hash(state);
+    }
 }
 
 impl Domain {
@@ -159,6 +206,15 @@ impl Domain {
 }
 
 impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    pub fn negated(self) -> Self {
+        let span = self.span;
+        Self::new(ExprKind::Not(Box::new(self)), Type::plain(Base::Bool), span)
+    }
+
     pub fn children(&self) -> Vec<&Expr> {
         use ExprKind as K;
         match &self.kind {

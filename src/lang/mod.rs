@@ -3,13 +3,16 @@
 mod algorithm;
 mod check;
 mod expr;
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) mod print;
+#[cfg(test)]
+mod samples;
 mod source;
 pub(crate) mod syntax;
 
 pub(crate) use algorithm::*;
 pub(crate) use check::{check_hint, load};
 pub(crate) use expr::*;
+#[cfg(test)]
+pub(crate) use samples::samples;
 pub(crate) use source::*;
-
-/// An unbounded integer.
-pub(crate) type Int = dashu_int::IBig;

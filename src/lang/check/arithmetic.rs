@@ -45,6 +45,7 @@ fn scale(factor: Int, expr: Expr) -> Expr {
     let kind = match expr.kind {
         _ if factor.is_one() => return expr,
         ExprKind::Literal(constant) => ExprKind::Literal(factor * constant),
+        ExprKind::Scale(inner, scaled) if (&factor * &inner).is_one() => scaled.kind,
         ExprKind::Scale(inner, scaled) => ExprKind::Scale(factor * inner, scaled),
         _ => ExprKind::Scale(factor, Box::new(expr)),
     };

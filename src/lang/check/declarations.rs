@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::names::BUILT_IN;
 use super::scope::{Global, Globals, Place, Scope};
 use super::{Checked, MAX_ROUNDS};
 use crate::lang::syntax::{Declaration, DeclarationKind as K, File, Hint, Name, TypeName};
 use crate::lang::{
-    Algorithm, Base, Diagnostic, Enum, GoodPhase, Hints, Round, Source, Span, Timing, Type,
-    UserProperty, Var,
+    Algorithm, BUILT_IN_NAMES, Base, Diagnostic, Enum, GoodPhase, Hints, Round, Source, Span,
+    Timing, Type, UserProperty, Var,
 };
 
 const MAX_ERRORS: usize = 10;
@@ -164,7 +163,7 @@ impl<'a> Declared<'a> {
     }
 
     fn add_term(&mut self, name: &'a Name, global: Global) -> Checked<()> {
-        if BUILT_IN.contains(&name.text.as_str()) {
+        if BUILT_IN_NAMES.contains(&name.text.as_str()) {
             return Err(built_in(name));
         }
         self.globals.names.insert(&name.text, global);

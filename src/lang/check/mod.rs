@@ -8,8 +8,6 @@ mod names;
 mod operand;
 mod scope;
 mod statements;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 

@@ -6,12 +6,7 @@ use super::Checked;
 use super::operand::{BOOL, INT, Meaning, Operand, PROC, VALUE};
 use super::scope::{Global, Local, Place, Scope};
 use crate::lang::syntax::Name;
-use crate::lang::{Base, Diagnostic, Domain, ExprKind, Slot, Span, Type};
-
-/// A bound name may shadow these, but a declaration may not.
-pub(super) const BUILT_IN: [&str; 8] = [
-    "n", "phase", "self", "coord", "input", "decision", "inbox", "procs",
-];
+use crate::lang::{BUILT_IN_NAMES, Base, Diagnostic, Domain, ExprKind, Slot, Span, Type};
 
 const DECISION: Type = Type::optional(Base::Value);
 
@@ -78,7 +73,7 @@ impl Scope<'_> {
         }
         let known = (self.globals.names.keys().copied())
             .chain(self.local_names())
-            .chain(BUILT_IN)
+            .chain(BUILT_IN_NAMES)
             .chain(["true", "false", "none", "all"]);
         match name {
             "null" | "nil" | "undefined" => error.with_help("did you mean `none`?"),

@@ -28,17 +28,6 @@ pub(super) enum Meaning {
     Message(usize),
 }
 
-impl Expr {
-    pub(super) fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
-        Self { kind, ty, span }
-    }
-
-    pub(super) fn negated(self) -> Self {
-        let span = self.span;
-        Self::new(ExprKind::Not(Box::new(self)), BOOL, span)
-    }
-}
-
 impl Operand {
     pub fn new(meaning: Meaning, span: Span) -> Self {
         let meaning = Box::new(meaning);

@@ -1,11 +1,10 @@
 //! A round's `send` and statements.
 
 use super::Checked;
-use super::names::BUILT_IN;
 use super::operand::{PROC, VALUE};
 use super::scope::{Global, Local, Place, Scope};
 use crate::lang::syntax::{self, Guard, Name};
-use crate::lang::{Diagnostic, Field, SendRule, Stmt, StmtKind, Type};
+use crate::lang::{BUILT_IN_NAMES, Diagnostic, Field, SendRule, Stmt, StmtKind, Type};
 
 impl<'a> Scope<'a> {
     pub(super) fn send_rule(&mut self, rule: &'a syntax::SendRule) -> Checked<SendRule> {
@@ -113,7 +112,7 @@ impl<'a> Scope<'a> {
             _ if self.local(text).is_some() => "a bound name keeps its value; use a `var`",
             Some(&Global::Var(index, ty)) => return Ok((index, ty)),
             None if text == "decision" => "write `decide e`",
-            None if !BUILT_IN.contains(&text) => {
+            None if !BUILT_IN_NAMES.contains(&text) => {
                 return Err(
                     Diagnostic::error(format!("unknown variable `{text}`"), name.span)
                         .with_help("declare it with `var`, or bind it with `let`")

@@ -31,6 +31,13 @@ pub(crate) fn parse_formula(text: &str) -> Result<Expr, Diagnostic> {
     })
 }
 
+/// Whether the text is one name that is no keyword in any place of an expression.
+pub(crate) fn is_plain_name(text: &str) -> bool {
+    let keyword = tokens::RESERVED.contains(&text) || tokens::INNER_KEYWORDS.contains(&text);
+    let is_word = |token: &lexer::Token| token.kind == lexer::TokenKind::Word && token.text == text;
+    !keyword && lexer::tokenize(text).is_ok_and(|tokens| is_word(&tokens[0]))
+}
+
 fn parse<T>(text: &str, rule: fn(Tokens) -> Parsed<T>) -> Result<T, Diagnostic> {
     if text.len() > MAX_FILE_SIZE {
         let limit = MAX_FILE_SIZE >> 20;

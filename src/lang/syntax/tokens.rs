@@ -12,12 +12,12 @@ use super::{MAX_NESTING, Name};
 use crate::lang::{Diagnostic, Span};
 
 /// Words that would be ambiguous wherever a name is used.
-const RESERVED: &[&str] = &[
+pub(super) const RESERVED: &[&str] = &[
     "and", "or", "not", "in", "forall", "exists", "true", "false", "none",
 ];
 
 /// Words that continue a construct, and so turn up where another token was expected.
-const INNER_KEYWORDS: &[&str] = &[
+pub(super) const INNER_KEYWORDS: &[&str] = &[
     "and", "or", "not", "in", "div", "mod", "where", "for", "to", "when", "else",
 ];
 

@@ -1,0 +1,209 @@
+use fastrand::Rng;
+
+use super::printer::{Local, Printer};
+use super::*;
+use crate::lang::{
+    Base, Domain, ExprKind, Fold, FoldOp, Relation, Round, Slot, Source, Stmt, StmtKind, Type,
+    check_hint, load, samples,
+};
+
+const DECLARATIONS: &str = "algorithm A param t, v type Mode = idle | q
+    var x: value := input var vote: value? := none var ts: int := 0 var last: int? := none
+    var flag: bool := false var seen: bool? := none var mode: Mode := idle var boss: proc? := none
+    round r { }";
+
+fn loaded(text: &str) -> Algorithm {
+    load(Source::new("test", text)).unwrap_or_else(|errors| panic!("{errors}"))
+}
+
+fn hint(algorithm: &Algorithm, text: &str) -> Expr {
+    check_hint(algorithm, text, Some("w")).unwrap_or_else(|error| panic!("{text}: {error:?}"))
+}
+
+fn printed(algorithm: &Algorithm, expr: &Expr) -> String {
+    expression(algorithm, expr, &["w".to_owned()])
+}
+
+#[test]
+fn what_a_person_would_write_is_printed_as_written() {
+    let algorithm = loaded(DECLARATIONS);
+    for text in [
+        "forall p, r in procs: p.vote != none and r.vote != none => p.vote = r.vote",
+        "count(p in procs where p.x = w) > 2n/3",
+        "count(procs) >= (n + t)/2",
+        "0 <= t < n - 2t - 1",
+        "(exists p in procs: p.flag) or forall p in procs: p.boss not in procs",
+        "forall p in procs: not (p.ts < 2(n - t)) and not p.boss.flag",
+        "forall p in procs: (p.flag => p.seen) => p.mode = idle or (p.flag or p.blocked) = p.seen",
+        "max(p.ts - (t + 1) for p in procs where p.vote = 1) mod 2 = -n div 3",
+    ] {
+        assert_eq!(printed(&algorithm, &hint(&algorithm, text)), text);
+    }
+}
+
+#[test]
+fn built_expressions_get_names_that_hide_nothing_and_keep_their_meaning() {
+    let algorithm = loaded(DECLARATIONS);
+    let node = |kind, ty| Expr::new(kind, ty, Default::default());
+    let of = |local, var, base| {
+        let process = node(ExprKind::Local(local), Type::plain(Base::Proc));
+        let kind = ExprKind::Of(Box::new(process), Slot::Var(var));
+        let optional = node(kind, Type::optional(base));
+        Box::new(node(
+            ExprKind::Unwrap(Box::new(optional)),
+            Type::plain(base),
+        ))
+    };
+    let boolean = Type::plain(Base::Bool);
+    let compare = |relation, left, right| node(ExprKind::Compare(relation, left, right), boolean);
+    let mut formula = node(
+        ExprKind::Or(vec![
+            compare(Relation::Less, of(1, 1, Base::Value), of(2, 1, Base::Value)),
+            compare(Relation::Equal, of(3, 3, Base::Int), of(4, 3, Base::Int)),
+            node(ExprKind::And(Vec::new()), boolean),
+        ]),
+        boolean,
+    );
+    for name in ["", "p", "t", "w"] {
+        let fold = Fold {
+            op: FoldOp::Forall,
+            name: name.to_owned(),
+            domain: Domain::Procs,
+            filter: None,
+            body: Some(formula),
+        };
+        formula = node(ExprKind::Fold(Box::new(fold)), boolean);
+    }
+    assert_eq!(
+        printed(&algorithm, &formula),
+        "forall p, r, s, p1 in procs: p.vote < r.vote or 1 * s.last = 1 * p1.last or true"
+    );
+}
+
+#[test]
+fn a_proof_block_is_wrapped_and_loads() {
+    let algorithm = loaded(DECLARATIONS);
+    let clause = "(forall p in procs: p.ts >= t => p.x = w and count(r in procs where r.flag) > t)";
+    let hints = Hints {
+        invariants: vec![hint(&algorithm, "phase > 0")],
+        locked: Some(hint(&algorithm, &[clause; 3].join(" and "))),
+        between: Vec::new(),
+    };
+    let block = proof_block(&algorithm, &hints);
+    assert!(block.starts_with("proof {\n  invariant phase > 0\n  locked w: (forall"));
+    assert_eq!(block.lines().count(), 6, "{block}");
+    assert!(block.lines().all(|line| line.len() <= 100));
+    assert_eq!(loaded(&format!("{DECLARATIONS}\n{block}")).hints, hints);
+}
+
+/// Fully bracketed text of a type: `B` for a formula, `I` for an `int`, `V` for a `value`, and
+/// `P` for a process. `F` is a number that may be a fraction.
+fn generated(rng: &mut Rng, symbol: char, depth: usize) -> String {
+    let (leaves, forms) = match symbol {
+        'B' => (
+            "true|P.flag|P.seen|P.blocked|P.mode = idle|P.vote = none|P.seen != none",
+            "B and B|B and B and B|B or B|B => B|not B|B = B|B != B|F < F|F >= F|I <= I < I|F = F|\
+             I != I|V = V|V != V|V > V|P = P|P in procs|P not in procs|procs != procs|\
+             forall a in procs: B|forall a, b in procs: B|exists b in procs: B|exists t in procs: true",
+        ),
+        'F' => ("I", "I|I/3|I/2 + I|2 * count(procs)"),
+        'I' => (
+            "n|t|phase|0|3|-2|P.ts|P.last",
+            "I + I|I - I|I - I + I|-I|2I|I * -3|1 * I|I div 2|I mod 3|min(I, I)|count(procs)|\
+             count(a in procs where B)|max(I for b in procs)|most_frequent(I for a in procs where B)",
+        ),
+        'V' => (
+            "w|P.x|P.vote|P.decision|P.input",
+            "min(V, V)|max(V, 1)|min(V for b in procs where B)",
+        ),
+        'P' => ("a|b|a|b|a.boss", "a|b|P.boss"),
+        _ => return symbol.to_string(),
+    };
+    let choices = if depth == 0 { leaves } else { forms };
+    let form = rng.choice(choices.split('|').collect::<Vec<_>>()).unwrap();
+    let mut part = |symbol| {
+        let depth = rng.usize(depth / 2..depth.max(1));
+        generated(rng, symbol, depth)
+    };
+    format!("({})", form.chars().map(&mut part).collect::<String>())
+}
+
+#[test]
+fn printing_then_parsing_gives_a_random_formula_back() {
+    let algorithm = loaded(DECLARATIONS);
+    let mut rng = Rng::with_seed(1);
+    for case in 0..3000 {
+        let text = generated(&mut rng, 'B', 1 + case % 6);
+        let formula = hint(&algorithm, &format!("forall a, b in procs: {text}"));
+        let again = printed(&algorithm, &formula);
+        assert!(hint(&algorithm, &again) == formula, "{text}\n{again}");
+    }
+}
+
+/// Each outermost expression of the file, with its text as printed.
+fn expressions(algorithm: &Algorithm) -> Vec<(&Expr, String)> {
+    let outside = (algorithm.param_conditions.iter())
+        .chain(algorithm.vars.iter().map(|var| &var.init))
+        .chain(&algorithm.assumptions)
+        .chain(algorithm.properties.iter().map(|it| &it.formula))
+        .chain(algorithm.good_phases.iter().map(|it| &it.formula));
+    let mut found: Vec<_> = (outside.map(|it| (it, expression(algorithm, it, &[])))).collect();
+    for round in &algorithm.rounds {
+        for send in round.send.iter() {
+            let fields = send.fields.iter().map(|field| &field.value);
+            let all = fields.chain(&send.target).chain(&send.when);
+            found.extend(all.map(|it| (it, expression(algorithm, it, &[]))));
+        }
+        in_block((algorithm, round), &round.body, Vec::new(), &mut found);
+    }
+    found
+}
+
+fn in_block<'a>(
+    place: (&'a Algorithm, &'a Round),
+    block: &'a [Stmt],
+    mut locals: Vec<(&'a String, bool)>,
+    found: &mut Vec<(&'a Expr, String)>,
+) {
+    for stmt in block {
+        let mut inner = locals.clone();
+        if let StmtKind::IfSome { name, .. } = &stmt.kind {
+            inner.push((name, true));
+        }
+        if let Some(expr) = stmt.expr() {
+            let mut printer = Printer::new(place.0, &[]);
+            printer.round = Some(place.1);
+            printer.locals.extend(inner.iter().map(|local| Local {
+                name: local.0.clone(),
+                is_message: local.1,
+            }));
+            found.push((expr, printer.print("", expr).into_line()));
+        }
+        for nested in stmt.blocks() {
+            in_block(place, nested, inner, found);
+            inner = locals.clone();
+        }
+        if let StmtKind::Let { name, .. } = &stmt.kind {
+            locals.push((name, false));
+        }
+    }
+}
+
+#[test]
+fn every_expression_of_every_sample_comes_back() {
+    for algorithm in samples() {
+        let mut text = algorithm.source.text().to_owned();
+        if let Some(proof) = text.find("\nproof {") {
+            text.replace_range(proof + 1.., &proof_block(&algorithm, &algorithm.hints));
+        }
+        let before = expressions(&algorithm);
+        let mut edits: Vec<_> = before.iter().collect();
+        edits.sort_by_key(|(expr, _)| expr.span.start);
+        for (expr, printed) in edits.into_iter().rev() {
+            text.replace_range(expr.span.start..expr.span.end, printed);
+        }
+        let again = loaded(&text);
+        assert!(expressions(&again) == before, "{text}");
+        assert!(again.hints == algorithm.hints, "{text}");
+    }
+}
