@@ -12,14 +12,19 @@ mod api;
 mod cli;
 mod driver;
 mod export;
+mod job;
 mod lang;
 mod logic;
 mod report;
 mod semantics;
 mod smt;
 mod spin;
+mod sweep;
 
-pub use api::{Algorithm, Engine, Error, Finding, Options, Report, Verdict};
+pub use api::{
+    Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Report, Runs, Sweep,
+    SweepReport, Verdict,
+};
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;

@@ -4,16 +4,36 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use crate::cli::exit::Failure;
-use crate::cli::settings::{self, Assignment, Seconds, Settings, Sizes};
 use crate::driver;
+use crate::job::Failure;
+use crate::job::settings::{self, Assignment, Seconds, Settings, Sizes};
+use crate::smt::Stop;
 
 /// The flags of `heardof verify`, with the same defaults and limits.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    settings: Settings,
+    pub(crate) settings: Settings,
+    /// What a config says, for whatever `settings` leaves open.
+    config: Settings,
     sizes: Option<Vec<u64>>,
+    cancel: Cancel,
+}
+
+/// Ends work from another thread. Its clones all stand for the same work.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(pub(crate) Stop);
+
+impl Cancel {
+    /// One that has not been cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Does what Ctrl-C does: the results so far are returned, and the rest is unknown.
+    pub fn cancel(&self) {
+        self.0.interrupt();
+    }
 }
 
 /// How to reach a verdict.
@@ -99,11 +119,39 @@ impl Options {
         self
     }
 
-    pub(super) fn settings(&self) -> Result<Settings, Failure> {
+    /// How many different inputs SPIN and the finite exports use.
+    pub fn values(mut self, values: usize) -> Self {
+        self.settings.values = Some(values);
+        self
+    }
+
+    /// Lets another thread end the work.
+    pub fn cancel_with(mut self, cancel: &Cancel) -> Self {
+        self.cancel = cancel.clone();
+        self
+    }
+
+    pub(super) fn of_config(config: Settings) -> Self {
+        Self {
+            config,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn stop(&self) -> &Stop {
+        &self.cancel.0
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings, Failure> {
+        if let Some(values) = self.settings.values {
+            settings::values(&values.to_string())
+                .map_err(|cause| Failure::usage(format!("`values`: {cause}")))?;
+        }
         let sizes = (self.sizes.as_ref()).map(|sizes| sizes.iter().join(",").parse::<Sizes>());
-        Ok(Settings {
+        let given = Settings {
             sizes: sizes.transpose().map_err(Failure::usage)?,
-            ..self.settings.clone()
-        })
+            ..Settings::default()
+        };
+        Ok(given.over(self.settings.clone()).over(self.config.clone()))
     }
 }

@@ -1,19 +1,37 @@
-//! What verification found.
+//! What verification, a simulation or a replay found.
 
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::driver::{self, Size};
-use crate::lang::Algorithm;
-use crate::report::runs::Story;
-use crate::report::verdicts::{self, Summary};
+use itertools::Itertools;
 
-/// The result of [`Algorithm::verify`](super::Algorithm::verify). It displays as the text report.
+use super::runs::Shown;
+use super::stack::on_large_stack;
+use crate::driver::{self, Size, Verification};
+use crate::job::{Failure, Job, Status};
+use crate::lang::Algorithm;
+use crate::report::runs::{Claim, Story, html, itf};
+use crate::report::verdicts::{self, Verdict};
+use crate::smt::SolverProgram;
+
+/// The result of verifying, simulating or replaying. It displays as the text report.
 #[derive(Clone, Debug)]
-pub struct Report {
-    findings: Vec<Finding>,
-    text: String,
-    json: String,
+pub struct Report(Arc<Parts>);
+
+/// Each form is made when it is asked for, since drawing many long runs takes time.
+#[derive(Debug)]
+struct Parts {
+    job: Job,
+    content: Content,
+    findings: OnceLock<Vec<Finding>>,
+    json: OnceLock<String>,
+}
+
+#[derive(Debug)]
+enum Content {
+    Verified(Verification, Option<SolverProgram>),
+    Runs(Shown),
 }
 
 /// The verdict on one property at one n.
@@ -26,7 +44,7 @@ pub struct Finding {
     pub property: String,
     /// What is known of it.
     pub verdict: Verdict,
-    /// For any verdict but [`Verdict::Proved`], a sentence that explains it.
+    /// A sentence that explains any verdict but [`Verdict::Proved`] and [`Verdict::NotViolated`].
     pub reason: Option<String>,
     /// How long it took.
     pub elapsed: Duration,
@@ -34,91 +52,164 @@ pub struct Finding {
     pub from_all: bool,
 }
 
-/// What is known of a property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// It holds for all runs, phases, values and unset parameters.
-    Proved,
-    /// A run from an initial state breaks it, and the interpreter has replayed that run.
-    Violated,
-    /// SPIN found no violation within its bounds.
-    Bounded,
-    /// Neither a proof nor a violation was found.
-    Unknown,
-    /// The assumptions admit no run or no good phase, or no `decide` can ever run.
-    Vacuous,
-}
-
 impl Report {
-    pub(super) fn of(summary: Summary) -> Self {
-        let findings = summary.verification.findings.iter();
-        Self {
-            findings: findings
-                .map(|found| Finding::of(summary.algorithm, found))
-                .collect(),
-            text: anstream::adapter::strip_str(&verdicts::text(summary)).to_string(),
-            json: verdicts::json(summary),
-        }
+    pub(super) fn of_verification(
+        job: Job,
+        verification: Verification,
+        solver: Option<SolverProgram>,
+    ) -> Self {
+        Self::new(job, Content::Verified(verification, solver))
+    }
+
+    pub(super) fn of_runs(job: Job, shown: Shown) -> Self {
+        Self::new(job, Content::Runs(shown))
+    }
+
+    fn new(job: Job, content: Content) -> Self {
+        Self(Arc::new(Parts {
+            job,
+            content,
+            findings: OnceLock::new(),
+            json: OnceLock::new(),
+        }))
+    }
+
+    fn render<T: Send>(&self, form: impl FnOnce(&Job, &Content) -> T + Send) -> T {
+        let rendered = on_large_stack(|| Ok::<_, Failure>(form(&self.0.job, &self.0.content)));
+        rendered.unwrap_or_else(|failure| panic!("{failure}"))
     }
 
     /// One for each n and property.
     pub fn findings(&self) -> &[Finding] {
-        &self.findings
+        self.0.findings.get_or_init(|| {
+            self.render(|job, content| match content {
+                Content::Verified(verification, _) => (verification.findings.iter())
+                    .map(|it| Finding::of(&job.algorithm, it))
+                    .collect(),
+                Content::Runs(shown) => (shown.claims.iter())
+                    .map(|it| Finding::of_claim(it, shown.elapsed))
+                    .collect(),
+            })
+        })
     }
 
     /// The worst verdict on a property over the n that were checked, or `None` if it was not.
     pub fn verdict(&self, property: &str) -> Option<Verdict> {
-        let findings = self
-            .findings
-            .iter()
-            .filter(|finding| finding.property == property);
-        findings
-            .map(|finding| finding.verdict)
-            .max_by_key(|verdict| match verdict {
-                Verdict::Proved => 0,
-                Verdict::Bounded => 1,
-                Verdict::Vacuous => 2,
-                Verdict::Unknown => 3,
-                Verdict::Violated => 4,
-            })
+        let findings = self.findings().iter().filter(|it| it.property == property);
+        findings.map(|it| it.verdict).max_by_key(|it| it.severity())
     }
 
-    /// What `heardof verify --format json` prints, violating runs included.
+    /// What the command prints with `--format json`, violating runs included.
     pub fn json(&self) -> &str {
-        &self.json
+        self.0.json.get_or_init(|| {
+            self.render(|job, content| match content {
+                Content::Verified(verification, solver) => {
+                    verdicts::json(job.summary(verification, solver.as_ref()))
+                }
+                Content::Runs(shown) => shown.json.clone(),
+            })
+        })
+    }
+
+    /// What `--trace-out` saves: the first violating run, or else the one that was simulated or replayed.
+    pub fn trace(&self) -> Option<String> {
+        self.render(|job, content| {
+            let (run, property) = match content {
+                Content::Verified(verification, _) => {
+                    verification
+                        .findings
+                        .iter()
+                        .find_map(|it| match &it.verdict {
+                            driver::Verdict::Violated(run) => Some((&**run, Some(it.property))),
+                            _ => None,
+                        })
+                }
+                Content::Runs(shown) => shown.run.as_ref().map(|(run, broken)| (run, *broken)),
+            }?;
+            Some(itf(&job.algorithm, run, property))
+        })
+    }
+
+    /// What `--html` saves: a page with the verdicts, the source and a diagram of each run.
+    pub fn html(&self) -> String {
+        self.render(|Job { algorithm, .. }, content| match content {
+            Content::Verified(verification, _) => {
+                let claims = verification
+                    .findings
+                    .iter()
+                    .map(|it| Claim::of(algorithm, it));
+                let warnings = verification.warnings.iter().map(|it| it.message.clone());
+                html(
+                    algorithm,
+                    &claims.collect_vec(),
+                    None,
+                    &warnings.collect_vec(),
+                )
+            }
+            Content::Runs(shown) => {
+                let sample = shown.run.as_ref().filter(|(_, broken)| broken.is_none());
+                let sample = sample.map(|(run, _)| Story::of_run(algorithm, run, None));
+                html(algorithm, &shown.claims, sample.as_ref(), &shown.notes)
+            }
+        })
+    }
+
+    /// The text report, with ANSI styles.
+    pub(crate) fn styled(&self) -> String {
+        self.render(|job, content| match content {
+            Content::Verified(verification, solver) => {
+                verdicts::text(job.summary(verification, solver.as_ref()))
+            }
+            Content::Runs(shown) => shown.text.clone(),
+        })
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        match &self.0.content {
+            Content::Verified(verification, _) => Status::of(verification),
+            Content::Runs(shown) => shown.status,
+        }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.text)
+        anstream::adapter::strip_str(&self.styled()).fmt(f)
     }
 }
 
 impl Finding {
     fn of(algorithm: &Algorithm, found: &driver::Finding) -> Self {
-        let mut reason = found.verdict.reason().map(str::to_owned);
-        let verdict = match &found.verdict {
-            driver::Verdict::Proved => Verdict::Proved,
-            driver::Verdict::Violated(run) => {
-                reason = Some(Story::of_violation(algorithm, run, found.property).summary);
-                Verdict::Violated
-            }
-            driver::Verdict::Bounded(_) => Verdict::Bounded,
-            driver::Verdict::Unknown(..) => Verdict::Unknown,
-            driver::Verdict::Vacuous(_) => Verdict::Vacuous,
-        };
         Self {
-            n: match found.size {
-                Size::Fixed(n) => Some(n),
-                Size::All => None,
-            },
+            n: number(found.size),
             property: algorithm.property_name(found.property).to_owned(),
-            verdict,
-            reason,
+            verdict: Verdict::of(&found.verdict),
+            reason: match &found.verdict {
+                driver::Verdict::Violated(run) => {
+                    Some(Story::of_violation(algorithm, run, found.property).summary)
+                }
+                other => other.reason().map(str::to_owned),
+            },
             elapsed: found.elapsed,
             from_all: found.from_all,
         }
+    }
+
+    fn of_claim(claim: &Claim, elapsed: Duration) -> Self {
+        Self {
+            n: number(claim.n),
+            property: claim.property.clone(),
+            verdict: Verdict::named(claim.verdict).unwrap_or(Verdict::Unknown),
+            reason: Some(claim.reason.clone()).filter(|reason| !reason.is_empty()),
+            elapsed,
+            from_all: false,
+        }
+    }
+}
+
+fn number(size: Size) -> Option<u64> {
+    match size {
+        Size::Fixed(n) => Some(n),
+        Size::All => None,
     }
 }

@@ -2,23 +2,25 @@
 
 use itertools::Itertools;
 
-use super::exit::{Exit, Failure};
-use super::target::Target;
-use super::{bundled, output};
+use super::flags::with_flags;
+use super::output;
+use crate::api::Algorithm;
+use crate::job::{Failure, Status, bundled};
 
 /// Goes on after a bad file, so that one run shows every error.
-pub(super) fn check(targets: &[String]) -> Result<Exit, Failure> {
-    let mut exit = Exit::Success;
+pub(super) fn check(targets: &[String]) -> Result<Status, Failure> {
+    let mut exit = Status::Success;
     for name in targets {
-        match Target::load(name) {
-            Ok(target) => output::print(&format!("{name}: ok: {}\n", outline(&target)))?,
-            Err(failure) => exit = exit.max(failure.report()),
+        match with_flags(Algorithm::open(name), Default::default()) {
+            Ok((target, _)) => output::print(&format!("{name}: ok: {}\n", outline(&target)))?,
+            Err(failure) => exit = exit.max(output::complain(failure)),
         }
     }
     Ok(exit)
 }
 
-fn outline(Target { algorithm, .. }: &Target) -> String {
+fn outline(target: &Algorithm) -> String {
+    let algorithm = &target.model;
     let rounds = match algorithm.rounds.len() {
         1 => "1 round".to_owned(),
         rounds => format!("{rounds} rounds"),
@@ -34,7 +36,7 @@ fn outline(Target { algorithm, .. }: &Target) -> String {
 }
 
 /// Each name, with the comment that opens its file.
-pub(super) fn list() -> Result<Exit, Failure> {
+pub(super) fn list() -> Result<Status, Failure> {
     let width = bundled::names().map(str::len).max().unwrap_or(0);
     let line = |name| {
         let first = bundled::text(name).and_then(|text| text.lines().next()?.strip_prefix('#'));
@@ -42,10 +44,10 @@ pub(super) fn list() -> Result<Exit, Failure> {
         line.trim_end().to_owned() + "\n"
     };
     output::print(&bundled::names().map(line).join(""))?;
-    Ok(Exit::Success)
+    Ok(Status::Success)
 }
 
-pub(super) fn show(name: &str) -> Result<Exit, Failure> {
+pub(super) fn show(name: &str) -> Result<Status, Failure> {
     output::print(bundled::named(name)?)?;
-    Ok(Exit::Success)
+    Ok(Status::Success)
 }

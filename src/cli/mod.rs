@@ -1,21 +1,15 @@
-//! The command line.
+//! The command line: flags, output and exit codes around the library.
 
-pub(crate) mod bundled;
-mod config;
-mod engines;
-pub(crate) mod exit;
+mod delivery;
 mod export;
-mod infer;
-pub(crate) mod job;
+mod flags;
 mod library;
 mod output;
 mod progress;
-mod proof_folder;
 mod runs;
-pub(crate) mod settings;
 mod signals;
 mod table;
-mod target;
+mod table_progress;
 mod verify;
 mod watch;
 
@@ -24,11 +18,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
+use crate::job::{Failure, Status};
 use crate::smt::{PINNED_Z3, await_exits, install_z3, installed_z3};
-use exit::{Exit, Failure};
-
-/// Enough for the deepest recursion over the largest file. Only what is touched is ever mapped.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
+use crate::sweep::measure_task;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,6 +38,9 @@ Exit codes: 0 proved or bounded, 1 violated, 2 bad usage or input, 3 unknown or 
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Say on standard error what each engine tries, and when; twice for more
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, display_order = 100)]
+    verbose: u8,
 }
 
 #[derive(Subcommand)]
@@ -61,16 +56,16 @@ enum Command {
     },
     /// Print a minimal `proof` block, ready to paste into the file
     #[command(args_override_self = true)]
-    Infer(job::JobArgs),
+    Infer(flags::JobArgs),
     /// Write the algorithm, or its proof, in another tool's language
     #[command(args_override_self = true)]
     Export(export::ExportArgs),
     /// Make seeded random runs, or try every short run, without a solver
     #[command(args_override_self = true)]
-    Simulate(runs::simulate::SimulateArgs),
+    Simulate(runs::SimulateArgs),
     /// Run a saved trace against an algorithm, and say where it departs
     #[command(args_override_self = true)]
-    Replay(runs::replay::ReplayArgs),
+    Replay(runs::ReplayArgs),
     /// Sweep algorithms, sizes and parameters, and write tables and plots
     #[command(args_override_self = true)]
     Table(table::TableArgs),
@@ -99,26 +94,27 @@ enum Command {
 
 /// The whole of the `heardof` binary.
 pub fn run_command_line() -> ExitCode {
-    let command = Cli::parse().command;
+    let Cli { command, verbose } = Cli::parse();
+    output::start_log(verbose);
     let exit = signals::supervise(move || {
-        let exit = command.run().unwrap_or_else(|failure| failure.report());
+        let exit = command.run().unwrap_or_else(output::complain);
         await_exits();
         exit
     });
-    exit.code().into()
+    output::exit_code(exit).into()
 }
 
 impl Command {
-    fn run(&self) -> Result<Exit, Failure> {
+    fn run(&self) -> Result<Status, Failure> {
         match self {
             Self::Verify(args) => verify::run(args),
             Self::Check { targets } => library::check(targets),
-            Self::Infer(args) => infer::run(args),
-            Self::Export(args) => export::run(args),
-            Self::Simulate(args) => runs::simulate::run(args),
-            Self::Replay(args) => runs::replay::run(args),
+            Self::Infer(args) => export::infer(args),
+            Self::Export(args) => export::export(args),
+            Self::Simulate(args) => Ok(runs::simulate(args)),
+            Self::Replay(args) => Ok(runs::replay(args)),
             Self::Table(args) => table::run(args),
-            Self::Measure { task } => table::run_worker(task),
+            Self::Measure { task } => output::print(&measure_task(task)?).map(|()| Status::Success),
             Self::List => library::list(),
             Self::Show { name } => library::show(name),
             Self::Setup { force, quiet } => setup(*force, *quiet),
@@ -127,7 +123,7 @@ impl Command {
     }
 }
 
-fn setup(force: bool, quiet: bool) -> Result<Exit, Failure> {
+fn setup(force: bool, quiet: bool) -> Result<Status, Failure> {
     let path = match installed_z3().filter(|_| !force) {
         Some(path) => path,
         None => {
@@ -141,12 +137,12 @@ fn setup(force: bool, quiet: bool) -> Result<Exit, Failure> {
             path.display()
         ))?;
     }
-    Ok(Exit::Success)
+    Ok(Status::Success)
 }
 
-fn completions(shell: Shell) -> Result<Exit, Failure> {
+fn completions(shell: Shell) -> Result<Status, Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "heardof", &mut script);
     output::print(&String::from_utf8_lossy(&script))?;
-    Ok(Exit::Success)
+    Ok(Status::Success)
 }

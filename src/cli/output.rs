@@ -1,13 +1,11 @@
-//! Standard output, standard error, and files that appear whole or not at all.
+//! Standard output and standard error.
 
-use std::fs::{self, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tracing::Level;
+use tracing::level_filters::LevelFilter;
 
-use super::exit::Failure;
+use crate::job::{Failure, Status};
 
 /// A reader that has closed the pipe has seen all it wants, so that is no failure.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
@@ -36,85 +34,48 @@ pub(crate) fn note(line: &str) {
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// Refuses, before any work is done, a path that cannot be written or that is one of `inputs`.
-pub(crate) fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    let refuse = |cause: &dyn std::fmt::Display| {
-        Failure::usage(format!("cannot write {}: {cause}", path.display()))
+pub(super) fn warn(warnings: &[String]) {
+    for warning in warnings {
+        note(&format!("warning: {warning}"));
+    }
+}
+
+/// Prints a failure on standard error.
+pub(super) fn complain(failure: impl Into<Failure>) -> Status {
+    let failure = failure.into();
+    note(failure.text());
+    failure.status
+}
+
+/// Sends the engines' events to standard error, each with the time since the start.
+pub(super) fn start_log(verbosity: u8) {
+    let level = match verbosity {
+        0 => return,
+        1 => Level::INFO,
+        _ => Level::DEBUG,
     };
-    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        Err(refuse(&"it is a folder"))
-    } else if is_stream(path) {
-        Ok(())
-    } else if let Some(folder) = path
-        .parent()
-        .filter(|folder| *folder != "" && !folder.is_dir())
-    {
-        Err(refuse(&format!("there is no folder {}", folder.display())))
-    } else if path.exists() && inputs.iter().any(|input| identity(input) == identity(path)) {
-        Err(refuse(&"it is an input of this command"))
-    } else {
-        draft_beside(&resolved(path))
-            .map(drop)
-            .map_err(|error| refuse(&error.kind()))
+    let log = tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(io::stderr);
+    let log = log
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_target(false);
+    // Otherwise a closed standard error would be reported on standard error, with a panic.
+    log.log_internal_errors(false).init();
+}
+
+/// A progress bar would garble the log.
+pub(super) fn is_logging() -> bool {
+    LevelFilter::current() != LevelFilter::OFF
+}
+
+/// The exit codes that the manual lists.
+pub(super) fn exit_code(status: Status) -> u8 {
+    match status {
+        Status::Success => 0,
+        Status::Violated => 1,
+        Status::BadInput => 2,
+        Status::Unsettled => 3,
+        Status::Fault => 4,
     }
-}
-
-/// Replaces the file in one step, keeping its permissions and any symbolic link to it.
-pub(crate) fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let written = match is_stream(path) {
-        true => append(path, content.as_ref()),
-        false => replace(&resolved(path), content.as_ref()),
-    };
-    written.map_err(|error| Failure::fault(format!("cannot write {}: {error}", path.display())))
-}
-
-pub(crate) fn create_folder(path: &Path) -> Result<(), Failure> {
-    fs::create_dir_all(path).map_err(|error| {
-        Failure::usage(format!(
-            "cannot make the folder {}: {error}",
-            path.display()
-        ))
-    })
-}
-
-/// A pipe, a device, or a name such as /dev/stdout for a file that is open already.
-fn is_stream(path: &Path) -> bool {
-    let open = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
-        .iter()
-        .any(|name| path.starts_with(name));
-    open || fs::metadata(path).is_ok_and(|file| !file.is_file())
-}
-
-fn append(path: &Path, content: &[u8]) -> io::Result<()> {
-    match fs::File::options()
-        .append(true)
-        .open(path)?
-        .write_all(content)
-    {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
-}
-
-fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".heardof-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))
-}
-
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut draft = draft_beside(path)?;
-    if let Ok(old) = fs::metadata(path) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(content)?;
-    draft.as_file().sync_data()?;
-    draft.persist(path)?;
-    Ok(())
 }

@@ -7,9 +7,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 
-use super::job::Job;
 use super::output;
-use crate::driver::{Doubt, Finding, Progress, Size, Verdict};
+use crate::driver::{Doubt, Finding, Progress, Request, Size, Verdict};
 use crate::report::verdicts::sizes_text;
 
 const TICK: Duration = Duration::from_millis(100);
@@ -29,15 +28,15 @@ pub(super) struct Lines {
 }
 
 impl Meter {
-    pub fn start(job: &Job, quiet: bool) -> Self {
+    pub fn start(name: &str, request: &Request, quiet: bool) -> Self {
         if quiet {
             return Self::Silent;
         }
-        let (sizes, per_size) = (&job.request.sizes, job.request.properties.len());
+        let (sizes, per_size) = (&request.sizes, request.properties.len());
         let asked = sizes_text(sizes.iter().copied());
         let bar = ProgressBar::new((sizes.len() * per_size) as u64);
-        if bar.is_hidden() {
-            output::note(&format!("checking {} for {asked}", job.algorithm.name));
+        if bar.is_hidden() || output::is_logging() {
+            output::note(&format!("checking {name} for {asked}"));
             return Self::Lines(Lines {
                 per_size: (sizes.len() > 1).then_some(per_size),
                 verdicts: Mutex::default(),
@@ -52,10 +51,9 @@ impl Meter {
     }
 
     /// For work that tells nothing until it ends.
-    pub fn spinner(job: &Job, quiet: bool) -> Self {
-        let spinner =
-            ProgressBar::new_spinner().with_message(format!("proving {}", job.algorithm.name));
-        if quiet || spinner.is_hidden() {
+    pub fn spinner(name: &str, quiet: bool) -> Self {
+        let spinner = ProgressBar::new_spinner().with_message(format!("proving {name}"));
+        if quiet || spinner.is_hidden() || output::is_logging() {
             return Self::Silent;
         }
         spinner.enable_steady_tick(TICK);

@@ -9,8 +9,9 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use super::exit::Exit;
 use super::output;
+use crate::api::on_large_stack;
+use crate::job::{Failure, Status};
 use crate::smt::Stop;
 
 /// A signal this soon after the first is its echo: `timeout` signals a process, then its group.
@@ -45,7 +46,7 @@ fn listen(mut signals: Signals) {
 }
 
 /// Runs `work` on a thread with a large stack. A panic in any thread makes it a fault.
-pub(super) fn supervise(work: impl FnOnce() -> Exit + Send + 'static) -> Exit {
+pub(super) fn supervise(work: impl FnOnce() -> Status + Send + 'static) -> Status {
     std::panic::set_hook(Box::new(|panic| {
         output::note(&format!(
             "error: internal error, please report it: heardof {panic}"
@@ -54,19 +55,13 @@ pub(super) fn supervise(work: impl FnOnce() -> Exit + Send + 'static) -> Exit {
             let _ = thread::Builder::new().spawn(|| ROOT.interrupt());
             let _ = thread::Builder::new().spawn(|| {
                 thread::sleep(GRACE_AFTER_PANIC);
-                std::process::exit(Exit::Fault.code().into());
+                std::process::exit(output::exit_code(Status::Fault).into());
             });
         }
     }));
-    let worker = thread::Builder::new()
-        .stack_size(super::STACK_BYTES)
-        .spawn(work);
-    let exit = worker
-        .expect("a thread can be started")
-        .join()
-        .unwrap_or(Exit::Fault);
+    let exit = on_large_stack(|| Ok::<_, Failure>(work())).unwrap_or_else(output::complain);
     match PANICKED.load(Ordering::SeqCst) {
-        true => exit.max(Exit::Fault),
+        true => exit.max(Status::Fault),
         false => exit,
     }
 }
@@ -86,9 +81,9 @@ mod tests {
                 thread::spawn(|| panic!("on purpose"));
                 stop().wait(Duration::from_secs(60));
                 output::note("the results so far");
-                Exit::Success
+                Status::Success
             });
-            std::process::exit(exit.code().into());
+            std::process::exit(output::exit_code(exit).into());
         }
         let mut again = Command::new(std::env::current_exe().unwrap());
         let output = again

@@ -4,9 +4,9 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::exit::{Exit, Failure};
-use super::target::Target;
 use super::{output, signals};
+use crate::api::{Algorithm, Error, Options};
+use crate::job::{Failure, Status};
 use crate::lang::Source;
 use crate::smt::Stop;
 
@@ -14,15 +14,17 @@ use crate::smt::Stop;
 /// system, and costs nothing at their size.
 const POLL: Duration = Duration::from_millis(50);
 
+pub(super) type Opened = Result<(Algorithm, Options), Error>;
+
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// A change cancels the work under way. Ends at Ctrl-C, as the last attempt did.
 pub(super) fn run(
     name: &str,
-    attempt: impl Fn(Result<Target, Failure>, &Stop) -> Exit,
-) -> Result<Exit, Failure> {
+    attempt: impl Fn(Opened, &Stop) -> Status,
+) -> Result<Status, Failure> {
     if !Path::new(name).is_file() {
-        Target::load(name)?;
+        drop(Algorithm::open(name)?);
         return Err(Failure::usage(
             "`--watch` needs a file that can change; `heardof show NAME > my.ho` copies a bundled algorithm to one",
         ));
@@ -64,11 +66,11 @@ fn contents(files: &[PathBuf]) -> Contents {
 
 /// The target, with its files and what they held. They are read before and after it is loaded,
 /// so that no save in between is missed.
-fn load(name: &str) -> (Result<Target, Failure>, Vec<PathBuf>, Contents) {
+fn load(name: &str) -> (Opened, Vec<PathBuf>, Contents) {
     let mut before = Contents::new();
     loop {
         let mut files = Vec::new();
-        let target = Target::load_noting(name, &mut files);
+        let target = Algorithm::open_noting(name, &mut files);
         let after = contents(&files);
         if after == before {
             return (target, files, after);

@@ -8,13 +8,7 @@ use crate::driver::{Doubt, Engine, Size, Verdict};
 
 impl Verdict {
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Proved => "proved",
-            Self::Violated(_) => "violated",
-            Self::Bounded(_) => "bounded",
-            Self::Unknown(..) => "unknown",
-            Self::Vacuous(_) => "vacuous",
-        }
+        super::Verdict::of(self).name()
     }
 
     /// Why it is `unknown` or `vacuous`, or the bounds of `bounded`.
@@ -39,6 +33,8 @@ impl Doubt {
 }
 
 impl Engine {
+    pub const ALL: [Self; 4] = [Self::Auto, Self::Exact, Self::Counting, Self::Spin];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",

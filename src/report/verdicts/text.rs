@@ -65,7 +65,8 @@ pub(crate) fn text(summary: Summary) -> String {
 }
 
 pub(crate) fn warning_text(algorithm: &Algorithm, warning: &Remark) -> String {
-    explained(algorithm, &warning_label(), warning)
+    let styled = explained(algorithm, &warning_label(), warning);
+    anstream::adapter::strip_str(styled.trim_end()).to_string()
 }
 
 fn warning_label() -> String {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const ORDER: [&str; 15] = [
+const ORDER: [&str; 17] = [
     "lang",
     "semantics",
     "smt",
@@ -15,8 +15,10 @@ const ORDER: [&str; 15] = [
     "export",
     "spin",
     "report",
-    "cli",
+    "job",
+    "sweep",
     "api",
+    "cli",
     "internals",
 ];
 

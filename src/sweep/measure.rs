@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::memory;
 use super::task::Task;
-use crate::cli::exit::Failure;
+use crate::job::Failure;
 use crate::report::sweep::{Measured, Outcome};
 use crate::smt::{SolverError, Stop, run_guarded};
 
@@ -21,9 +21,9 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn new() -> Result<Self, Failure> {
+    pub fn new(executable: &Path) -> Result<Self, Failure> {
         Ok(Self {
-            executable: std::env::current_exe().map_err(cannot_start)?,
+            executable: executable.to_owned(),
             task_file: NamedTempFile::new().map_err(cannot_start)?,
         })
     }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::PATIENCE;
-use crate::cli::output;
+use super::output;
 use crate::report::sweep::{Cell, Outcome};
+use crate::sweep::PATIENCE;
 
 const BAR: &str = "{spinner} [{bar:24}] {pos}/{len} {prefix} {wide_msg}";
 
@@ -57,7 +57,7 @@ impl Progress {
         }
         let left: usize = outlooks.values().map(|outlook| outlook.cells_left).sum();
         let saved = cells.len() - left;
-        let bar = if quiet {
+        let bar = if quiet || output::is_logging() {
             ProgressBar::hidden()
         } else {
             ProgressBar::no_length()

@@ -3,13 +3,11 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
 use itertools::Itertools;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::exit::Failure;
+use super::failure::Failure;
 use crate::driver::{DEFAULT_TIMEOUT, Engine, Request, Size};
 use crate::export::{Bounds, DEFAULT_VALUES};
 use crate::lang::{Algorithm, Int, Property, closest};
@@ -87,7 +85,7 @@ impl Settings {
     }
 }
 
-pub(super) fn param_index(algorithm: &Algorithm, name: &str) -> Result<usize, String> {
+pub(crate) fn param_index(algorithm: &Algorithm, name: &str) -> Result<usize, String> {
     let known: Vec<&str> = algorithm.params.iter().map(String::as_str).collect();
     known
         .iter()
@@ -101,7 +99,7 @@ pub(super) fn param_index(algorithm: &Algorithm, name: &str) -> Result<usize, St
         })
 }
 
-pub(super) fn property_named(algorithm: &Algorithm, name: &str) -> Result<Property, String> {
+pub(crate) fn property_named(algorithm: &Algorithm, name: &str) -> Result<Property, String> {
     let properties = algorithm.all_properties();
     let known: Vec<&str> = properties
         .iter()
@@ -126,11 +124,11 @@ fn advice(word: &str, known: &[&str]) -> String {
     }
 }
 
-pub(super) fn phases(text: &str) -> Result<usize, String> {
+pub(crate) fn phases(text: &str) -> Result<usize, String> {
     within(text, 0, MAX_PHASES)
 }
 
-pub(super) fn values(text: &str) -> Result<usize, String> {
+pub(crate) fn values(text: &str) -> Result<usize, String> {
     within(text, 1, MAX_VALUES)
 }
 
@@ -240,34 +238,13 @@ impl FromStr for Seconds {
     }
 }
 
-impl ValueEnum for Engine {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Auto, Self::Exact, Self::Counting, Self::Spin]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()).help(match self {
-            Self::Auto => {
-                "A counting proof beside a search for a violating run, then an exact proof"
-            }
-            Self::Exact => "One Boolean for each message; complete, for small n",
-            Self::Counting => "Reasons about the sizes of sets; for any n, or all at once",
-            Self::Spin => "Explores a finite model with SPIN; for small n",
-        }))
-    }
-}
-
 impl FromStr for Engine {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        <Self as ValueEnum>::from_str(text, false).map_err(|_| {
-            let known: Vec<&str> = Self::value_variants()
-                .iter()
-                .map(|engine| engine.name())
-                .collect();
-            format!("there is no engine `{text}`; {}", advice(text, &known))
-        })
+        let known = Self::ALL.map(Self::name);
+        let found = Self::ALL.into_iter().find(|engine| engine.name() == text);
+        found.ok_or_else(|| format!("there is no engine `{text}`; {}", advice(text, &known)))
     }
 }
 

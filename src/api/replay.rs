@@ -1,44 +1,23 @@
-//! `heardof replay`.
+//! Running a saved trace against an algorithm.
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Instant;
 
-use clap::{Args, ValueHint};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{FORMAT, NOT_VIOLATED, RunFiles, Shown, claims_text, json, reporting_failure};
-use crate::cli::exit::{Exit, Failure};
-use crate::cli::settings::{Assignment, Settings, property_named};
-use crate::cli::target::Target;
-use crate::cli::verify::Format;
+use super::runs::{FORMAT, Shown, claims_text, json};
+use super::{Error, Options, Verdict};
 use crate::driver::Size;
+use crate::job::settings::property_named;
+use crate::job::{Failure, Job, Status};
 use crate::lang::{Algorithm, Property};
 use crate::report::runs::{Claim, Replay, Story, Trace};
 use crate::semantics::Departure;
 
 const MAX_TRACE_BYTES: u64 = 256 << 20;
-
-#[derive(Args, Debug)]
-pub(in crate::cli) struct ReplayArgs {
-    /// A .ho file, a .toml config, or the name of a bundled algorithm
-    #[arg(value_hint = ValueHint::FilePath)]
-    target: String,
-    /// A file that `--trace-out` saved
-    trace: PathBuf,
-    /// Give a parameter another value than the trace does
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    params: Vec<Assignment>,
-    /// The properties to check, with commas between [default: the trace's, and those that apply]
-    #[arg(long = "property", value_name = "NAMES", value_delimiter = ',')]
-    properties: Vec<String>,
-    /// The form of the report on standard output
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    #[command(flatten)]
-    files: RunFiles,
-}
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -62,22 +41,25 @@ struct Parting<'a> {
     line: Option<usize>,
 }
 
-pub(in crate::cli) fn run(args: &ReplayArgs) -> Result<Exit, Failure> {
-    reporting_failure(args.format, replay(args))
+impl super::Algorithm {
+    /// Runs the trace in a file, such as [`Report::trace`](super::Report::trace) gives, and says
+    /// where the algorithm departs from it. Of the options, parameters and properties count.
+    pub fn replay(
+        &self,
+        trace: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<super::Report, Error> {
+        let path = trace.as_ref();
+        self.with_job(options, |job| {
+            let shown = replay(&job, &read(path)?, options)?;
+            Ok(super::Report::of_runs(job, shown))
+        })
+    }
 }
 
-fn replay(args: &ReplayArgs) -> Result<Exit, Failure> {
-    let target = Target::load(&args.target)?;
-    let algorithm = &target.algorithm;
-    let flags = Settings {
-        params: args.params.clone(),
-        properties: args.properties.clone(),
-        ..Settings::default()
-    };
-    let set = flags.request(algorithm)?.params;
-    let request = flags.over(target.settings).request(algorithm)?;
-    let trace = read(&args.trace)?;
-    (args.files).check(&[&target.files[..], std::slice::from_ref(&args.trace)].concat())?;
+fn replay(job: &Job, trace: &Trace, options: &Options) -> Result<Shown, Failure> {
+    let (start, algorithm, request) = (Instant::now(), &job.algorithm, job.request.clone());
+    let set = options.settings.request(algorithm)?.params;
     // The trace's values come before a config's, which only fill gaps.
     let params =
         itertools::izip!(&algorithm.params, set, request.params).map(|(name, set, config)| {
@@ -89,7 +71,10 @@ fn replay(args: &ReplayArgs) -> Result<Exit, Failure> {
         });
     let mut replay = trace.replay(algorithm, params.try_collect()?);
     let mut properties = request.properties;
-    if let Some(name) = trace.property().filter(|_| args.properties.is_empty()) {
+    if let Some(name) = trace
+        .property()
+        .filter(|_| options.settings.properties.is_empty())
+    {
         match property_named(algorithm, name) {
             Ok(own) => properties = [own].into_iter().chain(properties).unique().collect(),
             Err(_) => (replay.notes).push(format!(
@@ -97,7 +82,7 @@ fn replay(args: &ReplayArgs) -> Result<Exit, Failure> {
             )),
         }
     }
-    Ok(report(args, algorithm, &replay, &properties))
+    Ok(report(algorithm, replay, &properties, start))
 }
 
 fn read(path: &Path) -> Result<Trace, Failure> {
@@ -116,55 +101,50 @@ fn read(path: &Path) -> Result<Trace, Failure> {
     .map_err(|message| Failure::usage(printable(&message)))
 }
 
-fn report(
-    args: &ReplayArgs,
-    algorithm: &Algorithm,
-    replay: &Replay,
-    properties: &[Property],
-) -> Exit {
+fn report(algorithm: &Algorithm, replay: Replay, properties: &[Property], start: Instant) -> Shown {
     let is_broken = |property: Property| replay.execution.violation(algorithm, property).is_some();
     let claims = properties.iter().map(|&property| {
         let n = Size::Fixed(replay.run.instance.n as u64);
         match is_broken(property) {
             true => Claim::violated(algorithm, n, property, &replay.run),
-            false => Claim::new(algorithm, n, property, NOT_VIOLATED, String::new()),
+            false => Claim::new(
+                algorithm,
+                n,
+                property,
+                Verdict::NotViolated.name(),
+                String::new(),
+            ),
         }
     });
     let claims = claims.collect_vec();
     let broken = properties.iter().copied().find(|&it| is_broken(it));
     let story = Story::of_run(algorithm, &replay.run, None);
-    let news = news(algorithm, replay);
-    let report = match args.format {
-        Format::Text => {
-            let has_started = replay.refusal.as_ref().is_none_or(|it| it.phase.is_some());
-            let sample = (broken.is_none() && has_started).then_some(&story);
-            printable(&news.join("\n")) + "\n\n" + &claims_text(&claims, sample)
-        }
-        Format::Json => {
-            let departures = [(false, &replay.difference), (true, &replay.refusal)].into_iter();
-            let departures =
-                departures.filter_map(|(stops, it)| Some(parting(algorithm, it.as_ref()?, stops)));
-            json(&Report {
-                format: FORMAT,
-                algorithm: &algorithm.name,
-                departures: departures.collect(),
-                notes: &replay.notes,
-                results: &claims,
-                run: &story,
-            })
-        }
-    };
-    let shown = Shown {
-        claims: &claims,
-        run: Some((&replay.run, broken)),
-        notes: &news,
-    };
-    let exit = match (broken, &replay.refusal) {
-        (Some(_), _) => Exit::Violated,
-        (None, Some(_)) => Exit::Unsettled,
-        (None, None) => Exit::Success,
-    };
-    args.files.finish(algorithm, &shown, &report, exit)
+    let news = news(algorithm, &replay);
+    let has_started = replay.refusal.as_ref().is_none_or(|it| it.phase.is_some());
+    let sample = (broken.is_none() && has_started).then_some(&story);
+    let departures = [(false, &replay.difference), (true, &replay.refusal)].into_iter();
+    let departures =
+        departures.filter_map(|(stops, it)| Some(parting(algorithm, it.as_ref()?, stops)));
+    Shown {
+        status: match (broken, &replay.refusal) {
+            (Some(_), _) => Status::Violated,
+            (None, Some(_)) => Status::Unsettled,
+            (None, None) => Status::Success,
+        },
+        text: printable(&news.join("\n")) + "\n\n" + &claims_text(&claims, sample),
+        json: json(&Report {
+            format: FORMAT,
+            algorithm: &algorithm.name,
+            departures: departures.collect(),
+            notes: &replay.notes,
+            results: &claims,
+            run: &story,
+        }),
+        claims,
+        run: Some((replay.run, broken)),
+        notes: news,
+        elapsed: start.elapsed(),
+    }
 }
 
 /// How the algorithm and the trace compare, in sentences.

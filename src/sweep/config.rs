@@ -13,11 +13,11 @@ use toml::{Spanned, Value};
 
 use super::grid::Values;
 use super::task::{DEFAULT_PROPERTIES, SPIN, Task};
-use crate::cli::config::{read_toml, solver_in};
-use crate::cli::exit::Failure;
-use crate::cli::settings::{self, Seconds, Sizes, param_index, property_named};
-use crate::cli::target::load_algorithm;
 use crate::driver::{DEFAULT_TIMEOUT, Engine, Size};
+use crate::job::Failure;
+use crate::job::config::{read_toml, solver_in};
+use crate::job::settings::{self, Seconds, Sizes, param_index, property_named};
+use crate::job::target::load_algorithm;
 use crate::lang::{Algorithm, Diagnostic, Source, Span};
 use crate::report::sweep::{Place, Processes};
 
@@ -52,11 +52,11 @@ struct Keys {
     sweep: Vec<Spanned<Keys>>,
 }
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     /// What the names of its files start with.
     pub name: String,
     pub title: String,
-    pub tasks: Vec<Task>,
+    pub(super) tasks: Vec<Task>,
 }
 
 impl Plan {

@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::exit::Failure;
-use super::job::Job;
-use super::output;
 use crate::driver::{self, Product, ProofFile, Remark, Size};
+use crate::job::{Failure, Job, files};
 use crate::lang::Property;
 use crate::logic::Dialect;
 use crate::report::verdicts::{set_params, sizes_text};
@@ -98,21 +96,22 @@ impl<'a> ProofFolder<'a> {
         })
     }
 
-    /// The manifest comes last, so it never lists a file that is missing.
+    /// The manifest comes last, so it never lists a file that is missing. Returns a line that
+    /// says what was written.
     pub fn write(
         &self,
         proof: &Product<Vec<ProofFile>>,
         solver: &SolverProgram,
-    ) -> Result<(), Failure> {
+    ) -> Result<String, Failure> {
         let Product {
             result: files,
             warnings,
         } = proof;
-        output::create_folder(&self.path)?;
+        files::create_folder(&self.path)?;
         let mut obligations = Vec::new();
         for proof in files {
             let file = format!("{}.{}", proof.name, self.extension);
-            output::write_file(&self.path.join(&file), &proof.text)?;
+            files::write_file(&self.path.join(&file), &proof.text)?;
             obligations.push(Obligation {
                 file,
                 claim: proof.claim.clone(),
@@ -120,13 +119,13 @@ impl<'a> ProofFolder<'a> {
                 lemmas: proof.lemmas,
             });
         }
-        output::write_file(
+        files::write_file(
             &self.path.join(MANIFEST),
             self.manifest(&obligations, warnings, solver)?,
         )?;
         self.remove_stale(&obligations);
         let (count, path) = (files.len(), self.path.display());
-        output::print(&format!(
+        Ok(format!(
             "wrote {count} obligations and {MANIFEST} to {path}; `{} FILE` must say unsat for each\n",
             self.checker
         ))

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::bundled;
 use super::config::Config;
-use super::exit::Failure;
+use super::failure::Failure;
 use super::settings::Settings;
 use crate::lang::{self, Algorithm, Diagnostic, Source};
 
@@ -14,15 +14,12 @@ pub(crate) struct Target {
     pub settings: Settings,
     /// The files that were read.
     pub files: Vec<PathBuf>,
+    pub warning: Option<String>,
 }
 
 impl Target {
-    pub fn load(target: &str) -> Result<Self, Failure> {
-        Self::load_noting(target, &mut Vec::new())
-    }
-
     /// Adds to `files` each file that it reads or misses, whether or not it succeeds.
-    pub fn load_noting(target: &str, files: &mut Vec<PathBuf>) -> Result<Self, Failure> {
+    pub fn load(target: &str, files: &mut Vec<PathBuf>) -> Result<Self, Failure> {
         let path = Path::new(target);
         files.push(path.to_owned());
         if !path
@@ -34,6 +31,7 @@ impl Target {
                 algorithm,
                 settings: Settings::default(),
                 files: file.into_iter().collect(),
+                warning: passed_over(target, Path::new("")),
             });
         }
         let config = Config::read(path)?;
@@ -47,6 +45,7 @@ impl Target {
             settings: config.settings(&algorithm)?,
             algorithm,
             files: [path.to_owned()].into_iter().chain(file).collect(),
+            warning: passed_over(name, config.folder()),
         })
     }
 }
@@ -72,6 +71,18 @@ fn find(
         _ if absent => Err(missing(not_found(name, &path))),
         _ => Ok((Source::read(&path)?, Some(path))),
     }
+}
+
+/// A warning if `name` stands for a bundled algorithm though `name.ho` lies in `folder`.
+pub(crate) fn passed_over(name: &str, folder: &Path) -> Option<String> {
+    let path = folder.join(name);
+    let local = path.with_added_extension("ho");
+    (bundled::text(name).is_some() && !path.is_file() && local.is_file()).then(|| {
+        format!(
+            "`{name}` is the bundled algorithm, not your file `{}`; write `{name}.ho` for that",
+            local.display()
+        )
+    })
 }
 
 fn not_found(name: &str, path: &Path) -> String {

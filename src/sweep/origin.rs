@@ -6,18 +6,20 @@ use std::path::Path;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use super::task::SPIN;
-use crate::cli::exit::Failure;
+use crate::job::Failure;
 use crate::report::sweep::Origin;
 use crate::smt::{SolverProgram, Stop, run_guarded};
 
 pub(super) struct Origins {
+    build: u64,
     hardware: String,
     by_solver: HashMap<String, Origin>,
 }
 
 impl Origins {
-    pub fn new() -> Self {
+    pub fn new(executable: &Path) -> Self {
         Self {
+            build: size(executable),
             hardware: hardware(),
             by_solver: HashMap::new(),
         }
@@ -39,7 +41,7 @@ impl Origins {
             solver_version,
             solver_build,
             heardof_version: env!("CARGO_PKG_VERSION").into(),
-            build: std::env::current_exe().map_or(0, |path| size(&path)),
+            build: self.build,
             hardware: self.hardware.clone(),
         };
         self.by_solver.insert(solver.to_owned(), origin.clone());

@@ -1,4 +1,4 @@
-//! The process that makes one run of one cell, and prints what it measured.
+//! The process that makes one run of one cell.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -7,28 +7,27 @@ use nix::sys::resource::{Usage, UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
 use super::task::{DEFAULT_PROPERTIES, SPIN, Task};
-use crate::cli::exit::{Exit, Failure};
-use crate::cli::job::Job;
-use crate::cli::output;
-use crate::cli::settings::{Assignment, Seconds, Settings, Sizes};
 use crate::driver::{Doubt, Finding, Size, Verdict};
+use crate::job::Job;
+use crate::job::settings::{Assignment, Seconds, Settings, Sizes};
+use crate::job::{Failure, Status};
 use crate::lang;
 use crate::lang::Source;
 use crate::report::sweep::{Measured, Outcome, Processes};
 use crate::smt::{Stop, await_exits};
 
-pub(in crate::cli) fn run(task_file: &Path) -> Result<Exit, Failure> {
+/// The measurement as JSON, for the process that started this one.
+pub(crate) fn measure_task(task_file: &Path) -> Result<String, Failure> {
     let json = std::fs::read(task_file).map_err(Failure::usage)?;
     let task = Task::from_json(&json).map_err(Failure::usage)?;
     let measured = measure(&task).unwrap_or_else(|failure| {
-        let verdict = match failure.exit {
-            Exit::Usage => Outcome::Refused,
+        let verdict = match failure.status {
+            Status::BadInput => Outcome::Refused,
             _ => Outcome::Error,
         };
         Measured::because(verdict, failure.to_string().lines().next().unwrap_or(""))
     });
-    output::print(&serde_json::to_string(&measured).map_err(Failure::fault)?)?;
-    Ok(Exit::Success)
+    serde_json::to_string(&measured).map_err(Failure::fault)
 }
 
 fn measure(task: &Task) -> Result<Measured, Failure> {

@@ -1,6 +1,6 @@
 //! The algorithms that the binary carries: `NAME` and `broken/NAME`.
 
-use super::exit::Failure;
+use super::failure::Failure;
 use crate::lang::closest;
 
 const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));

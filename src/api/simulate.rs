@@ -1,23 +1,20 @@
-//! `heardof simulate`.
+//! Random runs, or every short run, without a solver.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
-use clap::builder::RangedU64ValueParser;
-use clap::{Args, ValueHint};
 use fastrand::Rng;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{FORMAT, NOT_VIOLATED, RunFiles, Shown, claims_text, json, reporting_failure};
-use crate::cli::exit::{Exit, Failure};
-use crate::cli::settings::{self, Assignment, Settings};
-use crate::cli::signals;
-use crate::cli::target::Target;
-use crate::cli::verify::Format;
+use super::runs::{FORMAT, Shown, claims_text, json};
+use super::{Error, Options, Verdict};
 use crate::driver::{Request, Size};
+use crate::job::{Failure, Status};
 use crate::lang::{Algorithm, Diagnostic, Property};
 use crate::report::runs::{Claim, Story};
 use crate::semantics::{self, Instance, Limits, MAX_EXPLORED_N, MAX_RUN_N, Run};
+use crate::smt::Stop;
 
 /// Unless n is given, it is the first of these that the parameter conditions allow.
 const USUAL_SIZES: [usize; 12] = [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 2, 1];
@@ -28,45 +25,14 @@ const EXHAUSTIVE_PHASES: usize = 3;
 /// The most sender-receiver pairs, over all rounds, in one run: each takes memory.
 const MAX_LINKS: usize = 5_000_000;
 
-#[derive(Args, Debug)]
-pub(in crate::cli) struct SimulateArgs {
-    /// A .ho file, a .toml config, or the name of a bundled algorithm
-    #[arg(value_hint = ValueHint::FilePath)]
-    target: String,
-    /// The number of processes [default: the config's first, or 3]
-    #[arg(short, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_RUN_N as u64))]
-    n: Option<usize>,
-    /// Fix a parameter; one left unset takes small values that its condition allows
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    params: Vec<Assignment>,
-    /// The properties to check, with commas between [default: those that apply]
-    #[arg(long = "property", value_name = "NAMES", value_delimiter = ',')]
-    properties: Vec<String>,
-    /// The phases in each run [default: 6, or 3 with --exhaustive]
-    #[arg(long, value_name = "K", value_parser = settings::phases, allow_negative_numbers = true)]
-    phases: Option<usize>,
-    /// How many random runs to make
-    #[arg(long, value_name = "COUNT", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
-    runs: u64,
-    /// The same seed gives the same runs [default: 0]
-    #[arg(long)]
-    seed: Option<u32>,
-    /// Try every run whose inputs take two values, instead of random ones
-    #[arg(long, conflicts_with_all = ["runs", "seed"])]
-    exhaustive: bool,
-    /// The transitions after which --exhaustive gives up
-    #[arg(
-        long,
-        value_name = "STEPS",
-        default_value_t = 50_000_000,
-        requires = "exhaustive"
-    )]
-    budget: u64,
-    /// The form of the report on standard output
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    #[command(flatten)]
-    files: RunFiles,
+/// Which runs a simulation makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Runs {
+    /// So many random ones. The same seed gives the same runs.
+    Random(u64),
+    /// Every run whose inputs take two values, giving up after so many transitions.
+    Exhaustive(u64),
 }
 
 #[derive(Serialize)]
@@ -110,59 +76,53 @@ struct Findings {
 
 struct Simulation<'a> {
     algorithm: &'a Algorithm,
-    request: Request,
+    request: &'a Request,
+    stop: &'a Stop,
+    start: Instant,
     /// Never empty, and all with one n.
     instances: Vec<Instance>,
     phases: usize,
 }
 
-pub(in crate::cli) fn run(args: &SimulateArgs) -> Result<Exit, Failure> {
-    reporting_failure(args.format, simulate(args))
+impl super::Algorithm {
+    /// Makes runs without a solver, at the first n in the options that is small enough to run and
+    /// that the parameters allow. If there is no such n, it takes the first allowed from 3 up.
+    pub fn simulate(&self, runs: Runs, options: &Options) -> Result<super::Report, Error> {
+        self.with_job(options, |job| {
+            let usual = match runs {
+                Runs::Random(0) => {
+                    return Err(Failure::usage("a simulation needs at least one run").into());
+                }
+                Runs::Random(_) => RANDOM_PHASES,
+                Runs::Exhaustive(_) => EXHAUSTIVE_PHASES,
+            };
+            let simulation = Simulation {
+                algorithm: &job.algorithm,
+                request: &job.request,
+                instances: instances(&job.algorithm, &job.request)?,
+                phases: job.request.phases.unwrap_or(usual),
+                stop: options.stop(),
+                start: Instant::now(),
+            };
+            let findings = match runs {
+                Runs::Random(count) => simulation.randomly(count)?,
+                Runs::Exhaustive(budget) => simulation.exhaustively(budget)?,
+            };
+            let shown = simulation.report(findings)?;
+            Ok(super::Report::of_runs(job, shown))
+        })
+    }
 }
 
-fn simulate(args: &SimulateArgs) -> Result<Exit, Failure> {
-    let target = Target::load(&args.target)?;
-    let flags = Settings {
-        params: args.params.clone(),
-        properties: args.properties.clone(),
-        phases: args.phases,
-        seed: args.seed,
-        ..Settings::default()
-    };
-    let request = flags.over(target.settings).request(&target.algorithm)?;
-    args.files.check(&target.files)?;
-    let usual = if args.exhaustive {
-        EXHAUSTIVE_PHASES
-    } else {
-        RANDOM_PHASES
-    };
-    let simulation = Simulation {
-        algorithm: &target.algorithm,
-        instances: instances(&target.algorithm, args.n, &request)?,
-        phases: request.phases.unwrap_or(usual),
-        request,
-    };
-    let findings = match args.exhaustive {
-        true => simulation.exhaustively(args.budget)?,
-        false => simulation.randomly(args.runs)?,
-    };
-    simulation.report(args, findings)
-}
-
-fn instances(
-    algorithm: &Algorithm,
-    n: Option<usize>,
-    request: &Request,
-) -> Result<Vec<Instance>, Failure> {
+fn instances(algorithm: &Algorithm, request: &Request) -> Result<Vec<Instance>, Failure> {
     let configured = request.sizes.iter().filter_map(|size| match *size {
         Size::Fixed(n) => usize::try_from(n).ok().filter(|&n| n <= MAX_RUN_N),
         Size::All => None,
     });
-    let sizes = match (n, configured.collect_vec()) {
-        (Some(n), _) => vec![n],
-        (None, configured) if configured.is_empty() => USUAL_SIZES.into(),
-        (None, configured) => configured,
-    };
+    let mut sizes = configured.collect_vec();
+    if sizes.is_empty() {
+        sizes = USUAL_SIZES.into();
+    }
     let mut rng = Rng::with_seed(request.seed.into());
     let found = (sizes.iter())
         .map(|&n| semantics::random_instances(algorithm, n, &request.params, &mut rng));
@@ -195,7 +155,7 @@ impl Simulation<'_> {
                 "at n = {n} the limit for `--phases` is {most}"
             )));
         }
-        let (mut rng, stop) = (Rng::with_seed(seed.into()), signals::stop());
+        let (mut rng, stop) = (Rng::with_seed(seed.into()), self.stop);
         let (mut made, mut all_decided, mut longest) = (0, 0, 0);
         let mut violations = BTreeMap::<Property, Run>::new();
         let mut sample: Option<(usize, Run)> = None;
@@ -300,7 +260,7 @@ impl Simulation<'_> {
         })
     }
 
-    fn report(&self, args: &SimulateArgs, mut findings: Findings) -> Result<Exit, Failure> {
+    fn report(&self, mut findings: Findings) -> Result<Shown, Failure> {
         let (algorithm, n) = (self.algorithm, self.n());
         for (&property, run) in &mut findings.violations {
             *run = semantics::shrink_with_params(
@@ -308,26 +268,26 @@ impl Simulation<'_> {
                 run.clone(),
                 property,
                 &self.request.params,
-                &|| false,
+                &|| self.stop.reason().is_some(),
             );
             let execution = semantics::execute(algorithm, run).map_err(internal_error)?;
             (execution.violation(algorithm, property))
                 .ok_or_else(|| internal_error("it breaks nothing"))?;
         }
-        let (verdict, reason) = match (&findings.shortfall, args.exhaustive) {
-            (Some(shortfall), _) => ("unknown", shortfall.clone()),
-            (None, true) => (
-                "bounded",
+        let (verdict, reason) = match (&findings.shortfall, &findings.effort) {
+            (Some(shortfall), _) => (Verdict::Unknown, shortfall.clone()),
+            (None, Effort::Exhaustive { .. }) => (
+                Verdict::Bounded,
                 format!("two values, {}", counted(self.phases, "phase")),
             ),
-            (None, false) => (NOT_VIOLATED, String::new()),
+            (None, Effort::Random { .. }) => (Verdict::NotViolated, String::new()),
         };
         let (size, properties) = (Size::Fixed(n as u64), self.request.properties.iter());
         let claims = properties
             .clone()
             .map(|&property| match findings.violations.get(&property) {
                 Some(run) => Claim::violated(algorithm, size, property, run),
-                None => Claim::new(algorithm, size, property, verdict, reason.clone()),
+                None => Claim::new(algorithm, size, property, verdict.name(), reason.clone()),
             });
         let claims = claims.collect_vec();
         let broken = properties.filter_map(|it| Some((findings.violations.get(it)?, Some(*it))));
@@ -342,9 +302,15 @@ impl Simulation<'_> {
             .iter()
             .map(|it| format!("Not complete: {it}."));
         let notes = [heading].into_iter().chain(shortfall).collect_vec();
-        let report = match args.format {
-            Format::Text => notes.join("\n") + "\n\n" + &claims_text(&claims, story.as_ref()),
-            Format::Json => json(&Report {
+        let run = broken.chain(sample.map(|run| (run, None))).next();
+        Ok(Shown {
+            status: match (findings.violations.len(), &findings.shortfall) {
+                (0, None) => Status::Success,
+                (0, Some(_)) => Status::Unsettled,
+                _ => Status::Violated,
+            },
+            text: notes.join("\n") + "\n\n" + &claims_text(&claims, story.as_ref()),
+            json: json(&Report {
                 format: FORMAT,
                 algorithm: &algorithm.name,
                 n,
@@ -354,18 +320,11 @@ impl Simulation<'_> {
                 results: &claims,
                 run: story.as_ref(),
             }),
-        };
-        let shown = Shown {
-            claims: &claims,
-            run: broken.chain(sample.map(|run| (run, None))).next(),
-            notes: &notes,
-        };
-        let exit = match (findings.violations.len(), &findings.shortfall) {
-            (0, None) => Exit::Success,
-            (0, Some(_)) => Exit::Unsettled,
-            _ => Exit::Violated,
-        };
-        Ok(args.files.finish(algorithm, &shown, &report, exit))
+            claims,
+            run: run.map(|(run, broken)| (run.clone(), broken)),
+            notes,
+            elapsed: self.start.elapsed(),
+        })
     }
 }
 

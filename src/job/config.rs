@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::exit::Failure;
+use super::failure::Failure;
 use super::settings::{Assignment, Seconds, Settings, Sizes, Whole, param_index, property_named};
 use crate::driver::Engine;
 use crate::lang::{Algorithm, Diagnostic, Severity, Source, Span};

@@ -2,17 +2,57 @@
 
 use std::time::{Duration, Instant};
 
-use super::exit::Failure;
-use super::job::Job;
-use crate::driver::{self, Engine, Progress, Request, Verification};
+use super::failure::Failure;
+use super::settings::Settings;
+use crate::driver::{self, Engine, Progress, Refusal, Request, Verification};
 use crate::lang::{self, Algorithm, Hints, Property, Source};
-use crate::smt::{SolverProgram, Stop};
+use crate::report::verdicts::Summary;
+use crate::smt::{Pool, SolverProgram, Stop};
 use crate::{lang::syntax, spin};
 
 /// The longest that SPIN waits for hints to be inferred.
 const INFERENCE_PATIENCE: Duration = Duration::from_secs(20);
 
+/// An algorithm, with settings that have been checked against it.
+#[derive(Debug)]
+pub(crate) struct Job {
+    pub algorithm: Algorithm,
+    pub settings: Settings,
+    pub request: Request,
+}
+
 impl Job {
+    pub fn new(algorithm: Algorithm, settings: Settings) -> Result<Self, Failure> {
+        Ok(Self {
+            request: settings.request(&algorithm)?,
+            algorithm,
+            settings,
+        })
+    }
+
+    pub fn pool(&self) -> Result<Pool, Failure> {
+        Ok(Pool::new(SolverProgram::locate(
+            self.settings.solver.as_deref(),
+        )?))
+    }
+
+    pub fn refused(&self, refusal: Refusal) -> Failure {
+        Failure::refused(&self.algorithm, refusal)
+    }
+
+    pub fn summary<'a>(
+        &'a self,
+        verification: &'a Verification,
+        solver: Option<&'a SolverProgram>,
+    ) -> Summary<'a> {
+        Summary {
+            algorithm: &self.algorithm,
+            request: &self.request,
+            verification,
+            solver,
+        }
+    }
+
     /// The verdicts, and the solver that they rest on.
     pub fn verify(
         &self,

@@ -1,14 +1,13 @@
-//! The flags that `verify`, `infer` and `export` share, and the work that they describe.
+//! The flags that several commands share.
 
-use clap::{Args, ValueHint};
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum, ValueHint};
 
-use super::exit::Failure;
-use super::settings::{self, Assignment, Seconds, Settings, Sizes};
-use super::target::Target;
-use crate::driver::{Engine, Refusal, Request, Verification};
-use crate::lang::Algorithm;
-use crate::report::verdicts::Summary;
-use crate::smt::{Pool, SolverProgram};
+use super::output;
+use crate::api::{Algorithm, Error, Options};
+use crate::driver::Engine;
+use crate::job::Failure;
+use crate::job::settings::{self, Assignment, Seconds, Settings, Sizes};
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct JobArgs {
@@ -56,7 +55,7 @@ pub(super) struct JobArgs {
 }
 
 impl JobArgs {
-    fn settings(&self) -> Settings {
+    pub fn settings(&self) -> Settings {
         Settings {
             sizes: self.sizes.clone(),
             params: self.params.clone(),
@@ -82,51 +81,30 @@ impl JobArgs {
     }
 }
 
-pub(crate) struct Job {
-    pub algorithm: Algorithm,
-    pub settings: Settings,
-    pub request: Request,
-    pub inputs: Vec<std::path::PathBuf>,
+impl ValueEnum for Engine {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()).help(match self {
+            Self::Auto => {
+                "A counting proof beside a search for a violating run, then an exact proof"
+            }
+            Self::Exact => "One Boolean for each message; complete, for small n",
+            Self::Counting => "Reasons about the sizes of sets; for any n, or all at once",
+            Self::Spin => "Explores a finite model with SPIN; for small n",
+        }))
+    }
 }
 
-impl Job {
-    pub(super) fn of(args: &JobArgs, target: Target) -> Result<Self, Failure> {
-        let settings = args.settings().over(target.settings);
-        Ok(Self {
-            inputs: target.files,
-            ..Self::new(target.algorithm, settings)?
-        })
-    }
-
-    pub fn new(algorithm: Algorithm, settings: Settings) -> Result<Self, Failure> {
-        Ok(Self {
-            request: settings.request(&algorithm)?,
-            algorithm,
-            settings,
-            inputs: Vec::new(),
-        })
-    }
-
-    pub fn pool(&self) -> Result<Pool, Failure> {
-        Ok(Pool::new(SolverProgram::locate(
-            self.settings.solver.as_deref(),
-        )?))
-    }
-
-    pub fn refused(&self, refusal: Refusal) -> Failure {
-        Failure::refused(&self.algorithm, refusal)
-    }
-
-    pub fn summary<'a>(
-        &'a self,
-        verification: &'a Verification,
-        solver: Option<&'a SolverProgram>,
-    ) -> Summary<'a> {
-        Summary {
-            algorithm: &self.algorithm,
-            request: &self.request,
-            verification,
-            solver,
-        }
-    }
+/// Prints the warnings of a target that was opened, and puts the flags over its config.
+pub(super) fn with_flags(
+    opened: Result<(Algorithm, Options), Error>,
+    flags: Settings,
+) -> Result<(Algorithm, Options), Failure> {
+    let (algorithm, mut options) = opened?;
+    output::warn(algorithm.warnings());
+    options.settings = flags;
+    Ok((algorithm, options))
 }

@@ -1,4 +1,4 @@
-//! How a command ends.
+//! How a piece of work ends.
 
 use std::fmt::{self, Display};
 
@@ -6,45 +6,35 @@ use crate::driver::{Doubt, Refusal, Verdict, Verification};
 use crate::lang::{Algorithm, Diagnostic, ReadError, Rejection, Severity, Source};
 use crate::smt::SolverError;
 
-/// In order of precedence: of several, the greatest is the one to exit with.
+/// In order of precedence: of several, the greatest stands for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exit {
+pub(crate) enum Status {
     Success,
     /// Something is `unknown` or `vacuous`.
     Unsettled,
     /// A missing or broken solver, or an internal error.
     Fault,
     Violated,
-    Usage,
+    BadInput,
 }
 
-impl Exit {
-    pub fn code(self) -> u8 {
-        match self {
-            Self::Success => 0,
-            Self::Violated => 1,
-            Self::Usage => 2,
-            Self::Unsettled => 3,
-            Self::Fault => 4,
-        }
-    }
-
+impl Status {
     /// No findings are no success.
     pub fn of(verification: &Verification) -> Self {
-        let exits = (verification.findings.iter()).map(|finding| match finding.verdict {
+        let statuses = (verification.findings.iter()).map(|finding| match finding.verdict {
             Verdict::Proved | Verdict::Bounded(_) => Self::Success,
             Verdict::Violated(_) => Self::Violated,
             Verdict::Unknown(Doubt::Fault, _) => Self::Fault,
             Verdict::Unknown(..) | Verdict::Vacuous(_) => Self::Unsettled,
         });
-        exits.max().unwrap_or(Self::Unsettled)
+        statuses.max().unwrap_or(Self::Unsettled)
     }
 }
 
-/// Why a command could not do its work.
+/// Why the work could not be done.
 #[derive(Clone, Debug)]
 pub(crate) struct Failure {
-    pub exit: Exit,
+    pub status: Status,
     /// Ready to print: it starts with `error:`.
     text: String,
 }
@@ -52,14 +42,14 @@ pub(crate) struct Failure {
 impl Failure {
     pub fn usage(message: impl Display) -> Self {
         Self {
-            exit: Exit::Usage,
+            status: Status::BadInput,
             text: format!("error: {message}"),
         }
     }
 
     pub fn fault(message: impl Display) -> Self {
         Self {
-            exit: Exit::Fault,
+            status: Status::Fault,
             ..Self::usage(message)
         }
     }
@@ -67,7 +57,7 @@ impl Failure {
     /// Bad input at a place in a file.
     pub fn at(source: &Source, diagnostic: &Diagnostic) -> Self {
         Self {
-            exit: Exit::Usage,
+            status: Status::BadInput,
             text: source.render(diagnostic),
         }
     }
@@ -77,10 +67,9 @@ impl Failure {
         Self::at(&algorithm.source, &diagnostic)
     }
 
-    /// Prints it on standard error.
-    pub fn report(&self) -> Exit {
-        super::output::note(&self.text);
-        self.exit
+    /// As the command line prints it.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 }
 
@@ -93,7 +82,7 @@ impl Display for Failure {
 impl From<Rejection> for Failure {
     fn from(rejection: Rejection) -> Self {
         Self {
-            exit: Exit::Usage,
+            status: Status::BadInput,
             text: rejection.to_string(),
         }
     }
@@ -107,12 +96,12 @@ impl From<ReadError> for Failure {
 
 impl From<SolverError> for Failure {
     fn from(error: SolverError) -> Self {
-        let exit = match error {
-            SolverError::Stopped(_) => Exit::Unsettled,
-            SolverError::Broken(_) => Exit::Fault,
+        let status = match error {
+            SolverError::Stopped(_) => Status::Unsettled,
+            SolverError::Broken(_) => Status::Fault,
         };
         Self {
-            exit,
+            status,
             ..Self::usage(error)
         }
     }

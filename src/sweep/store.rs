@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::task::Task;
-use crate::cli::exit::Failure;
-use crate::cli::output;
+use crate::job::Failure;
+use crate::job::files;
 use crate::report::sweep::{Cell, FORMAT};
 
 pub(super) struct Store(PathBuf);
@@ -29,11 +29,11 @@ impl Store {
     }
 
     pub fn create(&self) -> Result<(), Failure> {
-        output::create_folder(&self.0)?;
-        output::check_writable(&self.path("cell"), &[])
+        files::create_folder(&self.0)?;
+        files::check_writable(&self.path("cell"), &[])
     }
 
-    pub fn load(&self, task: &Task) -> Result<Option<Cell>, Failure> {
+    pub fn load(&self, task: &Task, warn: &mut dyn FnMut(String)) -> Result<Option<Cell>, Failure> {
         let path = self.path(&task.digest());
         let Ok(bytes) = fs::read(&path) else {
             return Ok(None);
@@ -47,10 +47,7 @@ impl Store {
             )));
         }
         let saved = serde_json::from_slice::<Saved<Cell>>(&bytes).inspect_err(|error| {
-            output::note(&format!(
-                "warning: ignoring the damaged {}: {error}",
-                path.display()
-            ));
+            warn(format!("ignoring the damaged {}: {error}", path.display()));
         });
         Ok(saved
             .ok()
@@ -64,7 +61,7 @@ impl Store {
             cell,
         };
         let json = serde_json::to_string(&saved).map_err(Failure::fault)?;
-        output::write_file(&self.path(&cell.digest), json + "\n")
+        files::write_file(&self.path(&cell.digest), json + "\n")
     }
 
     fn path(&self, digest: &str) -> PathBuf {

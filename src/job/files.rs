@@ -1,0 +1,93 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::failure::Failure;
+
+/// Refuses, before any work is done, a path that cannot be written or that is one of `inputs`.
+pub(crate) fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Failure::usage(format!("cannot write {}: {cause}", path.display()))
+    };
+    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        Err(refuse(&"it is a folder"))
+    } else if is_stream(path) {
+        Ok(())
+    } else if let Some(folder) = path
+        .parent()
+        .filter(|folder| *folder != "" && !folder.is_dir())
+    {
+        Err(refuse(&format!("there is no folder {}", folder.display())))
+    } else if path.exists() && inputs.iter().any(|input| identity(input) == identity(path)) {
+        Err(refuse(&"it is an input of this command"))
+    } else {
+        draft_beside(&resolved(path))
+            .map(drop)
+            .map_err(|error| refuse(&error.kind()))
+    }
+}
+
+/// Replaces the file in one step, keeping its permissions and any symbolic link to it.
+pub(crate) fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let written = match is_stream(path) {
+        true => append(path, content.as_ref()),
+        false => replace(&resolved(path), content.as_ref()),
+    };
+    written.map_err(|error| Failure::fault(format!("cannot write {}: {error}", path.display())))
+}
+
+pub(crate) fn create_folder(path: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(path).map_err(|error| {
+        Failure::usage(format!(
+            "cannot make the folder {}: {error}",
+            path.display()
+        ))
+    })
+}
+
+/// A pipe, a device, or a name such as /dev/stdout for a file that is open already.
+fn is_stream(path: &Path) -> bool {
+    let open = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+        .iter()
+        .any(|name| path.starts_with(name));
+    open || fs::metadata(path).is_ok_and(|file| !file.is_file())
+}
+
+fn append(path: &Path, content: &[u8]) -> io::Result<()> {
+    match fs::File::options()
+        .append(true)
+        .open(path)?
+        .write_all(content)
+    {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".heardof-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(path.parent().unwrap_or(path))
+}
+
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = draft_beside(path)?;
+    if let Ok(old) = fs::metadata(path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(content)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    Ok(())
+}
