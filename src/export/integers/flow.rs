@@ -1,8 +1,12 @@
 //! The data flow of integers through a file.
 
-use super::{Integers, LIMIT, PATIENCE, Range, Ranking, small};
+use super::range::{LIMIT, Range, small};
+use super::summary::{Integers, Ranking};
 use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Slot, Span, Stmt, StmtKind};
 use crate::semantics::Instance;
+
+/// Ranges that still grow after so many phases are taken to grow for ever.
+pub(super) const PATIENCE: usize = 64;
 
 /// What an `int` can be: a number in `range`, or also a past `phase` if it is a `stamp`.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +35,7 @@ struct Seen {
     /// The greatest number that meets a timestamp.
     floor: i64,
     computes_with_stamps: bool,
+    forges_ints: bool,
     reads_phase: bool,
     divides_negatives: bool,
     overflow: Option<Span>,
@@ -43,6 +48,7 @@ impl Default for Seen {
         Self {
             floor: -1,
             computes_with_stamps: false,
+            forges_ints: false,
             reads_phase: false,
             divides_negatives: false,
             overflow: None,
@@ -142,8 +148,7 @@ impl<'a> Flow<'a> {
         if !self.algorithm.corruptible || value.ty.base != Base::Int {
             return sent;
         }
-        // A forged timestamp may lie in the future, which has no rank.
-        self.seen.computes_with_stamps |= sent.stamp;
+        self.seen.forges_ints = true;
         self.seen.all = self.seen.all.hull(self.corrupt_ints);
         Abstract::plain(sent.range.hull(self.corrupt_ints))
     }
@@ -288,7 +293,9 @@ impl<'a> Flow<'a> {
     }
 
     pub fn ranks_are_exact(&self) -> bool {
-        !self.seen.computes_with_stamps && self.seen.floor <= PATIENCE as i64
+        // A forged integer may name any phase, even one in the future, which has no rank.
+        let forges_stamps = self.seen.forges_ints && self.seen.reads_phase;
+        !self.seen.computes_with_stamps && !forges_stamps && self.seen.floor <= PATIENCE as i64
     }
 
     pub fn ranked(self, inputs: Range, corrupt_values: Range, phases: Option<usize>) -> Integers {

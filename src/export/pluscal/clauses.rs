@@ -5,8 +5,7 @@
 
 use itertools::Itertools;
 
-use super::Plan;
-use super::steps::Step;
+use super::expr::Scope;
 use super::text::Text;
 use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Slot};
 
@@ -15,7 +14,7 @@ pub(super) struct Clause<'a> {
     pub good_phase: Option<usize>,
     /// The names of the `forall … in procs` around `body`.
     binders: Vec<&'a str>,
-    body: &'a Expr,
+    pub body: &'a Expr,
     /// The round and the receiver of each heard-of set that it mentions.
     sets: Vec<(usize, &'a Expr)>,
 }
@@ -105,10 +104,9 @@ impl Clause<'_> {
         sets.all_equal_value().ok()?.1
     }
 
-    /// Awaits the instances of the clause whose heard-of sets are known by now.
-    pub fn check(&self, plan: &Plan) -> [Step; 2] {
+    /// The claim of those instances whose heard-of sets are known at the running process's turn.
+    pub fn known_instances(&self, mut scope: Scope) -> Text {
         let only_receiver = self.only_receiver();
-        let mut scope = plan.scope();
         scope.own_sets = only_receiver.is_some();
         let mut bound = Vec::new();
         for (index, binder) in self.binders.iter().enumerate() {
@@ -145,14 +143,7 @@ impl Clause<'_> {
         if let Some(active) = self.active() {
             claim = active.implies(&claim);
         }
-        let what = match self.good_phase {
-            Some(number) => format!("good phase {number}"),
-            None => "assumption".into(),
-        };
-        [
-            plan.cite(&what, self.body.span),
-            Step::Await(claim.awaited()),
-        ]
+        claim
     }
 
     /// When it applies; `None` for always.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::Plan;
 use super::participant::Turn;
+use super::plan::Plan;
 use super::steps::Page;
 use crate::export::integers::Range;
 use crate::lang::{Base, Coordinator, Type};
@@ -99,7 +99,15 @@ fn forgeable(plan: &Plan, ty: Type) -> String {
     let plain = match ty.base {
         Base::Bool => "BOOLEAN".into(),
         Base::Int => interval(plan.integers.corrupt_ints),
-        Base::Value => interval(plan.integers.corrupt_values),
+        Base::Value => {
+            let range = plan.integers.corrupt_values;
+            let literals = plan.integers.literals.iter();
+            let mut others = literals.filter(|literal| !range.members().contains(literal));
+            match others.join(", ").as_str() {
+                "" => interval(range),
+                others => format!("({}) \\cup {{{others}}}", interval(range)),
+            }
+        }
         Base::Proc => "procs".into(),
         Base::Enum(index) => format!("{{{}}}", plan.names.constants[index].join(", ")),
     };

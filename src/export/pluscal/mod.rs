@@ -9,18 +9,17 @@ mod expr;
 mod names;
 mod network;
 mod participant;
+mod plan;
 mod properties;
 mod steps;
 mod text;
 
-use self::clauses::Clause;
-use self::expr::Scope;
-use self::names::{Names, module_name};
-use self::steps::{Page, Step};
+use self::names::module_name;
+use self::plan::Plan;
+use self::steps::Page;
 use super::Bounds;
-use super::integers::Integers;
 use crate::driver::Refusal;
-use crate::lang::{Algorithm, Expr, Property, Span, Stmt};
+use crate::lang::{Algorithm, Property};
 use crate::semantics::Instance;
 
 /// TLC wants the two texts side by side, as `{name}.tla` and `{name}.cfg`.
@@ -78,96 +77,4 @@ pub(crate) fn module(
         tla: page.finish(),
         config,
     })
-}
-
-/// What all parts of the module agree on.
-struct Plan<'a> {
-    algorithm: &'a Algorithm,
-    instance: &'a Instance,
-    properties: &'a [Property],
-    names: Names,
-    integers: Integers,
-    clauses: Vec<Clause<'a>>,
-    /// How many good phases the module follows.
-    good_phases: usize,
-    /// Some round can meet a `defined` error.
-    may_be_undefined: bool,
-}
-
-impl<'a> Plan<'a> {
-    fn new(
-        algorithm: &'a Algorithm,
-        instance: &'a Instance,
-        properties: &'a [Property],
-        bounds: &Bounds,
-    ) -> Result<Self, Refusal> {
-        let terminates = properties.contains(&Property::Termination);
-        let good_phases = if terminates {
-            &algorithm.good_phases[..]
-        } else {
-            &[]
-        };
-        let formulas: Vec<&Expr> = (algorithm.assumptions.iter())
-            .chain(good_phases.iter().map(|good| &good.formula))
-            .chain(algorithm.properties.iter().map(|it| &it.formula))
-            .collect();
-        let mut initialisers = algorithm.vars.iter().map(|var| &var.init);
-        if let Some(partial) = initialisers.find(|init| expr::is_partial(init)) {
-            return Err(Refusal {
-                message: "PlusCal cannot express an initial value that may be undefined".into(),
-                span: Some(partial.span),
-            });
-        }
-        Ok(Self {
-            algorithm,
-            instance,
-            properties,
-            names: Names::new(algorithm),
-            integers: Integers::analyse(algorithm, instance, bounds, &formulas)?,
-            clauses: clauses::cut(algorithm, terminates),
-            good_phases: good_phases.len(),
-            may_be_undefined: round_expressions(algorithm).any(expr::is_partial),
-        })
-    }
-
-    fn scope(&self) -> Scope<'_> {
-        Scope::new(self.algorithm, &self.names)
-    }
-
-    /// A name to bind to each process in turn.
-    fn each(&self) -> String {
-        self.scope().fresh("p")
-    }
-
-    fn cite(&self, what: &str, span: Span) -> Step {
-        Step::Comment(format!("{what}, line {}", self.algorithm.source.line(span)))
-    }
-
-    /// The variables that keep the sets of `round` to the end of the phase, each with its set.
-    fn kept_sets(&self, round: usize) -> Vec<(String, &'static str)> {
-        let name = &self.names.rounds[round];
-        let mut kept = Vec::new();
-        if self.clauses.iter().any(|clause| clause.keeps(round)) {
-            kept.push((format!("HO_{name}"), "heard"));
-            if self.algorithm.corruptible {
-                kept.push((format!("SHO_{name}"), "intact"));
-            }
-        }
-        kept
-    }
-
-    fn kept_variables(&self) -> impl Iterator<Item = String> {
-        let kept = (0..self.algorithm.rounds.len()).flat_map(|round| self.kept_sets(round));
-        kept.map(|(variable, _)| variable)
-    }
-}
-
-/// All that the rounds evaluate.
-fn round_expressions(algorithm: &Algorithm) -> impl Iterator<Item = &Expr> {
-    let sends = algorithm.rounds.iter().flat_map(|round| &round.send);
-    let sent = sends.flat_map(|send| {
-        let fields = send.fields.iter().map(|field| &field.value);
-        fields.chain(&send.target).chain(&send.when)
-    });
-    sent.chain(algorithm.statements().into_iter().filter_map(Stmt::expr))
 }

@@ -19,11 +19,13 @@ const KEYWORDS: &str = "\
 
 /// TLC has code of its own for modules of these names.
 const STANDARD_MODULES: &str = "\
-    Bags FiniteSets Integers Json Naturals Randomization RealTime Reals Sequences TLC TLCExt";
+    Bags FiniteSets Integers Json Naturals Randomization RealTime Reals Sequences TLC TLCExt \
+    Toolbox";
 
-/// What the standard modules, the translator and this exporter define.
+/// What the standard modules, the translator and this exporter define. Sequences counts, since
+/// FiniteSets loads it and TLC then replaces its operators by name.
 const DEFINED: &str = "\
-    Cardinality Int IsFiniteSet Nat \
+    Cardinality Int IsFiniteSet Nat Append Head Len SelectSeq Seq SubSeq Tail \
     Done Error Init Next ProcSet Spec Terminating Termination defaultInitValue pc stack vars \
     After AfterLast AtPhaseStart Bag Broadcast EndPhase From Inputs Local Max Min MostFrequent \
     Network Participant Range Rank Runs Senders Signed StartPhase View \

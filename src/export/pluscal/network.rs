@@ -2,27 +2,9 @@
 
 use itertools::Itertools;
 
-use super::Plan;
+use super::plan::Plan;
 use super::steps::{Labelled, Step};
 use crate::lang::{Coordinator, Timing};
-
-impl Plan<'_> {
-    pub(super) fn reads_phase(&self) -> bool {
-        !self.integers.phase.is_empty()
-    }
-
-    /// The greatest timestamp that keeps its number, if timestamps are renumbered.
-    pub(super) fn rank_floor(&self) -> Option<i64> {
-        let ranking = self.integers.ranking.as_ref()?;
-        self.reads_phase().then(|| ranking.floor.max(0))
-    }
-
-    /// No error of `defined` has ended the run; `None` if none can.
-    pub(super) fn running(&self) -> Option<&'static str> {
-        self.may_be_undefined
-            .then_some("TRUE \\notin Range(undefined)")
-    }
-}
 
 pub(super) fn steps(plan: &Plan) -> Vec<Labelled> {
     vec![
@@ -47,7 +29,7 @@ fn start(plan: &Plan) -> Vec<Step> {
         steps.push(Step::choose("good", &next_good_phase(plan)));
     }
     let due = plan.clauses.iter().filter(|it| it.last_round().is_none());
-    steps.extend(due.flat_map(|clause| clause.check(plan)));
+    steps.extend(due.flat_map(|clause| plan.check(clause)));
     steps.push(Step::assign("turn", "1"));
     steps
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::Plan;
 use super::clauses::where_active;
 use super::expr::Scope;
+use super::plan::Plan;
 use super::steps::{Labelled, Step, add_labels, fit_one_label};
 use super::text::Text;
 use crate::lang::{Expr, ExprKind, SendRule, Site, Stmt, StmtKind};
@@ -152,7 +152,7 @@ impl<'a> Turn<'a> {
             chosen.push(Step::assign(format!("{variable}[self]"), set));
         }
         let due = clauses.iter().filter(|c| c.last_round() == Some(round));
-        chosen.extend(due.flat_map(|clause| clause.check(plan)));
+        chosen.extend(due.flat_map(|clause| plan.check(clause)));
 
         let (inbox, rest) = match self.spans_labels {
             true => (Vec::new(), body),
@@ -313,7 +313,8 @@ fn if_defined(defined: Option<Text>, steps: Vec<Step>, exits: &mut Exits) -> Vec
 fn wait(scope: &Scope, condition: &Expr, exits: &mut Exits) -> Step {
     let mut scope = scope.clone();
     let mut answers = Vec::new();
-    for (site, folds) in suspicions(condition, 0) {
+    // A chain of comparisons repeats its middle operand, which must answer the same both times.
+    for (site, folds) in suspicions(condition, 0).into_iter().unique() {
         let name = format!("Suspected_{}", site + 1);
         let set = (0..folds).fold("BOOLEAN".to_owned(), |set, _| format!("[procs -> {set}]"));
         answers.push(format!("{name} \\in {set}"));

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::declarations::Variable;
+use super::plan::{Plan, round_expressions};
 use super::steps::Page;
 use super::text::{Grip, Text};
-use super::{Plan, round_expressions};
 use crate::lang::{Base, Coordinator, Expr, ExprKind, Property, Slot};
 
 pub(super) fn invariants(page: &mut Page, plan: &Plan) {

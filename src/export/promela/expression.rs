@@ -2,7 +2,7 @@
 //! after them. One that is undefined raises a flag and goes on with some harmless value.
 
 use super::code::bare;
-use super::network::{Knowledge, cells_read};
+use super::scope::{Scope, Suspicion, cells_read};
 use super::symbols::Storage;
 use super::writer::{Writer, literal};
 use crate::driver::Refusal;
@@ -11,29 +11,6 @@ use crate::lang::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Sit
 
 /// A use of `suspected` keeps its answers as the bits of one integer.
 const MAX_ANSWERS: usize = 30;
-
-#[derive(Default)]
-pub(super) struct Scope {
-    pub locals: Vec<String>,
-    pub round: usize,
-    /// The flag to raise, in place of the running process's `undefined`.
-    pub fault: Option<String>,
-    /// The heard-of sets that have been chosen.
-    pub knowledge: Option<Knowledge>,
-    /// What to answer for a part that reads a heard-of set that has not.
-    pub guess: Option<bool>,
-    /// How many locals are bound outside the `wait` under way.
-    pub outside_wait: usize,
-    pub suspicions: Vec<Suspicion>,
-}
-
-/// The answers to one use of `suspected`: a bit for each binding of the folds around it.
-pub(super) struct Suspicion {
-    pub site: Site,
-    pub folds: usize,
-    pub answers: usize,
-    pub variable: String,
-}
 
 /// Whether an expression has a value everywhere.
 pub(super) fn is_total(expr: &Expr) -> bool {
@@ -363,19 +340,25 @@ impl Writer<'_> {
             });
             return "false".into();
         }
-        let variable = self.symbols.numbered("suspected");
-        self.scratch(&variable, if answers <= 8 { "byte" } else { "int" });
-        let bits = bound.iter().cloned();
-        let answer = match bits.reduce(|outer, inner| format!("({outer}) * N + {inner}")) {
-            Some(bit) => format!("HAS({variable}, {bit})"),
-            None => variable.clone(),
+        // A chain of comparisons repeats its middle operand, which must answer the same both times.
+        let variable = match scope.suspicions.iter().find(|known| known.site == site) {
+            Some(known) => known.variable.clone(),
+            None => {
+                let variable = self.symbols.numbered("suspected");
+                self.scratch(&variable, if answers <= 8 { "byte" } else { "int" });
+                scope.suspicions.push(Suspicion {
+                    site,
+                    folds: bound.len(),
+                    answers,
+                    variable: variable.clone(),
+                });
+                variable
+            }
         };
-        scope.suspicions.push(Suspicion {
-            site,
-            folds: bound.len(),
-            answers,
-            variable,
-        });
-        answer
+        let bits = bound.iter().cloned();
+        match bits.reduce(|outer, inner| format!("({outer}) * N + {inner}")) {
+            Some(bit) => format!("HAS({variable}, {bit})"),
+            None => variable,
+        }
     }
 }

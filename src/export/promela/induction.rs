@@ -5,8 +5,8 @@
 //! It is checked in the initial states, and after one phase from every state that satisfies it.
 
 use super::code::Step;
-use super::expression::Scope;
 use super::liveness::vars_read;
+use super::scope::Scope;
 use super::writer::{Writer, literal};
 use crate::export::integers::{Integers, Range};
 use crate::lang::{Base, Expr, Property, Slot, Type};

@@ -24,8 +24,7 @@ impl Writer<'_> {
         self.declare_control();
         self.kept("self", "byte");
         self.kept("halted", "bool");
-        let checked = self.checks(Property::Termination);
-        let good_phases = algorithm.good_phases.iter().filter(|_| checked);
+        let good_phases = self.good_phases.iter();
         let judges = Judges {
             assumptions: Judge::new(self, &algorithm.assumptions),
             good_phases: (good_phases.map(|good| Judge::new(self, [&good.formula]))).collect(),
@@ -92,7 +91,7 @@ impl Writer<'_> {
         if !self.checks(Property::Termination) {
             return;
         }
-        let good_phases = &self.algorithm.good_phases;
+        let good_phases = self.good_phases;
         let awaiting_next = good_phases.iter().enumerate();
         let awaiting_next = awaiting_next.filter(|(_, good)| good.timing == Timing::Next);
         let awaiting_next: Vec<String> =

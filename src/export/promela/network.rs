@@ -8,54 +8,11 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::expression::{Scope, is_total};
+use super::expression::is_total;
+use super::scope::{Knowledge, Scope, cells_read};
 use super::symbols::Storage;
 use super::writer::Writer;
 use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Slot};
-
-/// The round and the receiver of each heard-of set that an expression reads.
-pub(super) fn cells_read(expr: &Expr) -> Vec<(usize, &Expr)> {
-    let domains = expr.descendants().into_iter();
-    let domains = domains.flat_map(|part| match &part.kind {
-        ExprKind::Member(_, domain) => vec![domain],
-        ExprKind::SameSet(left, right) => vec![left, right],
-        ExprKind::Fold(fold) => vec![&fold.domain],
-        _ => Vec::new(),
-    });
-    let cells = domains.filter_map(|domain| match domain {
-        Domain::Heard(round, receiver) | Domain::Intact(round, receiver) => {
-            Some((*round, &**receiver))
-        }
-        Domain::Inbox | Domain::Procs => None,
-    });
-    cells.collect()
-}
-
-/// The heard-of sets that a formula can see during the turn of `self` in a round.
-pub(super) struct Knowledge {
-    round: usize,
-    /// The arrays that hold `HO` and `SHO` of each round so far; without them, only this turn's.
-    memory: Option<BTreeMap<usize, [String; 2]>>,
-}
-
-impl Knowledge {
-    /// The condition under which a set is known, or the answer if that is plain already.
-    pub fn covers(&self, round: usize, receiver: &str) -> Result<String, bool> {
-        match self.memory {
-            _ if round != self.round => Err(round < self.round),
-            Some(_) => Ok(format!("{receiver} <= self")),
-            None => Ok(format!("{receiver} == self")),
-        }
-    }
-
-    pub fn set(&self, round: usize, receiver: &str, intact: bool) -> String {
-        match &self.memory {
-            Some(arrays) => format!("{}[{receiver}]", arrays[&round][usize::from(intact)]),
-            None if intact => "(heard ^ corrupt)".into(),
-            None => "heard".into(),
-        }
-    }
-}
 
 struct Conjunct {
     formula: Expr,

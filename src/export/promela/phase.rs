@@ -1,17 +1,27 @@
 //! What both models do around the rounds: the initial states, and the start and end of a phase.
 
-use super::expression::{Scope, is_total};
+use super::expression::is_total;
 use super::network::Judge;
+use super::scope::Scope;
 use super::symbols::{Storage, ascii};
 use super::voice::{Event, Milestone};
 use super::writer::{Writer, literal};
 use crate::lang::{Coordinator, Property, Slot};
 
-/// The properties of decisions, each with the flag that records its failure.
-const FAILURES: [(Property, &str); 3] = [
-    (Property::Agreement, "disagreement"),
-    (Property::Validity, "invented"),
-    (Property::Unanimity, "dissent"),
+/// The properties of decisions, each with the flag that records its failure and the condition
+/// under which deciding `VALUE` raises it.
+const FAILURES: [(Property, &str, &str); 3] = [
+    (
+        Property::Agreement,
+        "disagreement",
+        "VALUE != first_decision",
+    ),
+    (Property::Validity, "invented", "!IS_INPUT(VALUE)"),
+    (
+        Property::Unanimity,
+        "dissent",
+        "((inputs & (inputs - 1)) == 0 && !IS_INPUT(VALUE))",
+    ),
 ];
 
 impl Writer<'_> {
@@ -43,7 +53,7 @@ impl Writer<'_> {
     }
 
     pub fn tracks_decisions(&self) -> bool {
-        FAILURES.iter().any(|(property, _)| self.checks(*property))
+        FAILURES.iter().any(|(property, ..)| self.checks(*property))
     }
 
     pub fn initial_state(&mut self) {
@@ -91,14 +101,10 @@ impl Writer<'_> {
                 w.assign("first_decision", value);
             });
         }
-        for (property, flag) in FAILURES {
-            let fails = match property {
-                _ if !self.checks(property) => continue,
-                Property::Agreement => format!("{value} != first_decision"),
-                Property::Validity => format!("!IS_INPUT({value})"),
-                _ => format!("((inputs & (inputs - 1)) == 0 && !IS_INPUT({value}))"),
-            };
-            self.raise(flag, &fails);
+        for (property, flag, condition) in FAILURES {
+            if self.checks(property) {
+                self.raise(flag, &condition.replace("VALUE", value));
+            }
         }
         if self.checks(Property::Termination) {
             self.raise("watched_decided", &format!("{} == watched", self.me));
@@ -164,7 +170,7 @@ impl Writer<'_> {
 
     /// Failures wait until here, because they count only if the whole phase is allowed.
     pub fn end_phase(&mut self) {
-        for (property, flag) in FAILURES {
+        for (property, flag, _) in FAILURES {
             if self.checks(property) {
                 self.kept(flag, "bool");
                 self.assert(self.algorithm.property_name(property), &format!("!{flag}"));

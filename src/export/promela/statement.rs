@@ -1,7 +1,7 @@
 //! What one process does in one round.
 
 use super::code::Step;
-use super::expression::{Scope, Suspicion};
+use super::scope::{Scope, Suspicion};
 use super::symbols::ascii;
 use super::voice::Event;
 use super::writer::Writer;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Audience;
+use super::subject::Audience;
 use super::symbols::ascii;
 use super::writer::Writer;
 use crate::lang::{Base, Type};

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use super::code::{Step, bare, is_determined};
 use super::liveness::{live_vars, round_exprs, slots_read, vars_read};
+use super::subject::{Audience, Subject};
 use super::symbols::{Storage, Symbols};
-use super::{Audience, Subject};
 use crate::driver::Refusal;
 use crate::export::integers::{Integers, Range, small};
-use crate::lang::{Algorithm, Base, Coordinator, Expr, Property, Slot, Span, Type};
+use crate::lang::{Algorithm, Base, Coordinator, Expr, GoodPhase, Property, Slot, Span, Type};
 
 pub(super) struct Writer<'a> {
     pub algorithm: &'a Algorithm,
     pub n: usize,
     pub properties: &'a [Property],
+    /// Empty unless termination is checked.
+    pub good_phases: &'a [GoodPhase],
     pub audience: Audience,
     pub integers: Integers,
     pub symbols: Symbols,
@@ -101,7 +103,8 @@ impl<'a> Writer<'a> {
     pub fn new(subject: &Subject<'a>, integers: Integers, formulas: &[&Expr]) -> Self {
         let (algorithm, n) = (subject.algorithm, subject.instance.n);
         let constants = algorithm.enums.iter().map(|one| one.constants.len());
-        let counted = constants.fold(n.max(algorithm.rounds.len() + 2), usize::max);
+        let counters = [algorithm.rounds.len() + 2, subject.good_phases().len()];
+        let counted = constants.chain(counters).fold(n, usize::max);
         let held = integers.all.hull(Range::new(0, counted as i64));
         let (number, none, unset) = match (held.low, held.high) {
             (0.., ..254) => ("byte", 255, 254),
@@ -121,6 +124,7 @@ impl<'a> Writer<'a> {
             algorithm,
             n,
             properties: subject.properties,
+            good_phases: subject.good_phases(),
             audience: subject.audience,
             integers,
             names: Names::new(subject, &mut symbols),

@@ -147,6 +147,7 @@ impl Printer {
                     }
                 }
                 Node::Apply(..) => {}
+                Node::Div(..) => self.name(terms, part),
                 _ if (uses > 1 || !is_new) && is_worth_a_name(terms, part) => {
                     self.name(terms, part)
                 }
@@ -176,9 +177,19 @@ impl Printer {
             return;
         }
         self.declare(&format!("t{}", term.0), "", terms.sort(term));
-        let _ = write!(self.text, "(assert (= t{} ", term.0);
-        self.write(terms, term);
-        self.text.push_str("))\n");
+        if let Node::Div(dividend, divisor) = terms.node(term) {
+            // The linear logics of SMT-LIB have no `div`. Exactly one integer meets these bounds.
+            let dividend = self.mention(terms, *dividend);
+            let multiple = format!("(* {divisor} t{})", term.0);
+            let _ = writeln!(
+                self.text,
+                "(assert (and (<= {multiple} {dividend}) (< {dividend} (+ {multiple} {divisor}))))"
+            );
+        } else {
+            let _ = write!(self.text, "(assert (= t{} ", term.0);
+            self.write(terms, term);
+            self.text.push_str("))\n");
+        }
         self.named.insert(term);
     }
 

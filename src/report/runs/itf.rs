@@ -219,12 +219,12 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn start(&self) -> Step {
         let params = self.algorithm.params.iter().zip(&self.run.instance.params);
-        let params = params.map(|(name, int)| (name.clone(), Field::Int(Integer(int.clone()))));
+        let params = params.map(|(name, int)| (name.clone(), Datum::Int(int.clone())));
         let error = self.execution.error.filter(|error| error.round.is_none());
         Step {
             meta: StepMeta::default(),
             n: self.run.instance.n.into(),
-            params: params.collect(),
+            params: fields(params.collect(), |_| false),
             phase: 1.into(),
             round: String::new(),
             coord: by_process([]),
@@ -311,7 +311,12 @@ fn fields(record: Record, is_optional: impl Fn(&str) -> bool) -> Fields {
         let field = Field::of(datum, is_optional(&name));
         (name, field)
     });
-    fields.collect()
+    let mut fields: Fields = fields.collect();
+    // In ITF an object with just these two keys is a variant. No file can declare the third.
+    if fields.len() == 2 && fields.contains_key("tag") && fields.contains_key("value") {
+        fields.insert("is-record".into(), Field::Bool(true));
+    }
+    fields
 }
 
 fn by_process<T>(items: impl IntoIterator<Item = T>) -> Map<Name, T> {

@@ -66,6 +66,25 @@ fn each_smtlib_file_is_unsat_under_plain_z3() {
 }
 
 #[test]
+fn smtlib_files_keep_to_the_standard() {
+    let text = "algorithm Größe var α: int := 0
+        round r { α := (α - 3) mod 2 + 2 * (((0 - phase) div 3) div 2) }
+        property p: forall q in procs: q.α <= 1";
+    let scratch = Scratch::new();
+    let file = scratch.write("a.ho", text);
+    for (target, n) in itertools::iproduct!([file.as_str(), "one-third-rule"], ["all", "2"]) {
+        let scratch = Scratch::new();
+        let folder = scratch.path("proof");
+        heardof(&["export", "--to", "smtlib", target, "-n", n, "-o", &folder]).exits(0);
+        for file in obligations(&folder).0 {
+            let mut cvc5 = Command::new("cvc5");
+            let checked = run(cvc5.args(["--strict-parsing", &file]).current_dir(&folder));
+            assert_eq!(checked.stdout, "unsat\n", "{checked}");
+        }
+    }
+}
+
+#[test]
 fn each_yices_file_is_unsat_under_yices() {
     assert_rechecked("yices", "last-voting", &["--to", "yices", "-n", "3"]);
     assert_rechecked("yices", "one-third-rule", &["--to", "yices", "-n", "4"]);

@@ -184,3 +184,35 @@ fn what_cannot_be_expressed_is_refused_by_name() {
     export(&read(TRAFFIC_LIGHTS), "my-model.tla").says("my_model.tla");
     assert_eq!(scratch.root().read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn a_suspicion_in_a_chain_answers_once() {
+    let chain = "tests/inputs/chained-suspicion.ho";
+    assert_eq!(tlc(chain, "-n 1"), None);
+    let passable = edited(&read(chain), "n > 1 or", "");
+    assert_eq!(tlc_on_text(&passable, "-n 2"), breaks("p"));
+}
+
+/// TLC binds its Java code to the operators of the standard modules by name.
+#[test]
+fn the_names_in_the_standard_modules_are_free_to_use() {
+    let names = "Seq Len Head Tail Append SubSeq SelectSeq Cons Concat Insert Nat Int Plus Minus \
+        Times Neg Divide Mod Expt DotDot LT LE GT GEQ Cardinality IsFiniteSet Print Assert";
+    let vars = (names.split(' ')).map(|name| format!("var {name}: int := 0\n"));
+    let text = format!(
+        "algorithm Names {} round r {{ Len := 1 }} property p: forall q in procs: q.Len <= 1",
+        vars.collect::<String>()
+    );
+    assert_eq!(tlc_on_text(&text, "-n 2"), None);
+}
+
+#[test]
+fn a_corrupted_field_takes_the_files_literals_and_any_phase() {
+    let text = "algorithm Forged messages corruptible var k: int := 0 var z: bool := false
+        round r {
+          send (k, x: input) to all
+          if some m in inbox where m.k = phase and phase > 2 and m.x = 7 { z := true }
+        }
+        property p: forall q in procs: not q.z";
+    assert_eq!(tlc_on_text(text, "-n 1 --phases 5"), breaks("p"));
+}

@@ -155,3 +155,25 @@ fn files_that_would_be_lost_or_cannot_be_written_are_refused_at_once() {
     let trace = scratch.write("t.json", saved());
     heardof(&["replay", "last-voting", &trace, "--html", &trace]).exits(2);
 }
+
+#[test]
+fn a_record_of_tag_and_value_is_not_written_as_a_variant() {
+    let text = "algorithm Tagged messages corruptible param tag, value
+        round r { send (tag: 1, value: input) to all  if some m in inbox { decide m.value } }";
+    let scratch = Scratch::new();
+    let (file, trace) = (scratch.write("a.ho", text), scratch.path("t.json"));
+    let flags = ["-n", "2", "--property", "validity", "--trace-out", &trace];
+    heardof(&[&["simulate", &file], &flags[..]].concat()).exits(1);
+    let saved: Value = serde_json::from_str(&read(&trace)).unwrap();
+    let last = saved["states"].as_array().unwrap().last().unwrap();
+    let mut receivers = last["corrupted"]["#map"].as_array().unwrap().iter();
+    let message = receivers.find_map(|entry| entry[1]["#map"].get(0)).unwrap();
+    for record in [&message[1], &last["params"]] {
+        let keys = record.as_object().unwrap().keys().map(String::as_str);
+        let expected = BTreeSet::from(["is-record", "tag", "value"]);
+        assert_eq!(keys.collect::<BTreeSet<_>>(), expected);
+    }
+    heardof(&["replay", &file, &trace])
+        .exits(1)
+        .says("follows the trace");
+}

@@ -20,7 +20,8 @@ fn shell(scratch: &Scratch, line: &str) -> Ran {
 }
 
 fn search(scratch: &Scratch, defines: &str) -> Ran {
-    let line = format!("spin {defines} -a model.pml && cc -DSAFETY -o pan pan.c && ./pan -m100000");
+    let line =
+        format!("spin {defines} -a model.pml && cc -DSAFETY -o pan pan.c && ./pan -b -m100000");
     shell(scratch, &line)
 }
 
@@ -81,4 +82,17 @@ fn the_model_reads_like_the_file() {
         "export --to promela one-third-rule -n 2 --property agreement",
     ));
     insta::assert_snapshot!(model.exits(0).stdout);
+}
+
+#[test]
+fn the_documented_command_fails_on_a_run_that_is_too_deep() {
+    let text = "algorithm Deep inputs 0..0 var c: int := 0 round r { c := c + 1 }
+        property p: forall q in procs: q.c < 9999";
+    let model = export(text, "--to promela -n 20 --phases 10000");
+    let header = model.read("model.pml");
+    let line = header.split_once("To verify: ").unwrap().1;
+    let line = line.split_once(" */").unwrap().0;
+    let line = line.replace("FILE", "model.pml");
+    assert!(read("docs/spin.md").contains(&line), "{line}");
+    shell(&model, &line).says("errors: 1");
 }

@@ -1,7 +1,7 @@
 //! Corners of the language in the lockstep model.
 
 use super::{assert_replays, bounds, spin, spin_text};
-use crate::support::edited;
+use crate::support::{edited, read};
 
 #[test]
 fn each_property_gets_its_own_verdict() {
@@ -78,4 +78,35 @@ fn more_values_reach_more() {
     report.expect(1, "small", "bounded");
     report.expect(1, "agreement", "vacuous");
     assert_replays(text, 1, "small", "--values 3");
+}
+
+#[test]
+fn a_suspicion_in_a_chain_answers_once() {
+    let text = read("tests/inputs/chained-suspicion.ho");
+    bounds(&spin_text(&text, "-n 1 --property p"), 1, "p");
+    assert_replays(&text.replace("n > 1 or", ""), 2, "p", "");
+}
+
+#[test]
+fn a_corrupted_integer_reaches_past_the_last_phase() {
+    let forgery = |guard: &str| {
+        format!(
+            "algorithm Forged messages corruptible var k: int := 0 var z: bool := false
+             round r {{ send k to all if some m in inbox where {guard} {{ z := true }} }}
+             property p: forall q in procs: not q.z"
+        )
+    };
+    assert_replays(&forgery("m.k = phase and phase > 2"), 1, "p", "--phases 5");
+    assert_replays(&forgery("m.k = phase and phase > 2"), 1, "p", "");
+    assert_replays(&forgery("m.k = 6"), 1, "p", "--phases 5");
+}
+
+#[test]
+fn good_phases_are_counted_past_a_byte() {
+    let text = format!(
+        "algorithm Patient inputs 0..0 round r {{ if n > 1 {{ decide input }} }}
+         termination {{ eventually true {} }}",
+        "next true ".repeat(255)
+    );
+    assert_replays(&text, 1, "termination", "");
 }
