@@ -142,6 +142,11 @@ fn instances(algorithm: &Algorithm, request: &Request) -> Result<Vec<Instance>, 
     })
 }
 
+impl FnOnce() -> T) -> Option<T> {
+    let stop = signals::stop();
+    semantics::cancellable(move || stop.reason().is_some(), work)
+}
+
 impl Simulation<'_> {
     fn n(&self) -> usize {
         self.instances[0].n
@@ -161,16 +166,26 @@ impl Simulation<'_> {
         let mut sample: Option<(usize, Run)> = None;
         while made < runs && stop.reason().is_none() {
             let instance = &self.instances[rng.usize(..self.instances.len())];
-            let run = semantics::random_run(algorithm, instance, self.phases, &mut rng);
-            let execution = semantics::execute(algorithm, &run).map_err(internal_error)?;
+            let watched = stop.clone();
+let is_stopped = move || watched.reason().is_some();
+let judged = semantics::cancellable(is_stopped, || {
+                let run = semantics::random_run(algorithm, instance, self.phases, &mut rng);
+                let execution = semantics::execute(algorithm, &run).map_err(internal_error)?;
+                let broken = (self.request.properties.iter())
+                    .filter_map(|&it| Some((it, execution.violation(algorithm, it)?)))
+                    .collect_vec();
+                Ok::<_, Failure>((run, execution, broken))
+            });
+            let Some((run, execution, broken)) = judged.transpose()? else {
+                break;
+            };
             let first = |phases: usize| Run {
                 phases: run.phases[..phases].to_vec(),
                 ..run.clone()
             };
-            for &property in &self.request.properties {
-                if let Some(violation) = execution.violation(algorithm, property)
-                    && (violations.get(&property))
-                        .is_none_or(|old| violation.phases() < old.phases.len())
+            for (property, violation) in broken {
+                if (violations.get(&property))
+                    .is_none_or(|old| violation.phases() < old.phases.len())
                 {
                     violations.insert(property, first(violation.phases()));
                 }

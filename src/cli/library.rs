@@ -12,7 +12,9 @@ pub(super) fn check(targets: &[String]) -> Result<Status, Failure> {
     let mut exit = Status::Success;
     for name in targets {
         match with_flags(Algorithm::open(name), Default::default()) {
-            Ok((target, _)) => output::print(&format!("{name}: ok: {}\n", outline(&target)))?,
+            Ok((target, _)) => {
+for warning in &target.model.warnings { output::note(&target.model.source.render(warning)); }
+output::print(&format!("{name}: ok: {}\n", outline(&target)))?; }
             Err(failure) => exit = exit.max(output::complain(failure)),
         }
     }

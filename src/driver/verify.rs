@@ -34,7 +34,7 @@ pub(crate) fn verify(
     let mut verification = Verification {
         findings: Vec::new(),
         skipped,
-        warnings: known.warnings.clone(),
+        warnings: [file_warnings(algorithm), known.warnings.clone()].concat(),
     };
     let mut refusal = None;
     for size in sizes {
@@ -93,6 +93,14 @@ pub(super) fn proofs_at<'a>(
         skipped: Vec::new(),
         warnings: distinct(race.warnings),
     }))
+}
+
+fn file_warnings(algorithm: &Algorithm) -> Vec<Remark> {
+    let remarks = algorithm.warnings.iter().map(|warning| Remark {
+        span: warning.span,
+        ..Remark::new(&warning.message)
+    });
+    remarks.collect()
 }
 
 fn distinct(warnings: Vec<Remark>) -> Vec<Remark> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Expr, Int, Site, Type};
 pub(crate) use crate::lang::syntax::{Coordinator, Timing};
-use crate::lang::{Source, Span};
+use crate::lang::{Diagnostic, Source, Span};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Algorithm {
@@ -26,6 +26,8 @@ pub(crate) struct Algorithm {
     /// The `termination` block in order; empty if there is none.
     pub good_phases: Vec<GoodPhase>,
     pub hints: Hints,
+    /// Text that is accepted but may mislead, in the order of the file. Each has a span.
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -141,7 +143,38 @@ pub(crate) enum Property {
     User(usize),
 }
 
+impl Property {
+    const BUILT_IN: [(Self, &str); 5] = [
+        (Self::Defined, "defined"),
+        (Self::Agreement, "agreement"),
+        (Self::Validity, "validity"),
+        (Self::Unanimity, "unanimity"),
+        (Self::Termination, "termination"),
+    ];
+
+    /// The built-in property of this name.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let named = Self::BUILT_IN.iter().find(|(_, it)| *it == name);
+        named.map(|&(property, _)| property)
+    }
+}
+
+impl SendRule {
+    /// The fields, the target and the condition.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let fields = self.fields.iter().map(|field| &field.value);
+        fields.chain(&self.target).chain(&self.when)
+    }
+}
+
 impl Algorithm {
+    /// The outermost expressions of every `send` and statement.
+    pub fn round_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let sends = self.rounds.iter().flat_map(|round| &round.send);
+        let statements = self.statements().into_iter().filter_map(Stmt::expr);
+        sends.flat_map(SendRule::expressions).chain(statements)
+    }
+
     /// Every statement of every round, nested ones included, in source order.
     pub fn statements(&self) -> Vec<&Stmt> {
         self.rounds.iter().flat_map(Round::statements).collect()
@@ -171,12 +204,11 @@ impl Algorithm {
 
     pub fn property_name(&self, property: Property) -> &str {
         match property {
-            Property::Defined => "defined",
-            Property::Agreement => "agreement",
-            Property::Validity => "validity",
-            Property::Unanimity => "unanimity",
-            Property::Termination => "termination",
             Property::User(index) => &self.properties[index].name,
+            _ => {
+                let named = Property::BUILT_IN.iter().find(|(it, _)| *it == property);
+                named.map_or("", |(_, name)| name)
+            }
         }
     }
 

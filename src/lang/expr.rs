@@ -137,7 +137,7 @@ pub(crate) enum Domain {
     Procs,
     /// `HO(round, receiver)`.
     Heard(usize, Box<Expr>),
-    /// `SHO(round, receiver)`, which is `HO` unless messages are corruptible.
+    /// `SHO(round, receiver)`. Unless messages are corruptible, the checker makes it `Heard`.
     Intact(usize, Box<Expr>),
 }
 

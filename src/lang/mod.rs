@@ -1,6 +1,7 @@
 //! The language: source, syntax, the checker, and the typed algorithm that every back end reads.
 
 mod algorithm;
+mod analysis;
 mod check;
 mod expr;
 #[cfg_attr(not(test), allow(dead_code))]

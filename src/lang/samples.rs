@@ -7,7 +7,7 @@ use super::{Algorithm, Source, load};
 /// Every `.ho` file of the library and of the tests' inputs.
 pub(crate) fn samples() -> Vec<Algorithm> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut pending = vec![root.join("algorithms"), root.join("tests/inputs")];
+    let mut pending = vec![root.join("algorithms"), root.join("tests")];
     let mut found = Vec::new();
     while let Some(path) = pending.pop() {
         if let Ok(entries) = path.read_dir() {

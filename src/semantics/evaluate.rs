@@ -6,8 +6,11 @@ use dashu_int::ops::{DivEuclid, RemEuclid};
 use itertools::Either;
 use smallvec::SmallVec;
 
+use super::cancel::checkpoint;
 use super::{Instance, Process, ProcessState, Turn, Value};
-use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot, Span};
+use crate::lang::{
+    Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot, Span, Type,
+};
 
 /// An expression that has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +62,7 @@ impl<'a> World<'a> {
     }
 
     pub fn spend(&self, steps: usize) {
+        checkpoint();
         self.work.set(self.work.get() + steps as u64);
     }
 }
@@ -158,6 +162,7 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `body` with `process` as the next local.
     pub fn binding<T>(&mut self, process: Process, body: impl FnOnce(&mut Self) -> T) -> T {
+        checkpoint();
         self.locals.push(Value::Proc(process));
         let result = body(self);
         self.locals.pop();
@@ -173,6 +178,9 @@ impl<'a> Evaluator<'a> {
             K::Or(operands) => self.any_is(true, operands)?,
             K::Implies(premise, conclusion) => !self.truth(premise)? || self.truth(conclusion)?,
             K::Compare(relation, left, right) => match relation {
+                Relation::Equal if left.ty == Type::plain(Base::Proc) => {
+                    self.process(left)? == self.process(right)?
+                }
                 Relation::Equal => self.value(left)? == self.value(right)?,
                 Relation::Less => self.int(left)? < self.int(right)?,
                 Relation::LessOrEqual => self.int(left)? <= self.int(right)?,

@@ -3,11 +3,10 @@
 use std::cell::Cell;
 
 use dashu_int::ops::Abs;
-use itertools::Itertools;
 
 use super::evaluate::{Evaluated, Evaluator, Locals, World};
 use super::{Instance, Process, State, Value};
-use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Span, Type};
+use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Span, Type};
 
 /// Whether the parameter conditions hold; if not, the part that fails.
 pub(crate) fn admits(algorithm: &Algorithm, instance: &Instance) -> Result<(), Span> {
@@ -84,7 +83,7 @@ pub(super) fn culprit_in(world: World, formula: &Expr, locked: Option<&Int>) -> 
     Some(Culprit {
         span: failing.span,
         bindings,
-        rounds: rounds_read(failing),
+        rounds: failing.rounds_read(),
     })
 }
 
@@ -105,44 +104,6 @@ fn failing_part<'e>(
             Some(body)
         }
         _ => None,
-    }
-}
-
-/// The round and the receiver of each heard-of set that a formula reads.
-pub(super) fn sets_read(formula: &Expr) -> impl Iterator<Item = (usize, &Expr)> {
-    let domains = formula
-        .descendants()
-        .into_iter()
-        .flat_map(|expr| match &expr.kind {
-            ExprKind::Member(_, domain) => vec![domain],
-            ExprKind::SameSet(left, right) => vec![left, right],
-            ExprKind::Fold(fold) => vec![&fold.domain],
-            _ => Vec::new(),
-        });
-    domains.filter_map(|domain| match domain {
-        Domain::Heard(round, receiver) | Domain::Intact(round, receiver) => {
-            Some((*round, &**receiver))
-        }
-        Domain::Inbox | Domain::Procs => None,
-    })
-}
-
-/// The rounds whose heard-of sets a formula reads, in order.
-pub(super) fn rounds_read(formula: &Expr) -> Vec<usize> {
-    let rounds = sets_read(formula).map(|(round, _)| round);
-    rounds.sorted().dedup().collect()
-}
-
-/// Whether a formula has a value everywhere.
-pub(super) fn is_total(formula: &Expr) -> bool {
-    match &formula.kind {
-        ExprKind::Unwrap(_) => false,
-        ExprKind::Fold(fold)
-            if !matches!(fold.op, FoldOp::Forall | FoldOp::Exists | FoldOp::Count) =>
-        {
-            false
-        }
-        _ => formula.children().into_iter().all(is_total),
     }
 }
 

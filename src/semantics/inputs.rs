@@ -10,14 +10,8 @@ pub(crate) fn inputs_matter(algorithm: &Algorithm) -> bool {
 
 /// Whether a round or a property reads an input.
 pub(super) fn reads_inputs_later(algorithm: &Algorithm) -> bool {
-    let rules = algorithm.rounds.iter().flat_map(|round| &round.send);
-    let sent = rules.flat_map(|rule| {
-        let fields = rule.fields.iter().map(|field| &field.value);
-        fields.chain(&rule.target).chain(&rule.when)
-    });
-    let run = algorithm.statements().into_iter().flat_map(|it| it.expr());
     let judged = algorithm.properties.iter().map(|it| &it.formula);
-    sent.chain(run).chain(judged).any(reads_input)
+    algorithm.round_expressions().chain(judged).any(reads_input)
 }
 
 fn reads_input(expr: &Expr) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is shared with the encoder: a replay is worth something only because the two are independent.
 
+mod cancel;
 mod conform;
 mod cost;
 mod evaluate;
@@ -9,6 +10,7 @@ mod execute;
 mod explore;
 mod formula;
 mod inputs;
+mod loss;
 mod network;
 mod random;
 mod retrace;
@@ -19,6 +21,7 @@ mod step;
 mod violation;
 mod ways;
 
+pub(crate) use cancel::cancellable;
 pub(crate) use conform::{Departure, coordinator_by_rotation};
 pub(crate) use cost::affordable_n;
 pub(crate) use evaluate::{Cause, Undefined};

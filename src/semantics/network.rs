@@ -6,13 +6,15 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::conform::{coordinator_by_rotation, of_phase};
 use super::evaluate::{Evaluator, Locals};
-use super::formula::{distance, is_total, rounds_read};
+use super::formula::distance;
+use super::loss::Loss;
 use super::{Instance, Link, PhaseChoices, Process, Turn};
-use crate::lang::{Algorithm, Coordinator, Expr, ExprKind, Int};
+use crate::lang::{Algorithm, Coordinator, Domain, Expr, ExprKind, FoldOp, Int};
 
 /// Evaluation steps after which a walk stays where it is.
 const WALK_WORK: u64 = 2_000_000;
@@ -25,6 +27,17 @@ struct Constraint<'a> {
     formula: &'a Expr,
     rounds: Vec<usize>,
     total: bool,
+    /// The `F` of `forall p in procs: F`, if it reads no heard-of set but those of `p`.
+    of_receiver: Option<&'a Expr>,
+}
+
+fn of_receiver(formula: &Expr) -> Option<&Expr> {
+    let ExprKind::Fold(fold) = &formula.kind else {
+        return None;
+    };
+    let is_own = |(_, receiver): &(usize, &Expr)| receiver.kind == ExprKind::Local(0);
+    let is_universal = fold.op == FoldOp::Forall && fold.domain == Domain::Procs;
+    (fold.body.as_ref()).filter(|body| is_universal && body.heard_of_sets().iter().all(is_own))
 }
 
 pub(super) struct Network<'a> {
@@ -64,8 +77,9 @@ impl<'a> Network<'a> {
                 ExprKind::And(parts) => pending.extend(parts),
                 _ => constraints.push(Constraint {
                     formula,
-                    rounds: rounds_read(formula),
-                    total: is_total(formula),
+                    rounds: formula.rounds_read(),
+                    total: formula.is_total(),
+                    of_receiver: of_receiver(formula),
                 }),
             }
         }
@@ -97,11 +111,11 @@ impl<'a> Network<'a> {
                 })
                 .collect(),
         };
-        if self.allows(&wished, None) {
+        if self.allows(&wished) {
             return Some(wished);
         }
         let mut choices = self.hearing_all(wished.coordinators.clone());
-        if !self.allows(&choices, None) && !self.agree_on_coordinator(&mut choices, rng) {
+        if !self.allows(&choices) && !self.agree_on_coordinator(&mut choices, rng) {
             choices = self.repair(if rng.bool() { wished } else { choices }, rng)?;
         }
         self.walk(&mut choices, &wish, rng);
@@ -117,8 +131,17 @@ impl<'a> Network<'a> {
         }
     }
 
-    /// Checks the constraints that read `round`, or all of them.
-    fn allows(&self, choices: &PhaseChoices, round: Option<usize>) -> bool {
+    fn allows(&self, choices: &PhaseChoices) -> bool {
+        self.still_allows(choices, None, None)
+    }
+
+    /// Checks what a change may have broken, if it is known to lie in one round or at one receiver.
+    fn still_allows(
+        &self,
+        choices: &PhaseChoices,
+        round: Option<usize>,
+        receiver: Option<Process>,
+    ) -> bool {
         let world = of_phase(self.instance, self.phase, choices, &self.work);
         let mut locals = Locals::new();
         self.constraints
@@ -127,7 +150,13 @@ impl<'a> Network<'a> {
             .all(|constraint| {
                 let mut evaluator =
                     Evaluator::new(world, &mut locals).knowing_total(constraint.total);
-                evaluator.truth(constraint.formula) == Ok(true)
+                let truth = match constraint.of_receiver.zip(receiver) {
+                    Some((body, receiver)) => {
+                        evaluator.binding(receiver, |inner| inner.truth(body))
+                    }
+                    None => evaluator.truth(constraint.formula),
+                };
+                truth == Ok(true)
             })
     }
 
@@ -159,7 +188,7 @@ impl<'a> Network<'a> {
     /// Formulas cannot name a process, so under full delivery one leader is as good as another.
     fn agree_on_coordinator(&self, choices: &mut PhaseChoices, rng: &mut Rng) -> bool {
         choices.coordinators = self.led_by(rng.usize(..self.instance.n));
-        self.allows(choices, None)
+        self.allows(choices)
     }
 
     fn wish(&self, rng: &mut Rng) -> Wish {
@@ -167,15 +196,15 @@ impl<'a> Network<'a> {
         let mut links = vec![Link::Intact; rounds * n * n];
         let mood = rng.u8(..8);
         let rough_round = rng.usize(..rounds.max(1));
-        let weather = Weather::random(n, rng);
+        let loss = Loss::random(n, rng);
         for round in 0..rounds {
             let matrix = round * n * n..(round + 1) * n * n;
             match mood {
                 0 => {}
                 1 if round > 0 => links.copy_within(..n * n, matrix.start),
-                1 | 2 => weather.apply(&mut links[matrix], n, rng),
+                1 | 2 => loss.apply(&mut links[matrix], n, rng),
                 3 if round != rough_round => {}
-                _ => Weather::random(n, rng).apply(&mut links[matrix], n, rng),
+                _ => Loss::random(n, rng).apply(&mut links[matrix], n, rng),
             }
         }
         if self.algorithm.corruptible && rng.u8(..4) > 0 {
@@ -262,7 +291,8 @@ impl<'a> Network<'a> {
                 undo.push(((round, receiver, sender), old));
             }
         }
-        if undo.is_empty() || self.allows(choices, round) {
+        let mut receivers = undo.iter().map(|&((_, receiver, _), _)| receiver);
+        if undo.is_empty() || self.still_allows(choices, round, receivers.all_equal_value().ok()) {
             return true;
         }
         for ((round, receiver, sender), old) in undo {
@@ -274,8 +304,7 @@ impl<'a> Network<'a> {
     /// Climbs toward constraints that demand loss, corruption or rival coordinators.
     fn repair(&self, mut choices: PhaseChoices, rng: &mut Rng) -> Option<PhaseChoices> {
         let (n, rounds) = (self.instance.n, self.algorithm.rounds.len());
-        let kinds = [Link::Lost, Link::Intact, Link::Corrupted];
-        let kinds = &kinds[..if self.algorithm.corruptible { 3 } else { 2 }];
+        let kinds = Link::allowed_by(self.algorithm);
         let mut best = self.distance(&choices);
         // One evaluation may cost n³ steps.
         let affordable = WALK_WORK as usize * 8 / n.saturating_pow(3);
@@ -304,7 +333,7 @@ impl<'a> Network<'a> {
                 }
             }
         }
-        self.allows(&choices, None).then_some(choices)
+        self.allows(&choices).then_some(choices)
     }
 
     fn distance(&self, choices: &PhaseChoices) -> u64 {
@@ -334,65 +363,4 @@ pub(super) fn turn_of(row: &[Link]) -> Turn {
         }
     }
     turn
-}
-
-/// A pattern of loss in one round.
-#[derive(Clone, Copy)]
-enum Weather {
-    Clear,
-    /// Each message is lost with this probability.
-    Lossy(f32),
-    /// Each process hears its own set of this size.
-    Quorums(usize),
-    /// All hear the same set of this size.
-    Common(usize),
-    /// Each hears its own side; the first side has this size.
-    Partition(usize),
-    /// This many hear everybody and the others nobody.
-    Listeners(usize),
-}
-
-impl Weather {
-    fn random(n: usize, rng: &mut Rng) -> Self {
-        // Faults hide at the usual thresholds.
-        let near = [
-            n / 2,
-            n / 2 + 1,
-            n / 2 + 1,
-            2 * n / 3,
-            2 * n / 3 + 1,
-            n - 1,
-            rng.usize(..=n),
-        ];
-        let size = near[rng.usize(..near.len())];
-        match rng.u8(..12) {
-            0..=2 => Self::Clear,
-            3 | 4 => Self::Lossy(0.12),
-            5 => Self::Lossy(rng.f32()),
-            6..=8 => Self::Quorums(size),
-            9 => Self::Common(size),
-            10 => Self::Partition(size),
-            _ => Self::Listeners(size),
-        }
-    }
-
-    fn apply(self, matrix: &mut [Link], n: usize, rng: &mut Rng) {
-        let mut rank: SmallVec<[usize; 8]> = (0..n).collect();
-        rng.shuffle(&mut rank);
-        for (receiver, row) in matrix.chunks_mut(n).enumerate() {
-            if matches!(self, Self::Quorums(_)) {
-                rng.shuffle(&mut rank);
-            }
-            for (sender, link) in row.iter_mut().enumerate() {
-                let heard = match self {
-                    Self::Clear => true,
-                    Self::Lossy(loss) => rng.f32() >= loss,
-                    Self::Quorums(size) | Self::Common(size) => rank[sender] < size,
-                    Self::Partition(size) => (rank[sender] < size) == (rank[receiver] < size),
-                    Self::Listeners(size) => rank[receiver] < size,
-                };
-                *link = if heard { Link::Intact } else { Link::Lost };
-            }
-        }
-    }
 }

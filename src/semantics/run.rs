@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::lang::{Int, Site};
+use crate::lang::{Algorithm, Int, Site};
 
 /// The largest n of a run that is simulated or read from a trace.
 pub(crate) const MAX_RUN_N: usize = 200;
@@ -85,6 +85,16 @@ pub(crate) enum Link {
     Lost,
     Intact,
     Corrupted,
+}
+
+impl Link {
+    /// What the file lets the network do, intact delivery first.
+    pub(super) fn allowed_by(algorithm: &Algorithm) -> &'static [Self] {
+        match algorithm.corruptible {
+            true => &[Self::Intact, Self::Lost, Self::Corrupted],
+            false => &[Self::Intact, Self::Lost],
+        }
+    }
 }
 
 impl Turn {

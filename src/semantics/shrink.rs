@@ -381,7 +381,7 @@ fn numbers<'r>(algorithm: &Algorithm, run: &'r mut Run, base: Base) -> Vec<&'r m
         (_, Base::Int) => run.instance.params.iter_mut().collect(),
         _ => Vec::new(),
     };
-    for choices in run.phases.iter_mut().filter(|_| algorithm.corruptible) {
+    for choices in &mut run.phases {
         for (round, turns) in algorithm.rounds.iter().zip(&mut choices.rounds) {
             let Some(rule) = &round.send else { continue };
             for fields in turns

@@ -52,24 +52,11 @@ fn split<'a>(
             good_phase,
             binders: binders.to_vec(),
             body,
-            sets: body.descendants().into_iter().flat_map(sets_in).collect(),
+            sets: body.heard_of_sets(),
         });
     }
 }
 
-fn sets_in(expr: &Expr) -> Vec<(usize, &Expr)> {
-    let domains = match &expr.kind {
-        ExprKind::Member(_, domain) => vec![domain],
-        ExprKind::SameSet(left, right) => vec![left, right],
-        ExprKind::Fold(fold) => vec![&fold.domain],
-        _ => Vec::new(),
-    };
-    let sets = domains.into_iter().filter_map(|domain| match domain {
-        Domain::Heard(round, owner) | Domain::Intact(round, owner) => Some((*round, &**owner)),
-        Domain::Inbox | Domain::Procs => None,
-    });
-    sets.collect()
-}
 
 impl Clause<'_> {
     /// The round in which it is checked; `None` for the start of the phase.

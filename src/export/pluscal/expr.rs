@@ -164,7 +164,7 @@ impl<'a> Scope<'a> {
         let parts = [
             fold.domain.receiver().and_then(|owner| self.defined(owner)),
             each.map(|each| Text::forall(&name, &set, &each)),
-            is_aggregate(fold)
+            fold.op.is_aggregate()
                 .then(|| Text::atom(self.filtered(fold)).compare("#", &Text::atom("{}"))),
         ];
         Text::all(parts.into_iter().flatten())
@@ -230,10 +230,10 @@ impl<'a> Scope<'a> {
         let (own, stored, round, receiver) = match domain {
             Domain::Inbox => return self.inbox.to_owned(),
             Domain::Procs => return "procs".to_owned(),
-            Domain::Intact(round, receiver) if self.algorithm.corruptible => {
+            Domain::Intact(round, receiver) => {
                 ("intact", "SHO", round, receiver)
             }
-            Domain::Heard(round, receiver) | Domain::Intact(round, receiver) => {
+            Domain::Heard(round, receiver) => {
                 ("heard", "HO", round, receiver)
             }
         };
@@ -290,18 +290,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// Whether some state may leave `expr` undefined.
-pub(super) fn is_partial(expr: &Expr) -> bool {
-    expr.descendants().iter().any(|part| match &part.kind {
-        ExprKind::Unwrap(_) => true,
-        ExprKind::Fold(fold) => is_aggregate(fold),
-        _ => false,
-    })
-}
 
-fn is_aggregate(fold: &Fold) -> bool {
-    matches!(fold.op, FoldOp::Min | FoldOp::Max | FoldOp::MostFrequent)
-}
 
 fn literal(number: &Int) -> Text {
     let grip = if *number < Int::ZERO {

@@ -1,13 +1,13 @@
 //! What all parts of the module agree on.
 
 use super::clauses::{self, Clause};
-use super::expr::{self, Scope};
+use super::expr::Scope;
 use super::names::Names;
 use super::steps::Step;
 use crate::driver::Refusal;
 use crate::export::Bounds;
 use crate::export::integers::Integers;
-use crate::lang::{Algorithm, Expr, Property, Span, Stmt};
+use crate::lang::{Algorithm, Expr, Property, Span};
 use crate::semantics::Instance;
 
 pub(super) struct Plan<'a> {
@@ -41,7 +41,7 @@ impl<'a> Plan<'a> {
             .chain(algorithm.properties.iter().map(|it| &it.formula))
             .collect();
         let mut initialisers = algorithm.vars.iter().map(|var| &var.init);
-        if let Some(partial) = initialisers.find(|init| expr::is_partial(init)) {
+        if let Some(partial) = initialisers.find(|init| !init.is_total()) {
             return Err(Refusal {
                 message: "PlusCal cannot express an initial value that may be undefined".into(),
                 span: Some(partial.span),
@@ -55,7 +55,7 @@ impl<'a> Plan<'a> {
             integers: Integers::analyse(algorithm, instance, bounds, &formulas)?,
             clauses: clauses::cut(algorithm, terminates),
             good_phases: good_phases.len(),
-            may_be_undefined: round_expressions(algorithm).any(expr::is_partial),
+            may_be_undefined: !algorithm.round_expressions().all(Expr::is_total),
         })
     }
 
@@ -120,12 +120,3 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// All that the rounds evaluate.
-pub(super) fn round_expressions(algorithm: &Algorithm) -> impl Iterator<Item = &Expr> {
-    let sends = algorithm.rounds.iter().flat_map(|round| &round.send);
-    let sent = sends.flat_map(|send| {
-        let fields = send.fields.iter().map(|field| &field.value);
-        fields.chain(&send.target).chain(&send.when)
-    });
-    sent.chain(algorithm.statements().into_iter().filter_map(Stmt::expr))
-}

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::declarations::Variable;
-use super::plan::{Plan, round_expressions};
+use super::plan::{Plan};
 use super::steps::Page;
 use super::text::{Grip, Text};
 use crate::lang::{Base, Coordinator, Expr, ExprKind, Property, Slot};
@@ -64,7 +64,7 @@ fn claim(plan: &Plan, property: Property) -> Text {
 pub(super) fn view(page: &mut Page, plan: &Plan, variables: &[Variable]) {
     let algorithm = plan.algorithm;
     let formulas = algorithm.properties.iter().map(|it| &it.formula);
-    let evaluated = round_expressions(algorithm).chain(formulas);
+    let evaluated = algorithm.round_expressions().chain(formulas);
     let reads_input = evaluated.flat_map(Expr::descendants).any(|expr| {
         matches!(
             expr.kind,

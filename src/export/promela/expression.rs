@@ -2,7 +2,7 @@
 //! after them. One that is undefined raises a flag and goes on with some harmless value.
 
 use super::code::bare;
-use super::scope::{Scope, Suspicion, cells_read};
+use super::scope::{Scope, Suspicion};
 use super::symbols::Storage;
 use super::writer::{Writer, literal};
 use crate::driver::Refusal;
@@ -12,14 +12,6 @@ use crate::lang::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Sit
 /// A use of `suspected` keeps its answers as the bits of one integer.
 const MAX_ANSWERS: usize = 30;
 
-/// Whether an expression has a value everywhere.
-pub(super) fn is_total(expr: &Expr) -> bool {
-    expr.descendants().iter().all(|part| match &part.kind {
-        ExprKind::Unwrap(_) => false,
-        ExprKind::Fold(fold) => matches!(fold.op, FoldOp::Forall | FoldOp::Exists | FoldOp::Count),
-        _ => true,
-    })
-}
 
 fn number(integer: &Int) -> String {
     literal(small(integer).expect("the analysis of integers has seen every literal"))
@@ -28,7 +20,7 @@ fn number(integer: &Int) -> String {
 impl Writer<'_> {
     /// Whether a formula is defined and true.
     pub fn formula(&mut self, formula: &Expr, mut scope: Scope) -> String {
-        if is_total(formula) {
+        if formula.is_total() {
             return self.expr(formula, &mut scope);
         }
         let fault = self.temporary("undefined", "false");
@@ -209,7 +201,7 @@ impl Writer<'_> {
 
     fn atom_or_guess(&mut self, atom: &Expr, guess: bool, scope: &mut Scope) -> String {
         let mut known = Vec::new();
-        for (round, receiver) in cells_read(atom) {
+        for (round, receiver) in atom.heard_of_sets() {
             let bound_inside = |part: &&Expr| match part.kind {
                 ExprKind::Local(index) => index >= scope.locals.len(),
                 _ => false,
@@ -242,7 +234,7 @@ impl Writer<'_> {
             Domain::Procs => "ALL".into(),
             Domain::Inbox => self.scratch("inbox", self.set),
             Domain::Heard(round, receiver) | Domain::Intact(round, receiver) => {
-                let intact = matches!(domain, Domain::Intact(..)) && self.algorithm.corruptible;
+                let intact = matches!(domain, Domain::Intact(..));
                 let receiver = self.expr(receiver, scope);
                 let knowledge = scope.knowledge.as_ref();
                 (knowledge.expect("only assumptions read the network"))

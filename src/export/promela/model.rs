@@ -1,9 +1,7 @@
 //! A whole model: what it can express, its bounds, and its text.
 
 use super::code::{Layout, comment};
-use super::expression::is_total;
 use super::induction;
-use super::scope::cells_read;
 use super::subject::Subject;
 use super::writer::Writer;
 use crate::driver::Refusal;
@@ -109,7 +107,7 @@ impl<'a> Subject<'a> {
             return cannot("`messages corruptible`", "", None);
         }
         let mut assumptions = algorithm.assumptions.iter();
-        if let Some(assumption) = assumptions.find(|formula| !cells_read(formula).is_empty()) {
+        if let Some(assumption) = assumptions.find(|formula| !formula.heard_of_sets().is_empty()) {
             return cannot("an `assume` about heard-of sets", "", Some(assumption.span));
         }
         if self.instance.n.saturating_mul(algorithm.rounds.len()) > MAX_MAILBOX {
@@ -134,7 +132,7 @@ impl<'a> Subject<'a> {
         let all = self.algorithm.properties.iter().enumerate();
         all.filter(move |(index, property)| {
             checks(Property::User(*index))
-                || (checks(Property::Defined) && !is_total(&property.formula))
+                || (checks(Property::Defined) && !property.formula.is_total())
         })
         .map(|(_, property)| (property.name.as_str(), &property.formula))
     }

@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::expression::is_total;
-use super::scope::{Knowledge, Scope, cells_read};
+use super::scope::{Knowledge, Scope};
 use super::symbols::Storage;
 use super::writer::Writer;
 use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Slot};
@@ -60,13 +59,13 @@ impl Conjunct {
             _ => None,
         });
         let universal = prefix.count() - 1;
-        let cells = cells_read(&formula).into_iter();
+        let cells = formula.heard_of_sets().into_iter();
         let cells = cells.map(|(round, receiver)| (round, path(receiver)));
         let cells = cells.sorted().dedup().collect_vec();
         let one_at_a_time = matches!(cells[..], [(_, Some((local, _)))] if local < universal);
         Self {
             rounds: cells.iter().map(|(round, _)| *round).dedup().collect(),
-            needs_memory: !(one_at_a_time && is_total(&formula)),
+            needs_memory: !(one_at_a_time && formula.is_total()),
             formula,
         }
     }
@@ -126,13 +125,13 @@ impl Judge {
         for (array, set) in arrays.iter().zip(["heard", "heard ^ corrupt"]) {
             w.run(format!("{array}[self] = {set}"));
         }
-        let due = |conjunct: &&Conjunct| match is_total(&conjunct.formula) {
+        let due = |conjunct: &&Conjunct| match conjunct.formula.is_total() {
             true => conjunct.rounds.contains(&round),
             false => conjunct.rounds.last() == Some(&round),
         };
         all_hold(w, self.conjuncts.iter().filter(due), |w, conjunct| {
             let memory = conjunct.needs_memory.then(|| self.memory.clone());
-            let total = is_total(&conjunct.formula);
+            let total = conjunct.formula.is_total();
             let scope = Scope {
                 knowledge: Some(Knowledge { round, memory }),
                 guess: total.then_some(true),

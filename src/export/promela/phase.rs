@@ -1,6 +1,5 @@
 //! What both models do around the rounds: the initial states, and the start and end of a phase.
 
-use super::expression::is_total;
 use super::network::Judge;
 use super::scope::Scope;
 use super::symbols::{Storage, ascii};
@@ -210,7 +209,7 @@ impl Writer<'_> {
         let properties = self.block(|w| {
             for (index, property) in w.algorithm.properties.iter().enumerate() {
                 let formula = &property.formula;
-                if w.checks(Property::Defined) && !is_total(formula) {
+                if w.checks(Property::Defined) && !formula.is_total() {
                     w.cite(formula.span);
                     let fault = w.temporary("undefined", "false");
                     let mut scope = Scope {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::lang::{Domain, Expr, ExprKind, Site};
+use crate::lang::Site;
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -53,20 +53,3 @@ impl Knowledge {
     }
 }
 
-/// The round and the receiver of each heard-of set that an expression reads.
-pub(super) fn cells_read(expr: &Expr) -> Vec<(usize, &Expr)> {
-    let domains = expr.descendants().into_iter();
-    let domains = domains.flat_map(|part| match &part.kind {
-        ExprKind::Member(_, domain) => vec![domain],
-        ExprKind::SameSet(left, right) => vec![left, right],
-        ExprKind::Fold(fold) => vec![&fold.domain],
-        _ => Vec::new(),
-    });
-    let cells = domains.filter_map(|domain| match domain {
-        Domain::Heard(round, receiver) | Domain::Intact(round, receiver) => {
-            Some((*round, &**receiver))
-        }
-        Domain::Inbox | Domain::Procs => None,
-    });
-    cells.collect()
-}

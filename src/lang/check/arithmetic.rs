@@ -2,11 +2,10 @@
 
 use dashu_int::ops::{BitTest, DivEuclid, Gcd, RemEuclid};
 
-use super::Checked;
 use super::operand::{INT, Meaning, Operand, VALUE};
 use super::scope::Scope;
 use crate::lang::syntax::{Extreme, Multiplication};
-use crate::lang::{Base, Diagnostic, Expr, ExprKind, Int, Span};
+use crate::lang::{Base, Checked, Diagnostic, Expr, ExprKind, Int, Span};
 
 /// Each term of a sum is scaled by the common denominator, which must therefore stay small.
 const MAX_DENOMINATOR_BITS: usize = 4096;

@@ -1,10 +1,9 @@
 //! Comparisons and their chains.
 
-use super::Checked;
 use super::operand::{BOOL, Meaning, Operand, PROC};
 use super::scope::Scope;
 use crate::lang::syntax::Comparison;
-use crate::lang::{Base, Expr, ExprKind, Relation, Span, Type};
+use crate::lang::{Base, Checked, Expr, ExprKind, Relation, Span, Type};
 
 impl Scope<'_> {
     /// `a < b <= c` as `a < b and b <= c`.

@@ -4,29 +4,25 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::scope::{Global, Globals, Place, Scope};
-use super::{Checked, MAX_ROUNDS};
-use crate::lang::syntax::{Declaration, DeclarationKind as K, File, Hint, Name, TypeName};
+use super::scope::{Global, Globals, Local, Place, Scope};
+use crate::lang::syntax::{
+    Declaration, DeclarationKind as K, File, Hint, Name, TypeName, comment_warnings,
+};
 use crate::lang::{
-    Algorithm, BUILT_IN_NAMES, Base, Diagnostic, Enum, GoodPhase, Hints, Round, Source, Span,
-    Timing, Type, UserProperty, Var,
+    Algorithm, BUILT_IN_NAMES, Base, Checked, Diagnostic, Enum, GoodPhase, Hints, Property, Round,
+    Source, Span, Timing, Type, UserProperty, Var,
 };
 
-const MAX_ERRORS: usize = 10;
+const MAX_ROUNDS: usize = 100;
+
+/// How many errors, or warnings, are shown for one file.
+const MAX_DIAGNOSTICS: usize = 10;
 
 const BUILT_IN_TYPES: [(&str, Base); 4] = [
     ("bool", Base::Bool),
     ("int", Base::Int),
     ("value", Base::Value),
     ("proc", Base::Proc),
-];
-
-const BUILT_IN_PROPERTIES: [&str; 5] = [
-    "defined",
-    "agreement",
-    "validity",
-    "unanimity",
-    "termination",
 ];
 
 pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<Diagnostic>> {
@@ -45,6 +41,9 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<
         properties: Vec::new(),
         good_phases: Vec::new(),
         hints: Hints::default(),
+        warnings: comment_warnings(source.text())
+            .take(MAX_DIAGNOSTICS)
+            .collect(),
     };
     let mut declared = Declared::new(source, file);
     each(file, |declaration| declared.add(declaration))?;
@@ -55,6 +54,16 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<
         let error = Diagnostic::error("this algorithm has no round", file.name.span);
         return Err(vec![error.with_help("add `round name { }`")]);
     }
+    let warnings = &mut algorithm.warnings;
+    warnings.extend(
+        declared
+            .globals
+            .warnings
+            .take()
+            .into_values()
+            .take(MAX_DIAGNOSTICS),
+    );
+    warnings.sort_by_key(|warning| warning.span.map(|span| span.start));
     Ok(algorithm)
 }
 
@@ -64,7 +73,7 @@ fn each<'a>(
     pass: impl FnMut(&'a Declaration) -> Checked<()>,
 ) -> Result<(), Vec<Diagnostic>> {
     let errors = file.declarations.iter().map(pass).filter_map(Result::err);
-    match errors.take(MAX_ERRORS).collect::<Vec<_>>() {
+    match errors.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
         errors if errors.is_empty() => Ok(()),
         errors => Err(errors),
     }
@@ -143,9 +152,7 @@ impl<'a> Declared<'a> {
                 }
                 self.claim(Namespace::Rounds, name)
             }
-            K::Property(name, _) if BUILT_IN_PROPERTIES.contains(&name.text.as_str()) => {
-                Err(built_in(name))
-            }
+            K::Property(name, _) if Property::built_in(&name.text).is_some() => Err(built_in(name)),
             K::Property(name, _) => self.claim(Namespace::Properties, name),
             K::Assume(_) => Ok(()),
             K::Coordinator(_) => {
@@ -156,9 +163,11 @@ impl<'a> Declared<'a> {
                 self.laters = phases.iter().filter(|(t, _)| *t == Timing::Later).count();
                 self.claim(Namespace::Keywords, &declaration.keyword)
             }
-            K::Inputs(..) | K::Corruptible | K::Proof(_) => {
+            K::Corruptible => {
+                self.globals.corruptible = true;
                 self.claim(Namespace::Keywords, &declaration.keyword)
             }
+            K::Inputs(..) | K::Proof(_) => self.claim(Namespace::Keywords, &declaration.keyword),
         }
     }
 
@@ -279,7 +288,8 @@ fn check_hints(globals: &Globals, written: &[Hint], laters: usize) -> Checked<Hi
                 );
             }
             Hint::Locked(name, formula) => {
-                hints.locked = Some(scope.hint(formula, Some(&name.text))?);
+                scope.bind_written(name, Local::Term(Type::plain(Base::Value)));
+                hints.locked = Some(scope.formula(formula)?);
             }
             Hint::Between(formula) if hints.between.len() == laters => {
                 let message = "this `between` has no `later` to go with";

@@ -1,11 +1,10 @@
 //! The walk over an expression, and the forms that bind names.
 
-use super::Checked;
 use super::arithmetic::Ratio;
-use super::operand::{BOOL, INT, Meaning, Operand, PROC, VALUE};
+use super::operand::{BOOL, INT, Meaning, Operand, PROC};
 use super::scope::{Local, Place, Scope};
 use crate::lang::syntax::{self, Comparison, Extreme, Name, Quantifier, Selection};
-use crate::lang::{Diagnostic, Domain, Expr, ExprKind, Fold, FoldOp, Span, Type};
+use crate::lang::{Checked, Diagnostic, Domain, Expr, ExprKind, Fold, FoldOp, Span, Type};
 
 impl<'a> Scope<'a> {
     pub(super) fn typed(&mut self, expr: &'a syntax::Expr, ty: Type) -> Checked<Expr> {
@@ -22,17 +21,6 @@ impl<'a> Scope<'a> {
         expr: &'a Option<syntax::Expr>,
     ) -> Checked<Option<Expr>> {
         expr.as_ref().map(|expr| self.formula(expr)).transpose()
-    }
-
-    pub(super) fn hint(
-        &mut self,
-        expr: &'a syntax::Expr,
-        locked: Option<&'a str>,
-    ) -> Checked<Expr> {
-        if let Some(name) = locked {
-            self.bind(name, Local::Term(VALUE));
-        }
-        self.formula(expr)
     }
 
     pub(super) fn operand(&mut self, expr: &'a syntax::Expr) -> Checked<Operand> {
@@ -149,7 +137,7 @@ impl<'a> Scope<'a> {
             Domain::Inbox => Local::Message,
             _ => Local::Term(PROC),
         };
-        self.bind(&name.text, member);
+        self.bind_written(name, member);
     }
 
     fn quantified(
@@ -240,7 +228,7 @@ impl<'a> Scope<'a> {
                 .with_help(format!("the rounds are `{}`", rounds.join("`, `")))
                 .suggesting(&round.text, rounds.iter().copied()));
         };
-        let set = if intact {
+        let set = if intact && self.globals.corruptible {
             Domain::Intact
         } else {
             Domain::Heard

@@ -13,11 +13,7 @@ use std::sync::Arc;
 
 use super::{Algorithm, Expr};
 use crate::lang::{Diagnostic, Rejection, Source, syntax};
-use scope::{Globals, Place, Scope};
-
-const MAX_ROUNDS: usize = 100;
-
-type Checked<T> = Result<T, Diagnostic>;
+use scope::{Globals, Local, Place, Scope};
 
 /// Parses and checks a file.
 pub(crate) fn load(source: Source) -> Result<Algorithm, Rejection> {
@@ -40,5 +36,9 @@ pub(crate) fn check_hint(
 ) -> Result<Expr, Diagnostic> {
     let formula = syntax::parse_formula(text)?;
     let globals = Globals::of(algorithm);
-    Scope::new(&globals, Place::State).hint(&formula, locked_name)
+    let mut scope = Scope::new(&globals, Place::State);
+    if let Some(name) = locked_name {
+        scope.bind(name, Local::Term(operand::VALUE));
+    }
+    scope.formula(&formula)
 }

@@ -2,11 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Checked;
 use super::operand::{BOOL, INT, Meaning, Operand, PROC, VALUE};
 use super::scope::{Global, Local, Place, Scope};
 use crate::lang::syntax::Name;
-use crate::lang::{BUILT_IN_NAMES, Base, Diagnostic, Domain, ExprKind, Slot, Span, Type};
+use crate::lang::{BUILT_IN_NAMES, Base, Checked, Diagnostic, Domain, ExprKind, Slot, Span, Type};
 
 const DECISION: Type = Type::optional(Base::Value);
 

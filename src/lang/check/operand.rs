@@ -1,8 +1,7 @@
 //! What an expression stands for before its use is known, and the conversions to each use.
 
-use super::Checked;
 use super::scope::Scope;
-use crate::lang::{Base, Diagnostic, Domain, Expr, ExprKind, Int, Span, Type};
+use crate::lang::{Base, Checked, Diagnostic, Domain, Expr, ExprKind, Int, Span, Type};
 
 pub(super) const BOOL: Type = Type::plain(Base::Bool);
 pub(super) const INT: Type = Type::plain(Base::Int);

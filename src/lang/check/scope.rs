@@ -1,10 +1,13 @@
 //! What names are visible at a place in the file.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::Checked;
-use crate::lang::{Algorithm, Base, Diagnostic, Expr, Site, Span, Type};
+use crate::lang::syntax::Name;
+use crate::lang::{Algorithm, BUILT_IN_NAMES, Base, Checked, Diagnostic, Expr, Site, Span, Type};
 
 /// Sugar copies operands, and copies within copies would grow exponentially. This many copied
 /// nodes are allowed for each that was written.
@@ -44,6 +47,9 @@ pub(super) struct Globals<'a> {
     pub rounds: Vec<&'a str>,
     pub enums: Vec<&'a str>,
     pub has_coordinator: bool,
+    pub corruptible: bool,
+    /// By their position in the text.
+    pub warnings: RefCell<BTreeMap<usize, Diagnostic>>,
 }
 
 impl<'a> Globals<'a> {
@@ -65,6 +71,8 @@ impl<'a> Globals<'a> {
             rounds: algorithm.rounds.iter().map(|r| r.name.as_str()).collect(),
             enums: algorithm.enums.iter().map(|e| e.name.as_str()).collect(),
             has_coordinator: algorithm.coordinator.is_some(),
+            corruptible: algorithm.corruptible,
+            warnings: RefCell::default(),
         }
     }
 
@@ -123,6 +131,24 @@ impl<'a> Scope<'a> {
         let positions = self.positions.entry(name).or_default();
         positions.push(self.locals.len());
         self.locals.push((name, local));
+    }
+
+    /// Binds a name of the file, with a warning if it hides one that could be used here.
+    pub fn bind_written(&mut self, name: &'a Name, local: Local) {
+        let text = name.text.as_str();
+        let hidden = match self.globals.names.get(text) {
+            _ if self.local(text).is_some() => Some("another bound name"),
+            Some(Global::Var(..)) => self.place.in_round().then_some("a variable"),
+            Some(Global::Param(_)) => Some("a parameter"),
+            Some(Global::Constant { .. }) => Some("a constant"),
+            None => BUILT_IN_NAMES.contains(&text).then_some("a built-in name"),
+        };
+        if let Some(hidden) = hidden {
+            let message = format!("this `{text}` hides {hidden} with the same spelling");
+            let mut warnings = self.globals.warnings.borrow_mut();
+            warnings.insert(name.span.start, Diagnostic::warning(message, name.span));
+        }
+        self.bind(text, local);
     }
 
     /// Runs `check`, then forgets the names that it bound.

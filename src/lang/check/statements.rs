@@ -1,10 +1,9 @@
 //! A round's `send` and statements.
 
-use super::Checked;
 use super::operand::{PROC, VALUE};
 use super::scope::{Global, Local, Place, Scope};
 use crate::lang::syntax::{self, Guard, Name};
-use crate::lang::{BUILT_IN_NAMES, Diagnostic, Field, SendRule, Stmt, StmtKind, Type};
+use crate::lang::{BUILT_IN_NAMES, Checked, Diagnostic, Field, SendRule, Stmt, StmtKind, Type};
 
 impl<'a> Scope<'a> {
     pub(super) fn send_rule(&mut self, rule: &'a syntax::SendRule) -> Checked<SendRule> {
@@ -80,7 +79,7 @@ impl<'a> Scope<'a> {
     fn binding(&mut self, name: &'a Name, value: &'a syntax::Expr) -> Checked<StmtKind> {
         let value = self.operand(value)?;
         let value = self.settle(value)?;
-        self.bind(&name.text, Local::Term(value.ty));
+        self.bind_written(name, Local::Term(value.ty));
         let name = name.text.clone();
         Ok(StmtKind::Let { name, value })
     }
@@ -94,7 +93,7 @@ impl<'a> Scope<'a> {
     ) -> Checked<StmtKind> {
         let site = self.next_site();
         let (condition, then) = self.enclosed(|scope| {
-            scope.bind(&name.text, Local::Message);
+            scope.bind_written(name, Local::Message);
             Ok((scope.optional_formula(condition)?, scope.block(then)?))
         })?;
         Ok(StmtKind::IfSome {

@@ -5,6 +5,7 @@
 
 mod layout;
 mod names;
+mod number;
 mod printer;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::layout::Layout;
 use super::names;
+use super::number::written;
 use crate::lang::{
     Algorithm, Base, Domain, Expr, ExprKind as K, Fold, FoldOp, Int, Relation, Round, Slot,
 };
@@ -88,7 +89,7 @@ impl<'a> Printer<'a> {
         let algorithm = self.algorithm;
         match &expr.kind {
             K::Bool(truth) => self.out.push(&truth.to_string()),
-            K::Literal(number) => self.out.push(&number.to_string()),
+            K::Literal(number) => self.out.push(&written(number)),
             K::Constant(index) => {
                 if let Base::Enum(enumeration) = expr.ty.base {
                     (self.out).push(&algorithm.enums[enumeration].constants[*index]);
@@ -210,7 +211,7 @@ impl<'a> Printer<'a> {
                     self.operand(count, Level::Sum);
                     self.operator(symbol);
                     self.operand(right, Level::Product);
-                    return self.out.push(&format!("/{denominator}"));
+                    return self.out.push(&format!("/{}", written(denominator)));
                 }
                 self.side(left, *relation);
                 self.operator(symbol);
@@ -252,7 +253,7 @@ impl<'a> Printer<'a> {
                 _ if index == 0 => self.operand(term, Level::Product),
                 K::Literal(number) if *number < Int::ZERO => {
                     self.operator("-");
-                    self.out.push(&(-number).to_string());
+                    self.out.push(&written(&-number));
                 }
                 K::Scale(factor, scaled) if *factor < Int::ZERO => {
                     self.operator("-");
@@ -276,17 +277,17 @@ impl<'a> Printer<'a> {
             K::Param(index) => !matches!(self.algorithm.params[*index].as_str(), "div" | "mod"),
             _ => level(visible(scaled)) < Level::Atom,
         };
-        self.out.push(&match touches {
+        self.out.push(&match written(factor) {
             _ if *factor == Int::NEG_ONE => "-".to_owned(),
-            true => factor.to_string(),
-            false => format!("{factor} * "),
+            digits if touches && !digits.ends_with(')') => digits,
+            factor => factor + " * ",
         });
         self.operand(scaled, Level::Atom);
     }
 
     fn division(&mut self, dividend: &Expr, word: &str, divisor: &Int) {
         self.operand(dividend, Level::Product);
-        self.out.push(&format!(" {word} {divisor}"));
+        self.out.push(&format!(" {word} {}", written(divisor)));
     }
 
     fn domain(&mut self, domain: &Domain) {

@@ -81,6 +81,14 @@ fn built_expressions_get_names_that_hide_nothing_and_keep_their_meaning() {
 }
 
 #[test]
+fn products_too_long_to_write_as_one_number_come_back() {
+    let algorithm = loaded(DECLARATIONS);
+    let huge = format!("({0} * {0} * 1{1} + 7)", "9".repeat(1000), "0".repeat(999));
+    let formula = hint(&algorithm, &format!("{huge} * n - {huge} < t div {huge}"));
+    assert!(hint(&algorithm, &printed(&algorithm, &formula)) == formula);
+}
+
+#[test]
 fn a_proof_block_is_wrapped_and_loads() {
     let algorithm = loaded(DECLARATIONS);
     let clause = "(forall p in procs: p.ts >= t => p.x = w and count(r in procs where r.flag) > t)";
@@ -150,8 +158,7 @@ fn expressions(algorithm: &Algorithm) -> Vec<(&Expr, String)> {
     let mut found: Vec<_> = (outside.map(|it| (it, expression(algorithm, it, &[])))).collect();
     for round in &algorithm.rounds {
         for send in round.send.iter() {
-            let fields = send.fields.iter().map(|field| &field.value);
-            let all = fields.chain(&send.target).chain(&send.when);
+            let all = send.expressions();
             found.extend(all.map(|it| (it, expression(algorithm, it, &[]))));
         }
         in_block((algorithm, round), &round.body, Vec::new(), &mut found);

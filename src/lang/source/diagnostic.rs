@@ -8,11 +8,15 @@ use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term::{self, Chars, Config};
 use itertools::Itertools;
 
-use super::{Source, Span, closest};
+use super::suggest::closest;
+use super::text::{Source, Span, misleads};
+
+pub(crate) type Checked<T> = Result<T, Diagnostic>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
     Error,
+    Warning,
     Note,
 }
 
@@ -39,6 +43,10 @@ impl Diagnostic {
         Self::new(Severity::Error, message, Some(span))
     }
 
+    pub fn warning(message: impl Into<String>, span: Span) -> Self {
+        Self::new(Severity::Warning, message, Some(span))
+    }
+
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
@@ -58,10 +66,11 @@ impl Source {
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
         let severity = match diagnostic.severity {
             Severity::Error => codespan::Severity::Error,
+            Severity::Warning => codespan::Severity::Warning,
             Severity::Note => codespan::Severity::Note,
         };
         let place = diagnostic.span.map(|span| span.start..span.end);
-        let place = place.filter(|range| self.text.get(range.clone()).is_some());
+        let place = place.filter(|range| self.text().get(range.clone()).is_some());
         let report = codespan::Diagnostic::new(severity)
             .with_message(&diagnostic.message)
             .with_labels_iter(place.map(|range| codespan::Label::primary((), range)))
@@ -70,11 +79,11 @@ impl Source {
             chars: Chars::ascii(),
             ..Config::default()
         };
-        let file = SimpleFile::new(&self.name, &self.text);
+        let file = SimpleFile::new(self.name(), self.text());
         let mut text = term::emit_into_string(&config, &file, &report)
             .unwrap_or_else(|_| diagnostic.message.clone());
         // A file's escape sequences must not reach the terminal.
-        text.retain(|c| c == '\n' || !c.is_control());
+        text.retain(|c| c == '\n' || !(c.is_control() || misleads(c)));
         text.trim_end().to_owned()
     }
 }

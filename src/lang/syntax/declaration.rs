@@ -10,24 +10,11 @@ use nom::sequence::{delimited, preceded, terminated};
 use super::expression::{expression, names, where_clause};
 use super::statement::{round_body, semicolons};
 use super::tokens::{
-    Parsed, Tokens, end, expect, mismatch, need, new_name, number, refuse, token, word,
+    DECLARATIONS, Parsed, Tokens, end, expect, mismatch, need, new_name, number, refuse, token,
+    word,
 };
 use super::{Coordinator, Declaration, DeclarationKind, File, Hint, Timing, TypeName};
 use crate::lang::Diagnostic;
-
-pub(super) const KEYWORDS: [&str; 11] = [
-    "param",
-    "inputs",
-    "coordinator",
-    "messages",
-    "type",
-    "var",
-    "round",
-    "assume",
-    "property",
-    "termination",
-    "proof",
-];
 
 pub(super) fn file(input: Tokens) -> Parsed<File> {
     let (input, name) = delimited(need("algorithm"), new_name, semicolons).parse(input)?;
@@ -56,8 +43,8 @@ fn not_a_declaration(input: Tokens) -> Diagnostic {
         "-" => error.with_help("a name holds letters, digits and `_`"),
         _ if error.help.is_some() => error,
         word => error
-            .with_help(format!("one starts with `{}`", KEYWORDS.join("`, `")))
-            .suggesting(word, KEYWORDS.into_iter().chain(["where"])),
+            .with_help(format!("one starts with `{}`", DECLARATIONS.join("`, `")))
+            .suggesting(word, DECLARATIONS.iter().copied().chain(["where"])),
     }
 }
 

@@ -7,7 +7,7 @@ use nom::combinator::{map_opt, recognize};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
-use super::MAX_DIGITS;
+use super::limits::MAX_DIGITS;
 use crate::lang::{Diagnostic, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! Text to syntax tree.
 
+mod comments;
 mod declaration;
 mod expression;
 mod lexer;
+mod limits;
 mod statement;
 mod tokens;
 mod tree;
@@ -11,14 +13,10 @@ use nom::Parser;
 use nom::sequence::terminated;
 
 use crate::lang::{Diagnostic, MAX_FILE_SIZE, Severity};
+pub(crate) use comments::comment_warnings;
+pub(crate) use limits::MAX_DIGITS;
 use tokens::{Parsed, Tokens, end, expect};
 pub(crate) use tree::*;
-
-/// How deep blocks, `else if`s, brackets and operators may nest, all counted together.
-/// It keeps every recursive pass over a tree within a small stack.
-const MAX_NESTING: usize = 100;
-
-const MAX_DIGITS: usize = 1000;
 
 pub(crate) fn parse_file(text: &str) -> Result<File, Diagnostic> {
     parse(text, declaration::file)

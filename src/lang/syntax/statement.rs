@@ -8,7 +8,7 @@ use nom::{Input, Parser};
 
 use super::expression::{expression, where_clause};
 use super::tokens::{
-    Parsed, Tokens, end, expect, mismatch, name, need, new_name, refuse, token, word,
+    DECLARATIONS, Parsed, Tokens, end, expect, mismatch, name, need, new_name, refuse, token, word,
 };
 use super::{Expr, Guard, Name, SendRule, Stmt, StmtKind};
 use crate::lang::{Diagnostic, Span};
@@ -96,7 +96,7 @@ fn not_a_statement(input: Tokens, opening: Span) -> Diagnostic {
     if name(input).is_ok() && matches!(second.text, "=" | "<" | ":") {
         return input.take_from(1).unexpected("`:=`");
     }
-    if end(input).is_ok() || super::declaration::KEYWORDS.contains(&first.text) {
+    if end(input).is_ok() || DECLARATIONS.contains(&first.text) {
         return Diagnostic::error("this `{` is never closed", opening);
     }
     let error = input.unexpected("a statement or `}`");

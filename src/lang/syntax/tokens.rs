@@ -7,8 +7,9 @@ use dashu_int::IBig;
 use nom::error::{ErrorKind, ParseError};
 use nom::{IResult, Input, Needed, Parser};
 
+use super::Name;
 use super::lexer::{Token, TokenKind};
-use super::{MAX_NESTING, Name};
+use super::limits::MAX_NESTING;
 use crate::lang::{Diagnostic, Span};
 
 /// Words that would be ambiguous wherever a name is used.
@@ -23,6 +24,21 @@ pub(super) const INNER_KEYWORDS: &[&str] = &[
 
 /// Words that take an operand, so that the wrong case shows only at the token after them.
 const PREFIX_KEYWORDS: &[&str] = &["not", "forall", "exists", "some"];
+
+/// Words that start a declaration.
+pub(super) const DECLARATIONS: &[&str] = &[
+    "param",
+    "inputs",
+    "coordinator",
+    "messages",
+    "type",
+    "var",
+    "round",
+    "assume",
+    "property",
+    "termination",
+    "proof",
+];
 
 /// A position among a file's tokens.
 #[derive(Clone, Copy, Debug)]

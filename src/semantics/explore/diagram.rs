@@ -11,10 +11,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Budget, OutOfBudget};
+use super::budget::{Budget, OutOfBudget};
 use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Int, Slot};
 use crate::semantics::evaluate::{Evaluator, Locals, World};
-use crate::semantics::formula::sets_read;
 use crate::semantics::network::turn_of;
 use crate::semantics::{Instance, Link, Process, Turn, Value};
 
@@ -73,8 +72,7 @@ struct Setting<'a> {
 
 impl<'a> Diagram<'a> {
     pub fn new(algorithm: &'a Algorithm, instance: &'a Instance, budget: &'a Budget) -> Self {
-        let links = [Link::Intact, Link::Lost, Link::Corrupted];
-        let links = &links[..if algorithm.corruptible { 3 } else { 2 }];
+        let links = Link::allowed_by(algorithm);
         let rows = (0..instance.n).map(|_| links.iter().copied());
         Self {
             algorithm,
@@ -192,7 +190,7 @@ impl<'a> Diagram<'a> {
         }
         let n = self.instance.n;
         let mut levels = BTreeSet::new();
-        for (round, receiver) in sets_read(formula) {
+        for (round, receiver) in formula.heard_of_sets() {
             let receivers = known(setting, receiver).map_or(0..n, |only| only..only + 1);
             levels.extend(receivers.map(|receiver| round * n + receiver));
         }

@@ -3,6 +3,7 @@
 //! Inputs take two values. A corrupted field takes those two if it is a `value`, 0 up to the
 //! phase's number if it is an `int`, and everything that any other type holds.
 
+mod budget;
 mod diagram;
 mod moves;
 
@@ -14,6 +15,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
+use self::budget::{Budget, OutOfBudget};
 use self::diagram::{Diagram, FORBIDDEN, NodeId};
 use self::moves::{Actor, Id, Ids, Moves, Outcome, two_values};
 use super::formula::{of_state, truth};
@@ -73,18 +75,6 @@ pub(crate) fn explore(
     };
     search.found.exhausted = search.run(limits.phases).is_err();
     search.found
-}
-
-struct Budget(Cell<u64>);
-
-struct OutOfBudget;
-
-impl Budget {
-    fn spend(&self, steps: u64) -> Result<(), OutOfBudget> {
-        let left = self.0.get().checked_sub(steps).ok_or(OutOfBudget)?;
-        self.0.set(left);
-        Ok(())
-    }
 }
 
 /// All of a run so far that its future depends on.

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::budget::{Budget, OutOfBudget};
 use super::diagram::{Diagram, FORBIDDEN, NodeId};
-use super::{Budget, OutOfBudget};
 use crate::lang::{Algorithm, Base, Int, Type};
 use crate::semantics::evaluate::World;
 use crate::semantics::random::small_input;

@@ -4,6 +4,7 @@ mod diagnostics;
 mod limits;
 mod meaning;
 mod saved_files;
+mod warnings;
 
 use crate::support::{Ran, Scratch, command, run};
 

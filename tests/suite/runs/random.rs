@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::script::replay;
 use super::{bundled, simulate, turns};
-use crate::support::{Report, Scratch, heardof, read};
+use crate::support::{Report, Scratch, heardof, read, run};
 
 #[test]
 fn a_seed_fixes_the_runs() {
@@ -178,4 +178,16 @@ fn bad_flags_are_refused() {
             .unwrap()
             .contains("--set")
     );
+}
+
+#[test]
+fn an_interrupt_ends_a_formula_that_would_take_years() {
+    let nest = "forall p in procs: exists q in procs: ".repeat(6);
+    let scratch = Scratch::new();
+    let text = format!("algorithm A round a {{ }} property deep: {nest} p = q");
+    let file = scratch.write("a.ho", text);
+    let program = env!("CARGO_BIN_EXE_heardof");
+    let mut command = std::process::Command::new("timeout");
+    command.args(["--preserve-status", "-k", "30", "-s", "INT", "2"]);
+    run(command.args([program, "simulate", &file, "-n", "50"])).says("interrupted");
 }
