@@ -142,11 +142,6 @@ fn instances(algorithm: &Algorithm, request: &Request) -> Result<Vec<Instance>, 
     })
 }
 
-impl FnOnce() -> T) -> Option<T> {
-    let stop = signals::stop();
-    semantics::cancellable(move || stop.reason().is_some(), work)
-}
-
 impl Simulation<'_> {
     fn n(&self) -> usize {
         self.instances[0].n
@@ -167,8 +162,8 @@ impl Simulation<'_> {
         while made < runs && stop.reason().is_none() {
             let instance = &self.instances[rng.usize(..self.instances.len())];
             let watched = stop.clone();
-let is_stopped = move || watched.reason().is_some();
-let judged = semantics::cancellable(is_stopped, || {
+            let is_stopped = move || watched.reason().is_some();
+            let judged = semantics::cancellable(is_stopped, || {
                 let run = semantics::random_run(algorithm, instance, self.phases, &mut rng);
                 let execution = semantics::execute(algorithm, &run).map_err(internal_error)?;
                 let broken = (self.request.properties.iter())

@@ -13,8 +13,11 @@ pub(super) fn check(targets: &[String]) -> Result<Status, Failure> {
     for name in targets {
         match with_flags(Algorithm::open(name), Default::default()) {
             Ok((target, _)) => {
-for warning in &target.model.warnings { output::note(&target.model.source.render(warning)); }
-output::print(&format!("{name}: ok: {}\n", outline(&target)))?; }
+                for warning in &target.model.warnings {
+                    output::note(&target.model.source.render(warning));
+                }
+                output::print(&format!("{name}: ok: {}\n", outline(&target)))?;
+            }
             Err(failure) => exit = exit.max(output::complain(failure)),
         }
     }

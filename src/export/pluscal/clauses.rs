@@ -57,7 +57,6 @@ fn split<'a>(
     }
 }
 
-
 impl Clause<'_> {
     /// The round in which it is checked; `None` for the start of the phase.
     pub fn last_round(&self) -> Option<usize> {

@@ -164,7 +164,8 @@ impl<'a> Scope<'a> {
         let parts = [
             fold.domain.receiver().and_then(|owner| self.defined(owner)),
             each.map(|each| Text::forall(&name, &set, &each)),
-            fold.op.is_aggregate()
+            fold.op
+                .is_aggregate()
                 .then(|| Text::atom(self.filtered(fold)).compare("#", &Text::atom("{}"))),
         ];
         Text::all(parts.into_iter().flatten())
@@ -230,12 +231,8 @@ impl<'a> Scope<'a> {
         let (own, stored, round, receiver) = match domain {
             Domain::Inbox => return self.inbox.to_owned(),
             Domain::Procs => return "procs".to_owned(),
-            Domain::Intact(round, receiver) => {
-                ("intact", "SHO", round, receiver)
-            }
-            Domain::Heard(round, receiver) => {
-                ("heard", "HO", round, receiver)
-            }
+            Domain::Intact(round, receiver) => ("intact", "SHO", round, receiver),
+            Domain::Heard(round, receiver) => ("heard", "HO", round, receiver),
         };
         if self.own_sets {
             return own.to_owned();
@@ -289,8 +286,6 @@ impl<'a> Scope<'a> {
         Text::atom(format!("{name}{}", subscripts.format("")))
     }
 }
-
-
 
 fn literal(number: &Int) -> Text {
     let grip = if *number < Int::ZERO {

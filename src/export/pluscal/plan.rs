@@ -119,4 +119,3 @@ impl<'a> Plan<'a> {
         kept.map(|(variable, _)| variable)
     }
 }
-

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::declarations::Variable;
-use super::plan::{Plan};
+use super::plan::Plan;
 use super::steps::Page;
 use super::text::{Grip, Text};
 use crate::lang::{Base, Coordinator, Expr, ExprKind, Property, Slot};

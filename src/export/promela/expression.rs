@@ -12,7 +12,6 @@ use crate::lang::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Sit
 /// A use of `suspected` keeps its answers as the bits of one integer.
 const MAX_ANSWERS: usize = 30;
 
-
 fn number(integer: &Int) -> String {
     literal(small(integer).expect("the analysis of integers has seen every literal"))
 }
