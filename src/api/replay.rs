@@ -14,8 +14,8 @@ use crate::driver::Size;
 use crate::job::settings::property_named;
 use crate::job::{Failure, Job, Status};
 use crate::lang::{Algorithm, Property};
-use crate::report::runs::{Claim, Replay, Story, Trace};
-use crate::semantics::Departure;
+use crate::report::runs::{Claim, Story, Trace};
+use crate::semantics::{Departure, Replay};
 
 const MAX_TRACE_BYTES: u64 = 256 << 20;
 
@@ -141,6 +141,14 @@ fn report(algorithm: &Algorithm, replay: Replay, properties: &[Property], start:
             run: &story,
         }),
         claims,
+        params: replay
+            .run
+            .instance
+            .params
+            .iter()
+            .cloned()
+            .map(Some)
+            .collect(),
         run: Some((replay.run, broken)),
         notes: news,
         elapsed: start.elapsed(),

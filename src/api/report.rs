@@ -4,14 +4,12 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use itertools::Itertools;
-
 use super::runs::Shown;
 use super::stack::on_large_stack;
 use crate::driver::{self, Size, Verification};
 use crate::job::{Failure, Job, Status};
 use crate::lang::Algorithm;
-use crate::report::runs::{Claim, Story, html, itf};
+use crate::report::runs::{Claim, Story, itf};
 use crate::report::verdicts::{self, Verdict};
 use crate::smt::SolverProgram;
 
@@ -132,24 +130,21 @@ impl Report {
 
     /// What `--html` saves: a page with the verdicts, the source and a diagram of each run.
     pub fn html(&self) -> String {
-        self.render(|Job { algorithm, .. }, content| match content {
-            Content::Verified(verification, _) => {
-                let claims = verification
-                    .findings
-                    .iter()
-                    .map(|it| Claim::of(algorithm, it));
-                let warnings = verification.warnings.iter().map(|it| it.message.clone());
-                html(
-                    algorithm,
-                    &claims.collect_vec(),
-                    None,
-                    &warnings.collect_vec(),
-                )
+        self.render(|job, content| match content {
+            Content::Verified(verification, solver) => {
+                verdicts::page(job.summary(verification, solver.as_ref()))
             }
             Content::Runs(shown) => {
+                let (algorithm, params) = (&job.algorithm, &shown.params);
                 let sample = shown.run.as_ref().filter(|(_, broken)| broken.is_none());
                 let sample = sample.map(|(run, _)| Story::of_run(algorithm, run, None));
-                html(algorithm, &shown.claims, sample.as_ref(), &shown.notes)
+                verdicts::interpreted_page(
+                    algorithm,
+                    params,
+                    &shown.claims,
+                    sample.as_ref(),
+                    &shown.notes,
+                )
             }
         })
     }

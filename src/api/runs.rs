@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::job::Status;
-use crate::lang::Property;
+use crate::lang::{Int, Property};
 use crate::report::runs::{Claim, Story};
 use crate::semantics::Run;
 
@@ -19,6 +19,8 @@ pub(super) struct Shown {
     pub text: String,
     pub json: String,
     pub claims: Vec<Claim>,
+    /// The parameters that all its runs share.
+    pub params: Vec<Option<Int>>,
     /// With the property that it breaks. If it breaks none, it belongs to no claim.
     pub run: Option<(Run, Option<Property>)>,
     pub notes: Vec<String>,

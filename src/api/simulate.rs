@@ -333,6 +333,7 @@ impl Simulation<'_> {
             claims,
             run: run.map(|(run, broken)| (run.clone(), broken)),
             notes,
+            params: self.request.params.clone(),
             elapsed: self.start.elapsed(),
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Story;
+use super::story::Story;
 use crate::driver::{Finding, Size, Verdict};
 use crate::lang::{Algorithm, Property, Span};
 use crate::semantics::Run;

@@ -6,40 +6,59 @@ use unicode_width::UnicodeWidthStr;
 use super::datum::{Name, bracketed};
 use super::story::{PhaseStory, RoundStory, Story, TurnStory};
 
-const TOP: f64 = 92.0;
-const LEFT: f64 = 76.0;
-/// The part of a round's width in which messages travel. Its labels come after.
-const FLIGHT: f64 = 76.0;
+/// The first lifeline's distance from the top.
+const TOP: f64 = 26.0;
 const CHARACTER: f64 = 6.7;
 const LINE: f64 = 14.0;
 /// An arrow stops this short of its receiver.
 const CLEARANCE: f64 = 6.0;
-/// Less than half the distance between lifelines, so that a cross is nearest to its receiver.
-const LOSS_CLEARANCE: f64 = 26.0;
 /// The most characters in a label. The table beside the diagram has the rest.
 const LONGEST_LABEL: usize = 24;
+/// With more processes each gets one line of text, so that they fit on a screen.
+const FEW: usize = 6;
 
 pub(super) struct Diagram {
     pub width: f64,
     pub height: f64,
-    /// The names of the processes and of the phases.
-    pub labels: Vec<Label>,
-    pub lifelines: Vec<Stroke>,
+    pub is_crowded: bool,
+    pub lifelines: Vec<Lifeline>,
     pub columns: Vec<Column>,
+}
+
+pub(super) struct Lifeline {
+    pub name: Name,
+    pub y: f64,
+    /// Empty if inputs make no difference.
+    pub input: String,
 }
 
 /// One round.
 pub(super) struct Column {
     pub x: f64,
     pub width: f64,
-    pub strokes: Vec<Stroke>,
+    pub phase: String,
+    pub round: String,
+    pub opens_phase: bool,
+    /// Along the lifelines of coordinators and of blocked processes.
+    pub bands: Vec<Band>,
+    /// In the order of drawing.
+    pub messages: Vec<Message>,
     pub nodes: Vec<Node>,
     pub labels: Vec<Label>,
 }
 
-pub(super) struct Stroke {
+pub(super) struct Band {
     pub class: &'static str,
+    pub y: f64,
+}
+
+pub(super) struct Message {
+    pub class: &'static str,
+    pub sender: Name,
+    pub receiver: Name,
     pub path: String,
+    /// The mark at the end of a lost message.
+    pub cross: Option<String>,
     pub title: String,
 }
 
@@ -57,11 +76,8 @@ pub(super) struct Label {
 }
 
 impl Label {
-    fn new(class: &'static str, (x, y): (f64, f64), text: impl ToString) -> Self {
-        let mut text = text.to_string();
-        if let Some((end, _)) = text.char_indices().nth(LONGEST_LABEL) {
-            text.replace_range(end.., "…");
-        }
+    fn new(class: &'static str, (x, y): (f64, f64), text: String) -> Self {
+        let text = shortened(text);
         Self { class, x, y, text }
     }
 
@@ -70,121 +86,122 @@ impl Label {
     }
 }
 
-impl Stroke {
-    fn plain(class: &'static str, path: String) -> Self {
-        let title = String::new();
-        Self { class, path, title }
+fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(LONGEST_LABEL) {
+        text.replace_range(end.., "…");
     }
+    text
 }
 
-/// The distance between lifelines.
 #[derive(Clone, Copy)]
-struct Lanes(f64);
+struct Spacing {
+    /// The distance between lifelines.
+    lane: f64,
+    /// The part of a round's width in which messages travel. Its labels come after.
+    flight: f64,
+    is_crowded: bool,
+}
 
-impl Lanes {
+impl Spacing {
+    fn of(story: &Story) -> Self {
+        let is_crowded = story.n > FEW;
+        let rounds = story.told().map(|(.., round)| round);
+        let turns = rounds.flat_map(|round| round.processes.values());
+        let lines = turns.map(|turn| captions(turn).len()).max().unwrap_or(0);
+        Self {
+            lane: match is_crowded {
+                true => 36.0,
+                false => (lines as f64 * LINE + 30.0).max(58.0),
+            },
+            flight: (story.n as f64 * 11.0).clamp(76.0, 240.0),
+            is_crowded,
+        }
+    }
+
     fn y(self, name: Name) -> f64 {
-        TOP + name.0 as f64 * self.0
+        TOP + name.0 as f64 * self.lane
     }
 }
 
 impl Diagram {
     pub fn of(story: &Story) -> Self {
-        let turns = story
-            .told()
-            .flat_map(|(.., round)| round.processes.values());
-        let lines = turns.map(|turn| captions(turn).len()).max().unwrap_or(0);
-        let lanes = Lanes((lines as f64 * LINE + 40.0).max(if story.n > 6 { 54.0 } else { 76.0 }));
-        let height = lanes.y(Name(story.n)) - 16.0;
-        let (mut labels, mut lifelines, mut columns) = (Vec::new(), Vec::new(), Vec::new());
-        for (&name, state) in &story.start {
-            let y = lanes.y(name);
-            labels.push(Label::new("process", (10.0, y + 5.0), name));
-            if story.inputs_matter {
-                let text = format!("input {}", state["input"]);
-                labels.push(Label::new("faint", (10.0, y + 21.0), text));
-            }
-        }
-        let mut x = labels.iter().map(Label::end).fold(LEFT, f64::max).ceil() + 8.0;
+        let spacing = Spacing::of(story);
+        let lifelines = story.start.iter().map(|(&name, state)| Lifeline {
+            name,
+            y: spacing.y(name),
+            input: match story.inputs_matter {
+                true => shortened(format!("input {}", state["input"])),
+                false => String::new(),
+            },
+        });
+        let (mut x, mut columns) = (0.0, Vec::new());
         for (phase, index, round) in story.told() {
-            if index == 0 {
-                let good = if phase.good { " (good)" } else { "" };
-                labels.push(Label::new(
-                    "phase",
-                    (x + 8.0, 20.0),
-                    format!("phase {}{good}", phase.phase),
-                ));
-                lifelines.push(Stroke::plain("border", format!("M{x} 4V{height}")));
-            }
-            let column = Column::of(phase, index, round, x, lanes);
+            let column = Column::of(phase, index, round, x, spacing);
             x += column.width;
             columns.push(column);
         }
-        let width = labels.iter().map(Label::end).fold(x, f64::max).ceil() + 16.0;
-        for &name in story.start.keys() {
-            lifelines.push(Stroke::plain(
-                "lifeline",
-                format!("M46 {}H{width}", lanes.y(name)),
-            ));
-        }
         Self {
-            width,
-            height,
-            labels,
-            lifelines,
+            width: x + 16.0,
+            height: spacing.y(Name(story.n)) - 10.0,
+            is_crowded: spacing.is_crowded,
+            lifelines: lifelines.collect(),
             columns,
         }
     }
 }
 
 impl Column {
-    fn of(phase: &PhaseStory, index: usize, round: &RoundStory, x: f64, lanes: Lanes) -> Self {
-        let is_divided = !phase.coordinators.values().all_equal();
-        let names_coordinators = index == 0 && is_divided;
-        let departure = x + if names_coordinators { 66.0 } else { 10.0 };
-        let arrival = departure + FLIGHT;
-        let mut labels = vec![Label::new("round", (x + 8.0, 44.0), &round.round)];
-        let (mut strokes, mut nodes) = (Vec::new(), Vec::new());
+    fn of(phase: &PhaseStory, index: usize, round: &RoundStory, x: f64, spacing: Spacing) -> Self {
+        let names_coordinators = index == 0 && !phase.coordinators.values().all_equal();
+        let departure = x + if names_coordinators { 72.0 } else { 10.0 };
+        let arrival = departure + spacing.flight;
+        let (mut bands, mut messages) = (Vec::new(), Vec::new());
+        let (mut nodes, mut labels) = (Vec::new(), Vec::new());
         for (&name, turn) in &round.processes {
-            let y = lanes.y(name);
+            let y = spacing.y(name);
             if names_coordinators {
                 let text = format!("coord {}", phase.coordinators[&name]);
                 labels.push(Label::new("faint", (x + 6.0, y - 9.0), text));
             }
-            for (line, (class, text)) in captions(turn).into_iter().enumerate() {
-                labels.push(Label::new(
-                    class,
-                    (arrival + 4.0, y + 21.0 + line as f64 * LINE),
-                    text,
-                ));
+            let mut captions = captions(turn);
+            if let (true, Some(&(class, _))) = (spacing.is_crowded, captions.first()) {
+                captions = vec![(class, captions.iter().map(|it| &it.1).join(", "))];
             }
-            for &sender in turn.lost.iter().chain(&turn.received) {
-                let ends = [(departure, lanes.y(sender)), (arrival, y)];
-                strokes.extend(message(round, (sender, name), ends));
+            for (line, (class, text)) in captions.into_iter().enumerate() {
+                let place = (arrival + 6.0, y + 18.0 + line as f64 * LINE);
+                labels.push(Label::new(class, place, text));
             }
-            nodes.extend(node_class(turn).map(|class| Node {
-                class,
-                x: arrival,
-                y,
-            }));
+            if turn.was_blocked {
+                bands.push(Band { class: "halted", y });
+                continue;
+            }
+            if phase.coordinators.get(&name) == Some(&name) {
+                bands.push(Band {
+                    class: "leading",
+                    y,
+                });
+            }
+            let senders = turn.lost.iter().chain(&turn.received).sorted();
+            messages.extend(senders.map(|&it| Message::of(round, (it, name), departure, spacing)));
+            let x = arrival;
+            nodes.extend(node_class(turn).map(|class| Node { class, x, y }));
         }
-        let width = (labels.iter().map(Label::end).fold(arrival + 8.0, f64::max) + 6.0 - x).ceil();
-        let bands = round.processes.iter().filter_map(|(name, turn)| {
-            let leads = phase.coordinators.get(name) == Some(name);
-            let class = if turn.was_blocked {
-                Some("halted")
-            } else {
-                leads.then_some("leading")
-            };
-            Some(Stroke::plain(
-                class?,
-                format!("M{x} {}h{width}", lanes.y(*name)),
-            ))
-        });
-        strokes.splice(..0, bands);
+        // What went wrong lies on top of what went well.
+        messages.sort_by_key(|message| message.class != "delivered");
+        let good = if phase.good { " (good)" } else { "" };
+        let headings = [format!("phase {}{good}", phase.phase), round.round.clone()];
+        let headings = headings.map(|text| Label::new("", (x + 12.0, 0.0), text));
+        let ends = labels.iter().chain(&headings).map(Label::end);
+        let width = (ends.fold(arrival + 8.0, f64::max) + 6.0 - x).ceil();
+        let [phase, round] = headings.map(|heading| heading.text);
         Self {
             x,
             width,
-            strokes,
+            phase,
+            round,
+            opens_phase: index == 0,
+            bands,
+            messages,
             nodes,
             labels,
         }
@@ -212,47 +229,44 @@ fn captions(turn: &TurnStory) -> Vec<(&'static str, String)> {
     decisions.chain(changes).chain(error).collect()
 }
 
-/// An arrow; or, for a lost message, the start of one and a cross.
-fn message(
-    round: &RoundStory,
-    (sender, receiver): (Name, Name),
-    ends: [(f64, f64); 2],
-) -> Vec<Stroke> {
-    let [(x, y), (far_x, far_y)] = ends;
-    let (dx, dy) = (far_x - x, far_y - y);
-    let turn = &round.processes[&receiver];
-    let sent = round.processes[&sender].sent.as_ref();
-    let sent = sent.filter(|it| it.to.is_none_or(|to| to == receiver));
-    let sent = sent.map_or("nothing".into(), |it| bracketed(&it.fields));
-    let (class, fate) = match turn.corrupted.get(&sender) {
-        Some(fields) => ("corrupted", format!("corrupted to {}", bracketed(fields))),
-        None if turn.lost.contains(&sender) => ("lost", "lost".into()),
-        None => ("delivered", "delivered".into()),
-    };
-    // A message to oneself arches over the lifeline.
-    let (path, (end_x, end_y)) = match (sender == receiver, class) {
-        (true, "lost") => (format!("q{:.1} -15", dx / 4.0), (dx / 2.0, -15.0)),
-        (true, _) => (format!("q{:.1} -28", dx / 2.0), (dx - CLEARANCE, -4.0)),
-        (false, _) => {
-            let short = if class == "lost" {
-                LOSS_CLEARANCE
-            } else {
-                CLEARANCE
-            };
-            let share = 1.0 - short / dx.hypot(dy);
-            ("l".into(), (dx * share, dy * share))
+impl Message {
+    /// An arrow; or, for a lost message, the start of one and a cross.
+    fn of(round: &RoundStory, (sender, receiver): (Name, Name), x: f64, spacing: Spacing) -> Self {
+        let y = spacing.y(sender);
+        let (dx, dy) = (spacing.flight, spacing.y(receiver) - y);
+        let turn = &round.processes[&receiver];
+        let sent = round.processes[&sender].sent.as_ref();
+        let sent = sent.filter(|it| it.to.is_none_or(|to| to == receiver));
+        let sent = sent.map_or("nothing".into(), |it| bracketed(&it.fields));
+        let (class, fate) = match turn.corrupted.get(&sender) {
+            Some(fields) => ("corrupted", format!("corrupted to {}", bracketed(fields))),
+            None if turn.lost.contains(&sender) => ("lost", "lost".into()),
+            None => ("delivered", "delivered".into()),
+        };
+        let is_lost = class == "lost";
+        // A message to oneself arches over the lifeline.
+        let (path, (end_x, end_y)) = match (sender == receiver, is_lost) {
+            (true, true) => (format!("q{:.1} -15", dx / 4.0), (dx / 2.0, -15.0)),
+            (true, false) => (format!("q{:.1} -28", dx / 2.0), (dx - CLEARANCE, -4.0)),
+            (false, _) => {
+                // Less than half a lane, so that a cross is nearest to its receiver.
+                let short = if is_lost {
+                    spacing.lane * 0.45
+                } else {
+                    CLEARANCE
+                };
+                let share = 1.0 - short / dx.hypot(dy);
+                ("l".into(), (dx * share, dy * share))
+            }
+        };
+        let (left, top) = (x + end_x - 4.0, y + end_y - 4.0);
+        Self {
+            class,
+            sender,
+            receiver,
+            path: format!("M{x} {y}{path} {end_x:.1} {end_y:.1}"),
+            cross: is_lost.then(|| format!("M{left:.1} {top:.1}l8 8m0 -8l-8 8")),
+            title: format!("{sender} to {receiver}: {sent}, {fate}"),
         }
-    };
-    let arrow = Stroke {
-        class,
-        path: format!("M{x} {y}{path} {end_x:.1} {end_y:.1}"),
-        title: format!("{sender} to {receiver}: {sent}, {fate}"),
-    };
-    let cross = format!(
-        "M{:.1} {:.1}l8 8m0 -8l-8 8",
-        x + end_x - 4.0,
-        y + end_y - 4.0
-    );
-    let cross = (class == "lost").then(|| Stroke::plain("cross", cross));
-    std::iter::once(arrow).chain(cross).collect()
+    }
 }

@@ -5,7 +5,7 @@ mod datum;
 mod diagram;
 mod itf;
 mod page;
-mod replay;
+mod recording;
 mod story;
 mod summary;
 mod text;
@@ -13,8 +13,7 @@ mod trace;
 
 pub(crate) use claim::Claim;
 pub(crate) use itf::itf;
-pub(crate) use page::html;
-pub(crate) use replay::Replay;
+pub(crate) use page::{Overview, Row, html};
 pub(crate) use story::Story;
 pub(crate) use text::{failed_step_text, run_text};
 pub(crate) use trace::Trace;

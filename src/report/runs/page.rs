@@ -3,40 +3,51 @@
 use askama::Template;
 use itertools::Itertools;
 
+use super::claim::Claim;
 use super::datum::{Name, Record, bracketed, listed};
 use super::diagram::Diagram;
-use super::story::{PhaseStory, RoundStory, TurnStory};
+use super::story::{PhaseStory, RoundStory, Story, TurnStory};
 use super::text::UNREACHABLE;
-use super::{Claim, Story};
 use crate::lang::{Algorithm, Source, Span};
 
-/// `sample` is a run that belongs to no claim.
-pub(crate) fn html(
-    algorithm: &Algorithm,
-    claims: &[Claim],
-    sample: Option<&Story>,
-    notes: &[String],
-) -> String {
+/// What a page says before its diagrams.
+pub(crate) struct Overview<'a> {
+    /// What every verdict rests on: the parameters, the solver and the like.
+    pub setting: Vec<String>,
+    pub rows: Vec<Row>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<(&'a str, Option<Span>)>,
+    /// A run that belongs to no claim.
+    pub sample: Option<&'a Story>,
+}
+
+/// One property, at all the n that came out alike.
+pub(crate) struct Row {
+    pub sizes: String,
+    pub how: String,
+    /// One for each reason, with the n that it covers unless it is the only one. Never empty.
+    pub claims: Vec<(String, Claim)>,
+}
+
+pub(crate) fn html(algorithm: &Algorithm, overview: &Overview) -> String {
     let source = &algorithm.source;
-    let (mut runs, mut rows) = (Vec::<RunView>::new(), Vec::new());
-    for claim in claims {
+    let claims = overview.rows.iter().flat_map(|row| &row.claims);
+    let claims = claims.map(|(_, claim)| claim);
+    let mut runs = Vec::<RunView>::new();
+    for claim in claims.clone() {
         // A run at one n often answers for a whole range, and one step for several properties.
-        let run = claim.run.as_ref().map(|story| {
-            let known = runs.iter().position(|run| run.story == story);
-            1 + known.unwrap_or_else(|| {
-                let title = match claim.verdict {
-                    "violated" => format!("A run that violates {}", claim.property),
-                    _ => format!("A failed step in the proof of {}", claim.property),
-                };
-                runs.push(RunView::new(source, title, story));
-                runs.len() - 1
-            })
-        });
-        let line = claim.span.map(|span| source.line(span));
-        rows.push(Row { claim, run, line });
+        let is_new = |story: &&Story| runs.iter().all(|run| run.story != *story);
+        if let Some(story) = claim.run.as_ref().filter(is_new) {
+            let title = match claim.verdict {
+                "violated" => format!("A run that violates {}", claim.property),
+                _ => format!("A failed step in the proof of {}", claim.property),
+            };
+            runs.push(RunView::new(source, title, story));
+        }
     }
-    runs.extend(sample.map(|story| RunView::new(source, "A run".into(), story)));
-    let marked = claims.iter().filter_map(|claim| claim.span);
+    runs.extend((overview.sample).map(|story| RunView::new(source, "A run".into(), story)));
+    let warned = overview.warnings.iter().filter_map(|&(_, span)| span);
+    let marked = claims.filter_map(|claim| claim.span).chain(warned);
     let marked = marked.map(|span| lines_of(source, span)).collect_vec();
     let lines = (1..).zip(source.text().lines()).map(|(number, text)| {
         let (code, comment) = text.split_at(text.find('#').unwrap_or(text.len()));
@@ -49,11 +60,10 @@ pub(crate) fn html(
     });
     let page = Page {
         name: &algorithm.name,
-        file: source.name(),
+        source,
         version: env!("CARGO_PKG_VERSION"),
         unreachable: UNREACHABLE,
-        rows,
-        notes,
+        overview,
         runs,
         lines: lines.collect(),
     };
@@ -64,20 +74,24 @@ pub(crate) fn html(
 #[template(path = "page.html")]
 struct Page<'a> {
     name: &'a str,
-    file: &'a str,
+    source: &'a Source,
     version: &'a str,
     unreachable: &'a str,
-    rows: Vec<Row<'a>>,
-    notes: &'a [String],
+    overview: &'a Overview<'a>,
     runs: Vec<RunView<'a>>,
     lines: Vec<Line<'a>>,
 }
 
-struct Row<'a> {
-    claim: &'a Claim,
-    /// Counted from 1.
-    run: Option<usize>,
-    line: Option<usize>,
+impl Page<'_> {
+    /// The place of a claim's run on the page, counted from 1.
+    fn run_of(&self, claim: &Claim) -> Option<usize> {
+        let story = claim.run.as_ref()?;
+        Some(1 + self.runs.iter().position(|run| run.story == story)?)
+    }
+
+    fn line_of(&self, span: &Option<Span>) -> Option<usize> {
+        span.map(|span| self.source.line(span))
+    }
 }
 
 struct Line<'a> {
@@ -173,14 +187,21 @@ fn events(turn: &TurnStory) -> [(&'static str, String); 6] {
     let corrupted = turn.corrupted.iter();
     let corrupted = corrupted.map(|(sender, fields)| format!("{sender}: {}", bracketed(fields)));
     let suspected = turn.suspected.iter().map(|it| format!("suspects {it}"));
-    [
+    let mut events = [
         ("sends", sent.collect()),
         ("hears", listed(&turn.received)),
         ("misses", listed(&turn.lost)),
         ("corrupted", corrupted.collect_vec().join(", ")),
         ("choice", suspected.chain(turn.choices.clone()).join(", ")),
         ("error", turn.error.clone().unwrap_or_default()),
-    ]
+    ];
+    // It has a heard-of set, of which the assumptions may speak, but takes no part in the round.
+    if turn.was_blocked {
+        for (heading, text) in &mut events {
+            *text = if *heading == "hears" { "(blocked)" } else { "" }.into();
+        }
+    }
+    events
 }
 
 /// A row of a step's table, each entry under its heading.
@@ -191,9 +212,10 @@ fn entries(
     changed: &[String],
 ) -> Vec<(String, Entry)> {
     let entry = |heading: &str, class, text| (heading.to_owned(), Entry { class, text });
-    let events = events
-        .into_iter()
-        .map(|(heading, text)| entry(heading, "event", text));
+    let events = events.into_iter().map(|(heading, text)| match heading {
+        "sends" => entry(heading, "event sent", text),
+        _ => entry(heading, "event", text),
+    });
     let state = state.iter().map(|(var, datum)| {
         let class = if changed.contains(var) {
             "state changed"

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::datum::{Datum, Name, Record, message_record, state_record};
 use super::summary;
 use crate::driver::FailedStep;
-use crate::lang::{Algorithm, Property, Span, StmtKind};
+use crate::lang::{Algorithm, Property, Source, Span, StmtKind};
 use crate::semantics::{
     Execution, Moment, Process, Run, Start, Turn, Violation, execute_prefix, inputs_matter,
 };
@@ -242,7 +242,8 @@ fn round_story(
                 Some(format!("takes {name} from {}", Name(pick.taken)))
             }
             StmtKind::Either { site, .. } if *site == pick.site => {
-                Some(format!("takes branch {}", pick.taken + 1))
+                let line = branch_line(&algorithm.source, statement.span, pick.taken);
+                Some(format!("takes branch {} (line {line})", pick.taken + 1))
             }
             _ => None,
         });
@@ -273,4 +274,19 @@ fn round_story(
         processes: by_process(turns.map(turn_story)),
         span: round.span,
     }
+}
+
+/// The line of the brace that opens a branch of an `either`. An empty branch has nothing else.
+fn branch_line(source: &Source, either: Span, branch: usize) -> usize {
+    let first = source.line(either);
+    let (mut depth, mut openings) = (0, Vec::new());
+    for (line, text) in (first..).zip(source.slice(either).lines()) {
+        for character in text.chars().take_while(|&it| it != '#') {
+            if character == '{' && depth == 0 {
+                openings.push(line);
+            }
+            depth += i32::from(character == '{') - i32::from(character == '}');
+        }
+    }
+    openings.get(branch).copied().unwrap_or(first)
 }

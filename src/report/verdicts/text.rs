@@ -1,14 +1,13 @@
 //! The report for people: a table of verdicts, and under it the runs and reasons, each once.
 
-use std::time::Duration;
-
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use super::overview::{gathered, how, notes};
 use super::{Summary, set_params, sizes_text};
-use crate::driver::{Doubt, Engine, Finding, Remark, Size, Verdict};
+use crate::driver::{Finding, Remark, Verdict};
 use crate::lang::{Algorithm, Diagnostic, Property, Severity};
 use crate::report::runs::{Story, failed_step_text, run_text};
 use crate::semantics::Run;
@@ -31,19 +30,7 @@ pub(crate) fn text(summary: Summary) -> String {
     let findings = &verification.findings;
     let mut overview = vec![title(summary)];
     overview.extend(table(algorithm, findings));
-    if !verification.skipped.is_empty() {
-        let sizes = sizes_text(verification.skipped.iter().copied().map(Size::Fixed));
-        overview.push(format!(
-            "  skipped {sizes}: the parameters break their conditions there"
-        ));
-    }
-    let timed_out = |finding| doubt(finding) == Some(Doubt::TimedOut);
-    if findings.iter().any(timed_out) {
-        let limit = summary.request.timeout.as_secs_f64();
-        overview.push(format!(
-            "  the limit for each n was {limit} s; `--timeout` raises it"
-        ));
-    }
+    overview.extend(notes(summary).iter().map(|note| format!("  {note}")));
     let runs = runs(algorithm, findings);
     let warnings = verification.warnings.iter();
     let warnings = warnings.map(|remark| (warning_label(), remark.clone()));
@@ -100,32 +87,11 @@ fn style(verdict: &Verdict) -> Style {
     }
 }
 
-fn doubt(finding: &Finding) -> Option<Doubt> {
-    match finding.verdict {
-        Verdict::Unknown(doubt, _) => Some(doubt),
-        _ => None,
-    }
-}
-
 /// One row for each property, in each set of n that came out alike.
 fn table(algorithm: &Algorithm, findings: &[Finding]) -> Vec<String> {
-    let likeness = |finding: &Finding| {
-        let is_all = finding.size == Size::All;
-        (
-            finding.property,
-            finding.verdict.name(),
-            doubt(finding).map(Doubt::name),
-            finding.from_all,
-            is_all,
-        )
-    };
-    let mut groups: IndexMap<Vec<_>, Vec<&[Finding]>> = IndexMap::new();
-    for at_size in findings.chunk_by(|a, b| a.size == b.size) {
-        let outcome = at_size.iter().map(likeness).collect();
-        groups.entry(outcome).or_default().push(at_size);
-    }
+    let groups = gathered(findings);
     let label = |group: &Vec<&[Finding]>| sizes_text(group.iter().map(|at_size| at_size[0].size));
-    let labels = groups.values().map(|group| label(group).len());
+    let labels = groups.iter().map(|group| label(group).len());
     let label_width = labels
         .filter(|&width| width <= WIDEST_LABEL)
         .max()
@@ -137,7 +103,7 @@ fn table(algorithm: &Algorithm, findings: &[Finding]) -> Vec<String> {
         .max()
         .unwrap_or(0);
     let mut rows = Vec::new();
-    for group in groups.values() {
+    for group in &groups {
         let mut label = label(group);
         if label.len() > label_width {
             rows.push(wrapped(&format!("  {}:", std::mem::take(&mut label))));
@@ -153,44 +119,6 @@ fn table(algorithm: &Algorithm, findings: &[Finding]) -> Vec<String> {
         }
     }
     rows
-}
-
-/// How findings that are alike came about.
-fn how(alike: &[&Finding]) -> String {
-    let first = alike[0];
-    let engines: Vec<Engine> = alike
-        .iter()
-        .map(|finding| finding.engine)
-        .unique()
-        .collect();
-    let engines = engines.iter().join(" or ");
-    let times = alike.iter().map(|finding| finding.elapsed);
-    let (least, most) = times.minmax().into_option().unwrap_or_default();
-    let (least, most) = (seconds(least), seconds(most));
-    if first.from_all && first.size != Size::All {
-        return match first.verdict {
-            Verdict::Proved => format!("by the proof for all n, which took {most} s"),
-            _ => "from the attempt for all n".to_owned(),
-        };
-    }
-    let time = match alike.len() {
-        1 => format!("{most} s"),
-        _ if least == most => format!("{most} s each"),
-        _ => format!("{least} to {most} s each"),
-    };
-    match (&first.verdict, first.size) {
-        (Verdict::Violated(run), Size::All) => {
-            format!("at n = {} ({engines}, {time})", run.instance.n)
-        }
-        (Verdict::Unknown(Doubt::TimedOut, _), _) => format!("timed out ({engines}, {time})"),
-        (Verdict::Unknown(Doubt::Fault, _), _) => "a fault: see below".to_owned(),
-        (Verdict::Unknown(Doubt::Interrupted, _), _) => "interrupted".to_owned(),
-        _ => format!("{engines}, {time}"),
-    }
-}
-
-fn seconds(duration: Duration) -> String {
-    format!("{:.2}", duration.as_secs_f64())
 }
 
 /// For each violated property its run with the fewest processes.

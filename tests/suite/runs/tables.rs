@@ -69,3 +69,17 @@ fn a_choice_is_shown_only_where_it_matters() {
     assert!(table.contains("takes m from p1"), "{table}");
     assert_eq!(table.matches("takes").count(), 1, "{table}");
 }
+
+#[test]
+fn a_branch_is_named_with_its_line() {
+    let text = "algorithm A var x: int := 0 round a {
+        either { # or {
+          if n > 0 { x := 1 }
+        } or {
+        } }
+        property moved: phase = 1 or (forall q in procs: q.x = 1)";
+    let scratch = crate::support::Scratch::new();
+    heardof(&["simulate", &scratch.write("a.ho", text), "-n", "1"])
+        .exits(1)
+        .says("takes branch 2 (line 4)");
+}
