@@ -110,6 +110,11 @@ impl Algorithm {
         options: &Options,
         work: impl FnOnce(Job) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        on_large_stack(|| work(Job::new(self.model.clone(), options.settings()?)?))
+        on_large_stack(|| {
+            work(Job {
+                warnings: self.warnings.clone(),
+                ..Job::new(self.model.clone(), options.settings()?)?
+            })
+        })
     }
 }

@@ -192,7 +192,25 @@ fn pluscal(job: &Job, path: Option<&Path>, inputs: &[PathBuf]) -> Result<Output,
     let config = tla.with_extension("cfg");
     files::check_writable(&tla, inputs)?;
     files::check_writable(&config, inputs)?;
+    if file.is_none() {
+        files::check_replaceable(&tla, "-o", |old| old.contains("\n\\* Written by heardof"))?;
+    }
+    files::check_replaceable(&config, "-o", |old| {
+        tlc_settings(old).eq(tlc_settings(&module.config))
+    })?;
     Output::of_files([(tla, module.tla), (config, module.config)])
+}
+
+/// The lines that our configs for TLC share, whichever properties they check.
+fn tlc_settings(config: &str) -> impl Iterator<Item = &str> {
+    // The PlusCal translator adds the last two.
+    let varying = [
+        "INVARIANT ",
+        "CONSTANT defaultInitValue",
+        "\\* Add statements after this line.",
+    ];
+    let lines = config.lines().filter(|line| !line.is_empty());
+    lines.filter(move |line| !varying.iter().any(|start| line.starts_with(start)))
 }
 
 /// A finite model has one n and a value for every parameter.

@@ -107,6 +107,12 @@ impl<'a> ProofFolder<'a> {
             result: files,
             warnings,
         } = proof;
+        for proof in files {
+            let file = format!("{}.{}", proof.name, self.extension);
+            files::check_replaceable(&self.path.join(&file), "-o", |old| {
+                self.earlier.contains(&file) || old == proof.text
+            })?;
+        }
         files::create_folder(&self.path)?;
         let mut obligations = Vec::new();
         for proof in files {

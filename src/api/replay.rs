@@ -1,5 +1,6 @@
 //! Running a saved trace against an algorithm.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -15,6 +16,7 @@ use crate::job::settings::property_named;
 use crate::job::{Failure, Job, Status};
 use crate::lang::{Algorithm, Property};
 use crate::report::runs::{Claim, Story, Trace};
+use crate::report::verdicts::{params_json, with_params};
 use crate::semantics::{Departure, Replay};
 
 const MAX_TRACE_BYTES: u64 = 256 << 20;
@@ -23,6 +25,7 @@ const MAX_TRACE_BYTES: u64 = 256 << 20;
 struct Report<'a> {
     format: u32,
     algorithm: &'a str,
+    params: BTreeMap<&'a str, serde_json::Value>,
     /// Empty if the algorithm follows the trace to its end.
     departures: Vec<Parting<'a>>,
     notes: &'a [String],
@@ -107,19 +110,22 @@ fn report(algorithm: &Algorithm, replay: Replay, properties: &[Property], start:
         let n = Size::Fixed(replay.run.instance.n as u64);
         match is_broken(property) {
             true => Claim::violated(algorithm, n, property, &replay.run),
-            false => Claim::new(
-                algorithm,
-                n,
-                property,
-                Verdict::NotViolated.name(),
-                String::new(),
-            ),
+            false => Claim::new(algorithm, n, property, Verdict::NotViolated, String::new()),
         }
     });
     let claims = claims.collect_vec();
     let broken = properties.iter().copied().find(|&it| is_broken(it));
     let story = Story::of_run(algorithm, &replay.run, None);
-    let news = news(algorithm, &replay);
+    let params = replay
+        .run
+        .instance
+        .params
+        .iter()
+        .cloned()
+        .map(Some)
+        .collect_vec();
+    let name = algorithm.name.clone() + &with_params(algorithm, &params, "");
+    let news = news(&name, &replay);
     let has_started = replay.refusal.as_ref().is_none_or(|it| it.phase.is_some());
     let sample = (broken.is_none() && has_started).then_some(&story);
     let departures = [(false, &replay.difference), (true, &replay.refusal)].into_iter();
@@ -135,20 +141,14 @@ fn report(algorithm: &Algorithm, replay: Replay, properties: &[Property], start:
         json: json(&Report {
             format: FORMAT,
             algorithm: &algorithm.name,
+            params: params_json(algorithm, &params),
             departures: departures.collect(),
             notes: &replay.notes,
             results: &claims,
             run: &story,
         }),
         claims,
-        params: replay
-            .run
-            .instance
-            .params
-            .iter()
-            .cloned()
-            .map(Some)
-            .collect(),
+        params,
         run: Some((replay.run, broken)),
         notes: news,
         elapsed: start.elapsed(),
@@ -156,8 +156,7 @@ fn report(algorithm: &Algorithm, replay: Replay, properties: &[Property], start:
 }
 
 /// How the algorithm and the trace compare, in sentences.
-fn news(algorithm: &Algorithm, replay: &Replay) -> Vec<String> {
-    let name = &algorithm.name;
+fn news(name: &str, replay: &Replay) -> Vec<String> {
     let mut news = Vec::new();
     if let Some(difference) = &replay.difference {
         news.push(format!("{name} departs from the trace at {difference}."));

@@ -194,7 +194,7 @@ impl Finding {
         Self {
             n: number(claim.n),
             property: claim.property.clone(),
-            verdict: Verdict::named(claim.verdict).unwrap_or(Verdict::Unknown),
+            verdict: claim.verdict,
             reason: Some(claim.reason.clone()).filter(|reason| !reason.is_empty()),
             elapsed,
             from_all: false,

@@ -13,6 +13,7 @@ use crate::driver::{Request, Size};
 use crate::job::{Failure, Status};
 use crate::lang::{Algorithm, Diagnostic, Property};
 use crate::report::runs::{Claim, Story};
+use crate::report::verdicts::{params_json, with_params};
 use crate::semantics::{self, Instance, Limits, MAX_EXPLORED_N, MAX_RUN_N, Run};
 use crate::smt::Stop;
 
@@ -40,6 +41,7 @@ struct Report<'a> {
     format: u32,
     algorithm: &'a str,
     n: usize,
+    params: BTreeMap<&'a str, serde_json::Value>,
     phases: usize,
     /// Neither the budget nor a signal cut the work short, and some phase could run.
     complete: bool,
@@ -246,7 +248,20 @@ impl Simulation<'_> {
             phases: self.phases,
             budget,
         };
-        let found = semantics::explore(algorithm, instance, &self.request.properties, limits);
+        let stop = self.stop.clone();
+        let explore = || semantics::explore(algorithm, instance, &self.request.properties, limits);
+        let Some(found) = semantics::cancellable(move || stop.reason().is_some(), explore) else {
+            return Ok(Findings {
+                heading: "every run over two values".into(),
+                shortfall: Some("interrupted".into()),
+                effort: Effort::Exhaustive {
+                    states: 0,
+                    decides: false,
+                },
+                violations: BTreeMap::new(),
+                sample: None,
+            });
+        };
         let (phases, states) = (
             counted(found.phases, "phase"),
             counted(found.states, "state"),
@@ -297,7 +312,7 @@ impl Simulation<'_> {
             .clone()
             .map(|&property| match findings.violations.get(&property) {
                 Some(run) => Claim::violated(algorithm, size, property, run),
-                None => Claim::new(algorithm, size, property, verdict.name(), reason.clone()),
+                None => Claim::new(algorithm, size, property, verdict, reason.clone()),
             });
         let claims = claims.collect_vec();
         let broken = properties.filter_map(|it| Some((findings.violations.get(it)?, Some(*it))));
@@ -306,7 +321,11 @@ impl Simulation<'_> {
             .as_ref()
             .filter(|_| findings.violations.is_empty());
         let story = sample.map(|run| Story::of_run(algorithm, run, None));
-        let heading = format!("{} at n = {n}: {}.", algorithm.name, findings.heading);
+        let params = with_params(algorithm, &self.request.params, "random");
+        let heading = format!(
+            "{} at n = {n}{params}: {}.",
+            algorithm.name, findings.heading
+        );
         let shortfall = findings
             .shortfall
             .iter()
@@ -319,11 +338,14 @@ impl Simulation<'_> {
                 (0, Some(_)) => Status::Unsettled,
                 _ => Status::Violated,
             },
-            text: notes.join("\n") + "\n\n" + &claims_text(&claims, story.as_ref()),
+            text: textwrap::fill(&notes.join("\n"), 100)
+                + "\n\n"
+                + &claims_text(&claims, story.as_ref()),
             json: json(&Report {
                 format: FORMAT,
                 algorithm: &algorithm.name,
                 n,
+                params: params_json(algorithm, &self.request.params),
                 phases: self.phases,
                 complete: findings.shortfall.is_none(),
                 effort: &findings.effort,

@@ -129,11 +129,14 @@ impl Sweep {
         on_large_stack(|| {
             let plan = &Plan::read(&self.config, &self.solver)?;
             let reports = Reports {
-                plan,
+                name: &plan.name,
                 folder: &self.out,
             };
             let is_whole = merging || self.shard.is_none();
-            let mut warnings = Vec::new();
+            if is_whole {
+                reports.check()?;
+            }
+            let mut warnings = plan.warnings.clone();
             let cells = cells(Runner {
                 plan,
                 out: &self.out,
@@ -154,12 +157,13 @@ impl Sweep {
                 summary: String::new(),
             };
             if is_whole && (merging || report.missing == 0) {
-                let sweep = tables::Sweep {
+                let mut sweep = tables::Sweep {
                     format: FORMAT,
                     title: plan.title.clone(),
+                    reports: Default::default(),
                     cells,
                 };
-                report.files = reports.write(&sweep)?;
+                report.files = reports.write(&mut sweep)?;
                 report.summary = tables::summary(&sweep);
             }
             Ok(report)

@@ -81,13 +81,11 @@ pub(super) fn simulate(args: &SimulateArgs) -> Status {
     deliver(&args.delivery, || {
         let (algorithm, options) = with_flags(Algorithm::open(&args.target), flags)?;
         args.delivery.check(&algorithm.files)?;
-        Ok(match args.exhaustive {
-            true => algorithm.simulate(Runs::Exhaustive(args.budget), &options),
-            false => algorithm.simulate(
-                Runs::Random(args.runs),
-                &options.cancel_with(&Cancel(signals::stop())),
-            ),
-        }?)
+        let runs = match args.exhaustive {
+            true => Runs::Exhaustive(args.budget),
+            false => Runs::Random(args.runs),
+        };
+        Ok(algorithm.simulate(runs, &options.cancel_with(&Cancel(signals::stop())))?)
     })
 }
 

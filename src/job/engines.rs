@@ -19,6 +19,8 @@ pub(crate) struct Job {
     pub algorithm: Algorithm,
     pub settings: Settings,
     pub request: Request,
+    /// From loading the algorithm.
+    pub warnings: Vec<String>,
 }
 
 impl Job {
@@ -27,6 +29,7 @@ impl Job {
             request: settings.request(&algorithm)?,
             algorithm,
             settings,
+            warnings: Vec::new(),
         })
     }
 
@@ -50,6 +53,7 @@ impl Job {
             request: &self.request,
             verification,
             solver,
+            early_warnings: &self.warnings,
         }
     }
 

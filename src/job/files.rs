@@ -33,6 +33,24 @@ pub(crate) fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Fail
     }
 }
 
+/// Refuses to replace a file that the user did not name, unless its text shows that we wrote it.
+pub(crate) fn check_replaceable(
+    path: &Path,
+    flag: &str,
+    is_ours: impl FnOnce(&str) -> bool,
+) -> Result<(), Failure> {
+    let is_absent = path.symlink_metadata().is_err();
+    // Reading a pipe could wait for ever, and version control may have changed the line ends.
+    let text = || fs::read_to_string(Some(path).filter(|path| path.is_file())?).ok();
+    if is_absent || text().is_some_and(|text| is_ours(&text.replace("\r\n", "\n"))) {
+        return Ok(());
+    }
+    Err(Failure::usage(format!(
+        "will not replace {}, which heardof did not write or which was edited since; move it, or choose another `{flag}`",
+        path.display()
+    )))
+}
+
 /// Replaces the file in one step, keeping its permissions and any symbolic link to it.
 pub(crate) fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Failure> {
     let written = match is_stream(path) {

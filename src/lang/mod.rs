@@ -12,6 +12,7 @@ mod source;
 pub(crate) mod syntax;
 
 pub(crate) use algorithm::*;
+pub(crate) use check::constant::check_constant;
 pub(crate) use check::{check_hint, load};
 pub(crate) use expr::*;
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 mod cancel;
 mod conform;
+mod constant;
 mod cost;
 mod evaluate;
 mod execute;
@@ -24,6 +25,7 @@ mod ways;
 
 pub(crate) use cancel::cancellable;
 pub(crate) use conform::{Departure, coordinator_by_rotation};
+pub(crate) use constant::constant_at;
 pub(crate) use cost::affordable_n;
 pub(crate) use evaluate::{Cause, Undefined};
 pub(crate) use execute::*;

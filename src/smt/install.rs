@@ -10,7 +10,7 @@ pub(crate) const PINNED_Z3: &str = "5.5.0.0";
 
 fn folder() -> Option<PathBuf> {
     let name = format!("z3-{PINNED_Z3}");
-    Some(dirs::data_dir()?.join("heardof").join(name))
+    std::path::absolute(dirs::data_dir()?.join("heardof").join(name)).ok()
 }
 
 pub(crate) fn installed_z3() -> Option<PathBuf> {
@@ -30,7 +30,9 @@ fn install_in(folder: &Path) -> Result<PathBuf, String> {
     std::fs::create_dir_all(folder).map_err(unwritable)?;
     let staging = tempfile::tempdir_in(folder).map_err(unwritable)?;
     // With `--target`, pip leaves the Python installation alone, so a managed one allows it.
+    // Python looks for modules in its current folder first, so that is an empty one.
     let status = Command::new("python3")
+        .current_dir(staging.path())
         .args(["-m", "pip", "install", "--quiet", "--no-user", "--no-deps"])
         .args(["--no-compile", "--only-binary=:all:", "--target"])
         .arg(staging.path())
@@ -55,7 +57,10 @@ fn install_in(folder: &Path) -> Result<PathBuf, String> {
         }
     }
     let fetched = staging.path().join("bin/z3");
-    let trial = Command::new(&fetched).arg("--version").output();
+    let trial = Command::new(&fetched)
+        .current_dir(folder)
+        .arg("--version")
+        .output();
     if !trial.is_ok_and(|output| output.status.success()) {
         return Err(format!(
             "the wheel's z3 does not run on this machine; build Z3 yourself, {other_way}"

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::{Itertools, iproduct};
 use serde::Deserialize;
 use toml::{Spanned, Value};
@@ -17,9 +17,9 @@ use crate::driver::{DEFAULT_TIMEOUT, Engine, Size};
 use crate::job::Failure;
 use crate::job::config::{read_toml, solver_in};
 use crate::job::settings::{self, Seconds, Sizes, param_index, property_named};
-use crate::job::target::load_algorithm;
+use crate::job::target::{load_algorithm, passed_over};
 use crate::lang::{Algorithm, Diagnostic, Source, Span};
-use crate::report::sweep::{Place, Processes};
+use crate::report::sweep::Place;
 
 const MAX_CELLS: usize = 100_000;
 const DEFAULT_REPEATS: usize = 3;
@@ -56,6 +56,7 @@ pub(crate) struct Plan {
     /// What the names of its files start with.
     pub name: String,
     pub title: String,
+    pub warnings: Vec<String>,
     pub(super) tasks: Vec<Task>,
 }
 
@@ -76,6 +77,7 @@ impl Plan {
             folder: path.parent().unwrap_or(path),
             solver,
             top: &top,
+            warnings: IndexSet::new(),
             labels: IndexMap::new(),
             tasks: IndexMap::new(),
             misfits: IndexMap::new(),
@@ -106,6 +108,7 @@ impl Plan {
                 .map_or(&*name, |title| title.get_ref())
                 .to_owned(),
             name: name.into_owned(),
+            warnings: reader.warnings.into_iter().collect(),
             tasks: reader.tasks.into_values().collect(),
         })
     }
@@ -116,6 +119,7 @@ struct Reader<'a> {
     folder: &'a Path,
     solver: &'a str,
     top: &'a Keys,
+    warnings: IndexSet<String>,
     /// The text that each algorithm's label stands for.
     labels: IndexMap<String, Arc<str>>,
     /// Of two blocks with the same cell, the later one sets it.
@@ -158,15 +162,12 @@ impl<'a> Reader<'a> {
 
         for target in self.list(algorithms, |name| Ok(name.to_owned()))? {
             let algorithm = self.algorithm(&target, algorithms)?;
+            self.warnings.extend(passed_over(&target, self.folder));
             let (label, text) = self.label(&target, &algorithm);
             let properties = self.properties(entry(|keys| &keys.properties), &algorithm)?;
             let grid = self.grid(&params, &algorithm)?;
             let runs = iproduct!(&properties, &engines, &solvers, &hints, sizes);
-            for (property, &engine, solver, &hints, &size) in runs {
-                let n = match size {
-                    Size::Fixed(n) => Processes::Fixed(n),
-                    Size::All => Processes::ALL,
-                };
+            for (property, &engine, solver, &hints, &n) in runs {
                 for (params, formulas) in self.points(&grid, n)? {
                     let place = Place {
                         algorithm: label.clone(),
@@ -254,7 +255,7 @@ impl<'a> Reader<'a> {
         Ok(grid)
     }
 
-    fn points(&self, grid: &[Parameter], n: Processes) -> Result<Vec<Point>, Failure> {
+    fn points(&self, grid: &[Parameter], n: Size) -> Result<Vec<Point>, Failure> {
         let mut points = vec![Point::default()];
         for (name, entry, all) in grid {
             let mut choices = Vec::new();

@@ -1,9 +1,12 @@
 //! The values that a sweep gives one parameter, which may follow n.
 
-use crate::lang::{self, Expr, ExprKind, Int, Source};
-use crate::report::sweep::Processes;
+use crate::driver::Size;
+use crate::lang::{Expr, ExprKind, check_constant};
+use crate::semantics::constant_at;
 
 const MAX_VALUES: i64 = 10_000;
+const EXPECTED: &str =
+    "expected an integer, a formula such as \"(n - 1) div 2\", or a range such as \"1..n\"";
 
 /// Such as `1`, `(n - 1) div 2` or `1..n`.
 pub(super) struct Values {
@@ -24,19 +27,12 @@ impl Values {
 
     /// The text, if it gives one value for each n: its cells then form one series.
     pub fn formula(&self) -> Option<&str> {
-        let parts = self.first.descendants();
-        let follows_n = parts.iter().any(|part| matches!(part.kind, ExprKind::N));
-        (follows_n && self.last.is_none()).then_some(&self.text)
+        (follows_n(&self.first) && self.last.is_none()).then_some(&self.text)
     }
 
-    pub fn at(&self, n: Processes) -> Result<Vec<i64>, String> {
-        let end = |expr| {
-            i64::try_from(evaluate(expr, n)?).map_err(|_| "this does not fit in 64 bits".to_owned())
-        };
-        let (first, last) = (
-            end(&self.first)?,
-            end(self.last.as_ref().unwrap_or(&self.first))?,
-        );
+    pub fn at(&self, n: Size) -> Result<Vec<i64>, String> {
+        let first = evaluate(&self.first, n)?;
+        let last = evaluate(self.last.as_ref().unwrap_or(&self.first), n)?;
         if last.saturating_sub(first) >= MAX_VALUES {
             return Err(format!(
                 "at n = {n} this passes the limit of {MAX_VALUES} values"
@@ -46,35 +42,20 @@ impl Values {
     }
 }
 
-/// Reads it as an initial value, which may speak of `n` and of nothing that changes.
 fn expression(text: &str) -> Result<Expr, String> {
-    let file = format!("algorithm Grid var x: int := ({text}\n) round r {{ }}");
-    match lang::load(Source::new("", file)) {
-        Ok(mut algorithm) => Ok(algorithm.vars.swap_remove(0).init),
-        Err(_) => Err(expected()),
-    }
+    check_constant(text).map_err(|_| EXPECTED.to_owned())
 }
 
-fn expected() -> String {
-    "expected an integer, a formula such as \"(n - 1) div 2\", or a range such as \"1..n\"".into()
+fn follows_n(expr: &Expr) -> bool {
+    (expr.descendants().iter()).any(|part| matches!(part.kind, ExprKind::N))
 }
 
-fn evaluate(expr: &Expr, n: Processes) -> Result<Int, String> {
-    let of = |expr| evaluate(expr, n);
-    let remainder = |value: &Int, divisor: &Int| (value % divisor + divisor) % divisor;
-    Ok(match (&expr.kind, n) {
-        (ExprKind::N, Processes::Fixed(n)) => n.into(),
-        (ExprKind::N, _) => return Err("this follows n, so n cannot be `all`".into()),
-        (ExprKind::Literal(number), _) => number.clone(),
-        (ExprKind::Sum(terms), _) => terms.iter().map(of).sum::<Result<_, _>>()?,
-        (ExprKind::Scale(factor, inner), _) => factor * of(inner)?,
-        (ExprKind::Div(inner, divisor), _) => {
-            let dividend = of(inner)?;
-            (&dividend - remainder(&dividend, divisor)) / divisor
-        }
-        (ExprKind::Mod(inner, divisor), _) => remainder(&of(inner)?, divisor),
-        (ExprKind::Min(a, b), _) => of(a)?.min(of(b)?),
-        (ExprKind::Max(a, b), _) => of(a)?.max(of(b)?),
-        _ => return Err(expected()),
-    })
+fn evaluate(expr: &Expr, n: Size) -> Result<i64, String> {
+    let n = match n {
+        Size::Fixed(n) => usize::try_from(n).unwrap_or(usize::MAX),
+        Size::All if follows_n(expr) => return Err("this follows n, so n cannot be `all`".into()),
+        Size::All => 1,
+    };
+    let value = constant_at(n, expr).ok_or(EXPECTED)?;
+    i64::try_from(value).map_err(|_| "this does not fit in 64 bits".to_owned())
 }

@@ -10,6 +10,7 @@ use super::memory;
 use super::task::Task;
 use crate::job::Failure;
 use crate::report::sweep::{Measured, Outcome};
+use crate::report::verdicts::Verdict;
 use crate::smt::{SolverError, Stop, run_guarded};
 
 /// How long after its time-out a run is killed if it has not ended by itself.
@@ -91,7 +92,9 @@ fn cannot_start(error: std::io::Error) -> Failure {
 fn median(mut runs: Vec<Measured>) -> Measured {
     let repeats = runs.iter().filter_map(|run| run.seconds).collect();
     let some_run_is = |verdict| runs.iter().any(|run| run.verdict == verdict);
-    if some_run_is(Outcome::Proved) && some_run_is(Outcome::Violated) {
+    if some_run_is(Outcome::Judged(Verdict::Proved))
+        && some_run_is(Outcome::Judged(Verdict::Violated))
+    {
         return Measured::because(Outcome::Error, "one repeat was proved and another violated");
     }
     let most = |of: fn(&Measured) -> Option<f64>| runs.iter().filter_map(of).reduce(f64::max);
@@ -128,18 +131,25 @@ mod tests {
     #[test]
     fn a_cell_has_the_median_time_and_the_greatest_memory() {
         let cell = median(vec![
-            run(Outcome::Proved, 2.0, 10.0),
+            run(Outcome::Judged(Verdict::Proved), 2.0, 10.0),
             run(Outcome::Timeout, 9.0, 30.0),
-            run(Outcome::Proved, 1.0, 20.0),
+            run(Outcome::Judged(Verdict::Proved), 1.0, 20.0),
         ]);
-        assert_eq!((cell.verdict, cell.seconds), (Outcome::Proved, Some(2.0)));
+        assert_eq!(
+            (cell.verdict, cell.seconds),
+            (Outcome::Judged(Verdict::Proved), Some(2.0))
+        );
         assert_eq!(cell.repeats, [2.0, 9.0, 1.0]);
         assert_eq!(cell.peak_memory_mb, Some(30.0));
     }
 
     #[test]
     fn repeats_that_contradict_each_other_are_an_error() {
-        let runs = [Outcome::Proved, Outcome::Violated].map(|verdict| run(verdict, 1.0, 1.0));
+        let runs = [
+            Outcome::Judged(Verdict::Proved),
+            Outcome::Judged(Verdict::Violated),
+        ]
+        .map(|verdict| run(verdict, 1.0, 1.0));
         assert_eq!(median(runs.into()).verdict, Outcome::Error);
     }
 }

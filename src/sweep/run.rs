@@ -10,8 +10,9 @@ use super::measure::Meter;
 use super::origin::Origins;
 use super::store::Store;
 use super::task::Task;
+use crate::driver::Size;
 use crate::job::Failure;
-use crate::report::sweep::{Cell, Measured, Outcome, Processes};
+use crate::report::sweep::{Cell, Measured, Outcome};
 use crate::smt::Stop;
 
 /// A series stops after so many time-outs in a row.
@@ -96,7 +97,7 @@ impl Runner<'_> {
             let (task, cell) = (tasks[index], &mut cells[index]);
             let timeouts = &mut timeouts[series[index]];
             if cell.result.verdict == Outcome::Missing {
-                if *timeouts >= PATIENCE && task.place.n != Processes::ALL {
+                if *timeouts >= PATIENCE && task.place.n != Size::All {
                     cell.result.verdict = Outcome::Skipped;
                 } else {
                     show(Event::Running(cell));
@@ -107,6 +108,7 @@ impl Runner<'_> {
                     cell.result = result;
                 }
                 cell.result.timeout = task.timeout;
+                cell.result.seed = task.seed.unwrap_or_default();
                 store.save(cell)?;
                 show(Event::Ended(cell, series[index]));
             }

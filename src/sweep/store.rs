@@ -49,10 +49,14 @@ impl Store {
         let saved = serde_json::from_slice::<Saved<Cell>>(&bytes).inspect_err(|error| {
             warn(format!("ignoring the damaged {}: {error}", path.display()));
         });
-        Ok(saved
-            .ok()
-            .map(|saved| saved.cell)
-            .filter(|cell| cell.place == task.place))
+        let cell = saved.ok().map(|saved| saved.cell);
+        Ok(cell
+            .filter(|cell| cell.place == task.place)
+            .map(|mut cell| {
+                // The first release saved the seed only as part of the digest.
+                cell.result.seed = task.seed.unwrap_or_default();
+                cell
+            }))
     }
 
     pub fn save(&self, cell: &Cell) -> Result<(), Failure> {

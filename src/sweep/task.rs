@@ -38,11 +38,7 @@ impl Task {
     }
 
     pub fn digest(&self) -> String {
-        let digest = Sha256::digest(self.to_json());
-        digest[..12]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        digest(&self.to_json())
     }
 
     pub fn cell(&self, result: Measured, origin: Origin) -> Cell {
@@ -53,4 +49,12 @@ impl Task {
             digest: self.digest(),
         }
     }
+}
+
+pub(super) fn digest(text: &str) -> String {
+    let digest = Sha256::digest(text);
+    digest[..12]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

@@ -7,13 +7,14 @@ use nix::sys::resource::{Usage, UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
 use super::task::{DEFAULT_PROPERTIES, SPIN, Task};
-use crate::driver::{Doubt, Finding, Size, Verdict};
+use crate::driver::{self, Doubt, Finding};
 use crate::job::Job;
 use crate::job::settings::{Assignment, Seconds, Settings, Sizes};
 use crate::job::{Failure, Status};
 use crate::lang;
 use crate::lang::Source;
-use crate::report::sweep::{Measured, Outcome, Processes};
+use crate::report::sweep::{Measured, Outcome};
+use crate::report::verdicts::Verdict;
 use crate::smt::{Stop, await_exits};
 
 /// The measurement as JSON, for the process that started this one.
@@ -42,7 +43,7 @@ fn measure(task: &Task) -> Result<Measured, Failure> {
     let worst = findings
         .iter()
         .map(outcome)
-        .max_by_key(|(verdict, _)| *verdict);
+        .max_by_key(|(verdict, _)| verdict.rank());
     let (verdict, reason) = worst.ok_or_else(|| Failure::usage("nothing was checked"))?;
     let own = getrusage(UsageWho::RUSAGE_SELF).ok();
     let solvers = getrusage(UsageWho::RUSAGE_CHILDREN).ok();
@@ -65,17 +66,13 @@ fn measure(task: &Task) -> Result<Measured, Failure> {
 
 fn settings(task: &Task) -> Result<Settings, Failure> {
     let place = &task.place;
-    let size = match place.n {
-        Processes::Fixed(n) => Size::Fixed(n),
-        Processes::Every(_) => Size::All,
-    };
     let params = place.params.iter().map(|(name, &value)| Assignment {
         name: name.clone(),
         value: value.into(),
     });
     let property = Some(place.property.clone()).filter(|name| name != DEFAULT_PROPERTIES);
     Ok(Settings {
-        sizes: Some(Sizes(vec![size])),
+        sizes: Some(Sizes(vec![place.n])),
         params: params.collect(),
         properties: property.into_iter().collect(),
         engine: Some(place.engine.parse().map_err(Failure::usage)?),
@@ -89,16 +86,12 @@ fn settings(task: &Task) -> Result<Settings, Failure> {
 }
 
 fn outcome(finding: &Finding) -> (Outcome, Option<String>) {
-    let (verdict, reason) = match &finding.verdict {
-        Verdict::Proved => return (Outcome::Proved, None),
-        Verdict::Violated(_) => return (Outcome::Violated, None),
-        Verdict::Bounded(bounds) => (Outcome::Bounded, bounds),
-        Verdict::Vacuous(remark) => (Outcome::Vacuous, &remark.message),
-        Verdict::Unknown(Doubt::TimedOut, remark) => (Outcome::Timeout, &remark.message),
-        Verdict::Unknown(Doubt::Fault, remark) => (Outcome::Error, &remark.message),
-        Verdict::Unknown(_, remark) => (Outcome::Unknown, &remark.message),
+    let outcome = match &finding.verdict {
+        driver::Verdict::Unknown(Doubt::TimedOut, _) => Outcome::Timeout,
+        driver::Verdict::Unknown(Doubt::Fault, _) => Outcome::Error,
+        found => Outcome::Judged(Verdict::of(found)),
     };
-    (verdict, Some(reason.clone()))
+    (outcome, finding.verdict.reason().map(str::to_owned))
 }
 
 fn cpu_seconds(usage: Usage) -> f64 {

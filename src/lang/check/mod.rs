@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod comparisons;
+pub(super) mod constant;
 mod declarations;
 mod expressions;
 mod names;

@@ -1,18 +1,19 @@
 //! A verdict with the run that shows it, whichever command gave it.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::story::Story;
-use crate::driver::{Finding, Size, Verdict};
+use crate::driver::{self, Finding, Size};
 use crate::lang::{Algorithm, Property, Span};
+use crate::report::verdicts::{Verdict, write_size};
 use crate::semantics::Run;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Claim {
-    #[serde(serialize_with = "number_or_all")]
+    #[serde(serialize_with = "write_size")]
     pub n: Size,
     pub property: String,
-    pub verdict: &'static str,
+    pub verdict: Verdict,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,7 +28,7 @@ impl Claim {
         algorithm: &Algorithm,
         n: Size,
         property: Property,
-        verdict: &'static str,
+        verdict: Verdict,
         reason: String,
     ) -> Self {
         Self {
@@ -42,7 +43,13 @@ impl Claim {
 
     pub fn violated(algorithm: &Algorithm, n: Size, property: Property, run: &Run) -> Self {
         let story = Story::of_violation(algorithm, run, property);
-        let claim = Self::new(algorithm, n, property, "violated", story.summary.clone());
+        let claim = Self::new(
+            algorithm,
+            n,
+            property,
+            Verdict::Violated,
+            story.summary.clone(),
+        );
         Self {
             run: Some(story),
             ..claim
@@ -52,22 +59,15 @@ impl Claim {
     pub fn of(algorithm: &Algorithm, finding: &Finding) -> Self {
         let (n, property, verdict) = (finding.size, finding.property, &finding.verdict);
         let reason = verdict.reason().unwrap_or_default().to_owned();
-        let claim = Self::new(algorithm, n, property, verdict.name(), reason);
+        let claim = Self::new(algorithm, n, property, Verdict::of(verdict), reason);
         match verdict {
-            Verdict::Proved | Verdict::Bounded(_) => claim,
-            Verdict::Violated(run) => Self::violated(algorithm, n, property, run),
-            Verdict::Unknown(_, remark) | Verdict::Vacuous(remark) => Self {
+            driver::Verdict::Proved | driver::Verdict::Bounded(_) => claim,
+            driver::Verdict::Violated(run) => Self::violated(algorithm, n, property, run),
+            driver::Verdict::Unknown(_, remark) | driver::Verdict::Vacuous(remark) => Self {
                 run: (remark.step.as_ref()).map(|step| Story::of_step(algorithm, step)),
                 span: remark.span,
                 ..claim
             },
         }
-    }
-}
-
-fn number_or_all<S: Serializer>(size: &Size, serializer: S) -> Result<S::Ok, S::Error> {
-    match size {
-        Size::Fixed(n) => serializer.serialize_u64(*n),
-        Size::All => serializer.serialize_str("all"),
     }
 }

@@ -9,6 +9,7 @@ use super::diagram::Diagram;
 use super::story::{PhaseStory, RoundStory, Story, TurnStory};
 use super::text::UNREACHABLE;
 use crate::lang::{Algorithm, Source, Span};
+use crate::report::verdicts::Verdict;
 
 /// What a page says before its diagrams.
 pub(crate) struct Overview<'a> {
@@ -39,7 +40,7 @@ pub(crate) fn html(algorithm: &Algorithm, overview: &Overview) -> String {
         let is_new = |story: &&Story| runs.iter().all(|run| run.story != *story);
         if let Some(story) = claim.run.as_ref().filter(is_new) {
             let title = match claim.verdict {
-                "violated" => format!("A run that violates {}", claim.property),
+                Verdict::Violated => format!("A run that violates {}", claim.property),
                 _ => format!("A failed step in the proof of {}", claim.property),
             };
             runs.push(RunView::new(source, title, story));

@@ -5,7 +5,11 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::driver::Size;
+use crate::report::verdicts::{Verdict, write_size};
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -14,6 +18,9 @@ pub(crate) struct Sweep {
     pub format: u32,
     pub title: String,
     pub cells: Vec<Cell>,
+    /// A digest of each report that was written beside this one, by the end of its name.
+    #[serde(default)]
+    pub reports: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,20 +47,17 @@ pub(crate) struct Place {
     /// The parameters that follow n, each with its formula.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub formulas: BTreeMap<String, String>,
-    pub n: Processes,
+    #[serde(serialize_with = "write_size", deserialize_with = "read_size")]
+    pub n: Size,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(untagged)]
-pub(crate) enum Processes {
-    Fixed(u64),
-    Every(Every),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Every {
-    All,
+fn read_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Size, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    let size = value
+        .as_u64()
+        .map(Size::Fixed)
+        .or((value == "all").then_some(Size::All));
+    size.ok_or_else(|| D::Error::custom("expected a number of processes or \"all\""))
 }
 
 /// Times are those of the median repeat, and memory is the greatest of any.
@@ -67,6 +71,7 @@ pub(crate) struct Measured {
     /// The seconds of each repeat.
     pub repeats: Vec<f64>,
     pub timeout: f64,
+    pub seed: u32,
     pub peak_memory_mb: Option<f64>,
     pub own_memory_mb: Option<f64>,
     pub solver_memory_mb: Option<f64>,
@@ -88,19 +93,12 @@ pub(crate) struct Origin {
     pub hardware: String,
 }
 
-/// Of the results of one run, the greatest stands for the cell.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
-)]
+/// A verdict, or why a cell has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Outcome {
-    Proved,
-    Bounded,
-    Vacuous,
-    Unknown,
     Timeout,
     Error,
-    Violated,
     /// `verify` does not take this combination.
     Refused,
     /// Not run, after two time-outs in a row at smaller n.
@@ -108,10 +106,8 @@ pub(crate) enum Outcome {
     /// Not run yet.
     #[default]
     Missing,
-}
-
-impl Processes {
-    pub const ALL: Self = Self::Every(Every::All);
+    #[serde(untagged)]
+    Judged(Verdict),
 }
 
 impl Measured {
@@ -126,27 +122,26 @@ impl Measured {
 }
 
 impl Outcome {
+    /// Of the results of one run, the greatest stands for the cell. Legends use this order too.
+    pub fn rank(self) -> (bool, usize) {
+        match self {
+            Self::Judged(verdict) => (verdict == Verdict::Violated, verdict.severity()),
+            Self::Timeout => (false, Verdict::ALL.len()),
+            Self::Error => (false, Verdict::ALL.len() + 1),
+            Self::Refused => (true, Verdict::ALL.len()),
+            Self::Skipped => (true, Verdict::ALL.len() + 1),
+            Self::Missing => (true, Verdict::ALL.len() + 2),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
-            Self::Proved => "proved",
-            Self::Bounded => "bounded",
-            Self::Vacuous => "vacuous",
-            Self::Unknown => "unknown",
+            Self::Judged(verdict) => verdict.name(),
             Self::Timeout => "timeout",
             Self::Error => "error",
-            Self::Violated => "violated",
             Self::Refused => "refused",
             Self::Skipped => "skipped",
             Self::Missing => "missing",
-        }
-    }
-}
-
-impl fmt::Display for Processes {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fixed(n) => n.fmt(formatter),
-            Self::Every(_) => formatter.write_str("all"),
         }
     }
 }
@@ -182,12 +177,18 @@ impl Place {
 
     /// Such as `alpha = 1, q = n div 2`.
     pub(super) fn settings_but(&self, left_out: &[&str]) -> String {
-        let kept = (self.params.iter()).filter(|(name, _)| !left_out.contains(&name.as_str()));
-        kept.map(|(name, value)| match self.formulas.get(name) {
-            Some(formula) => format!("{name} = {formula}"),
-            None => format!("{name} = {value}"),
-        })
-        .join(", ")
+        let kept = self.settings().filter(|(name, _)| !left_out.contains(name));
+        kept.map(|(_, text)| text).join(", ")
+    }
+
+    /// Each parameter's name, with a text such as `alpha = 1`.
+    pub(super) fn settings(&self) -> impl Iterator<Item = (&str, String)> {
+        self.params
+            .iter()
+            .map(|(name, value)| match self.formulas.get(name) {
+                Some(formula) => (name.as_str(), format!("{name} = {formula}")),
+                None => (name.as_str(), format!("{name} = {value}")),
+            })
     }
 }
 
@@ -195,18 +196,19 @@ impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let series = self.series();
         let parts = series.iter().filter(|part| !part.is_empty()).join(", ");
-        write!(formatter, "{}, n = {}", super::one_line(&parts), self.n)
+        write!(formatter, "{}, n = {}", one_line(&parts), self.n)
     }
 }
 
 impl Sweep {
     /// One cell a line, so that two results of a sweep can be compared with `diff`.
-    pub(super) fn to_json(&self) -> serde_json::Result<String> {
+    pub fn to_json(&self) -> serde_json::Result<String> {
         let cells: Vec<String> = self.cells.iter().map(serde_json::to_string).try_collect()?;
         Ok(format!(
-            "{{\"format\": {}, \"title\": {}, \"cells\": [\n{}\n]}}\n",
+            "{{\"format\": {}, \"title\": {}, \"reports\": {}, \"cells\": [\n{}\n]}}\n",
             self.format,
             serde_json::to_string(&self.title)?,
+            serde_json::to_string(&self.reports)?,
             cells.join(",\n")
         ))
     }
@@ -233,4 +235,9 @@ pub(super) fn varying(cells: &[&Cell]) -> Vec<usize> {
         !labels.all_equal()
     };
     (0..DIMENSIONS.len()).filter(differs).collect()
+}
+
+/// Users' text on one line, with nothing that a terminal or an XML parser would act on.
+pub(super) fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

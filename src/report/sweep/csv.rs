@@ -4,12 +4,11 @@ use std::error::Error;
 
 use itertools::Itertools;
 
-use super::cell::{Cell, Sweep};
-use super::one_line;
+use super::cell::{Cell, Sweep, one_line};
 
 type Column = (&'static str, fn(&Cell) -> String);
 
-const COLUMNS: [Column; 21] = [
+const COLUMNS: [Column; 22] = [
     ("algorithm", |cell| text(&cell.place.algorithm)),
     ("n", |cell| cell.place.n.to_string()),
     ("property", |cell| text(&cell.place.property)),
@@ -40,6 +39,7 @@ const COLUMNS: [Column; 21] = [
     ("heardof_version", |cell| text(&cell.origin.heardof_version)),
     ("hardware", |cell| text(&cell.origin.hardware)),
     ("reason", |c| text(c.result.reason.as_deref().unwrap_or(""))),
+    ("seed", |cell| cell.result.seed.to_string()),
 ];
 
 pub(super) fn rows(sweep: &Sweep) -> Result<String, Box<dyn Error>> {

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
+use super::cell::one_line;
 use super::layout::{Document, Section, Table};
-use super::one_line;
 use crate::export::ascii::greek_name;
 
-const PREAMBLE: &str = r"\documentclass{article}
+pub(super) const PREAMBLE: &str = r"\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
 \usepackage{amssymb,booktabs,graphicx}
 \setlength{\parindent}{0pt}
@@ -16,6 +16,24 @@ const PREAMBLE: &str = r"\documentclass{article}
 \begin{document}
 \small
 ";
+
+/// The Latin letters that LaTeX's default font encoding lacks.
+const NOT_IN_THE_FONT: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų";
+
+/// Each symbol is followed at once by its spelling in math mode.
+const MATH: &str = r"✓\checkmark ✗\times ×\times ·\cdot ⋅\cdot ÷\div ±\pm −- ≥\geq ≤\leq ⩾\geqslant
+    ⩽\leqslant ≠\neq ≈\approx ≡\equiv ∼\sim ≪\ll ≫\gg ∞\infty ∀\forall ∃\exists ∈\in ∉\notin ⊂\subset
+    ⊆\subseteq ⊃\supset ⊇\supseteq ∩\cap ∪\cup ∖\setminus ∅\emptyset ∧\wedge ∨\vee ¬\neg →\to
+    ←\leftarrow ↔\leftrightarrow ⇒\Rightarrow ⇐\Leftarrow ⇔\Leftrightarrow ↦\mapsto ⌊\lfloor ⌋\rfloor
+    ⌈\lceil ⌉\rceil ⟨\langle ⟩\rangle ⊥\bot ⊤\top ◇\Diamond ◊\Diamond ⋄\diamond □\Box ∑\sum ∏\prod
+    √\surd •\bullet °^\circ ′' µ\mu ϵ\epsilon ϕ\phi ℓ\ell ℕ\mathbb{N} ℤ\mathbb{Z} §\S †\dagger
+    ½\frac12 ⅓\frac13 ⅔\frac23 ¼\frac14 ¾\frac34 ⁰^0 ¹^1 ²^2 ³^3 ⁴^4 ⁵^5 ⁶^6 ⁷^7 ⁸^8 ⁹^9 ⁿ^n
+    ₀_0 ₁_1 ₂_2 ₃_3 ₄_4 ₅_5 ₆_6 ₇_7 ₈_8 ₉_9 ΑA ΒB ΕE ΖZ ΗH ΙI ΚK ΜM ΝN ΟO ΡP ΤT Υ\Upsilon ΧX οo";
+
+fn math(symbol: char) -> Option<&'static str> {
+    MATH.split_whitespace()
+        .find_map(|entry| entry.strip_prefix(symbol))
+}
 
 pub(super) fn document(document: &Document) -> String {
     let sections = document.results.iter().chain(&document.costs);
@@ -63,14 +81,17 @@ fn escape(text: &str) -> String {
         '\\' => r"\textbackslash{}".into(),
         '~' => r"\textasciitilde{}".into(),
         '^' => r"\textasciicircum{}".into(),
-        '✓' => r"$\checkmark$".into(),
-        '✗' => r"$\times$".into(),
-        '·' => r"$\cdot$".into(),
         '…' => r"\dots{}".into(),
         '–' => "--".into(),
-        'ο' => "$o$".into(),
-        'Ð' | 'ð' | 'Þ' | 'þ' => code_point(character),
-        ' '..='~' | 'À'..='ÿ' => character.to_string(),
+        '—' => "---".into(),
+        '‘' => "`{}".into(),
+        '’' => "'{}".into(),
+        '“' => "``{}".into(),
+        '”' | '"' => "''{}".into(),
+        _ if character.is_whitespace() => " ".into(),
+        _ if let Some(formula) = math(character) => format!("${formula}$"),
+        _ if NOT_IN_THE_FONT.contains(character) => code_point(character),
+        ' '..='~' | 'À'..='ž' => character.to_string(),
         'α'..='ω' | 'Γ' | 'Δ' | 'Θ' | 'Λ' | 'Ξ' | 'Π' | 'Σ' | 'Φ' | 'Ψ' | 'Ω' => {
             greek_name(character)
                 .map_or_else(|| code_point(character), |name| format!("$\\{name}$"))

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::cell::{Cell, DIMENSIONS, Measured, Outcome, Sweep, grouped, varying};
 use super::maps::{self, Map};
+use crate::report::verdicts::Verdict;
 
 /// As much as fits on a page.
 const MAX_COLUMNS: usize = 14;
@@ -11,7 +12,6 @@ const MAX_ROWS: usize = 36;
 
 pub(super) struct Document {
     pub title: String,
-    pub maps: Vec<Map>,
     /// Verdicts and times.
     pub results: Vec<Section>,
     /// Memory and formula size.
@@ -42,10 +42,11 @@ impl Document {
             .filter(|family| maps::axes(family).len() < 2)
             .concat();
 
+        let varying = varying(&sweep.cells.iter().collect_vec());
         let by_n = |heading, legend: String, entry| Section {
             heading,
             legend,
-            tables: tables_by_n(&listed, entry),
+            tables: tables_by_n(&listed, &varying, entry),
         };
         let mut results = vec![
             map_section(&maps),
@@ -59,10 +60,9 @@ impl Document {
         costs.retain(|section| !section.tables.is_empty());
         Self {
             title: sweep.title.clone(),
-            maps,
             results,
             costs,
-            notes: notes(&sweep.cells),
+            notes: [setting(&sweep.cells), troubles(&sweep.cells)].concat(),
         }
     }
 }
@@ -92,8 +92,15 @@ fn map_section(maps: &[Map]) -> Section {
     }
 }
 
-fn tables_by_n(cells: &[&Cell], entry: fn(&Measured) -> String) -> Vec<Table> {
-    let shown = [0].into_iter().chain(varying(cells)).unique().collect_vec();
+fn tables_by_n(cells: &[&Cell], varying: &[usize], entry: fn(&Measured) -> String) -> Vec<Table> {
+    let is_filled = |&index: &usize| cells.iter().any(|it| !it.place.series()[index].is_empty());
+    let shown = [0]
+        .iter()
+        .chain(varying)
+        .copied()
+        .unique()
+        .filter(is_filled)
+        .collect_vec();
     let sizes = cells.iter().map(|cell| cell.place.n);
     let sizes = sizes.sorted().dedup().collect_vec();
     let series = grouped(cells.iter().copied(), |place| place.series());
@@ -126,13 +133,13 @@ fn tables_by_n(cells: &[&Cell], entry: fn(&Measured) -> String) -> Vec<Table> {
 fn time(result: &Measured) -> String {
     let seconds = result.seconds.map(three_digits).unwrap_or_default();
     match result.verdict {
-        Outcome::Proved => seconds,
-        Outcome::Bounded => format!("({seconds})"),
+        Outcome::Judged(Verdict::Proved) => seconds,
+        Outcome::Judged(Verdict::Bounded) => format!("({seconds})"),
         Outcome::Timeout => "timeout".into(),
         Outcome::Skipped => "–".into(),
         Outcome::Refused => "n/a".into(),
         Outcome::Error | Outcome::Missing => result.verdict.name().into(),
-        Outcome::Violated | Outcome::Unknown | Outcome::Vacuous => {
+        Outcome::Judged(_) => {
             format!("{} {seconds}", result.verdict.name())
         }
     }
@@ -142,11 +149,11 @@ fn time_legend(cells: &[&Cell]) -> String {
     let outcomes = cells
         .iter()
         .map(|cell| cell.result.verdict)
-        .sorted()
+        .sorted_by_key(|it| it.rank())
         .dedup();
     let mut sentences = outcomes.filter_map(|outcome| match outcome {
-        Outcome::Proved => Some("A bare number is a proof."),
-        Outcome::Bounded => Some("Brackets: no violation within SPIN's bounds."),
+        Outcome::Judged(Verdict::Proved) => Some("A bare number is a proof."),
+        Outcome::Judged(Verdict::Bounded) => Some("Brackets: no violation within SPIN's bounds."),
         Outcome::Refused => Some("n/a: verify does not take this combination."),
         Outcome::Skipped => Some("A dash: not run, after two time-outs in a row."),
         Outcome::Missing => Some("missing: not run yet."),
@@ -169,7 +176,8 @@ fn three_digits(seconds: f64) -> String {
     format!("{seconds:.decimals$}")
 }
 
-fn notes(cells: &[Cell]) -> Vec<String> {
+/// What the tables and plots do not show of how their cells came about.
+pub(super) fn setting(cells: &[Cell]) -> Vec<String> {
     let ran = cells.iter().filter(|cell| cell.result.seconds.is_some());
     let ran = ran.collect_vec();
     let list = |label: &str, item: &dyn Fn(&Cell) -> String| {
@@ -191,14 +199,19 @@ fn notes(cells: &[Cell]) -> Vec<String> {
         (!repeats.is_empty()).then(|| format!("Runs behind each median: {repeats}")),
         list("Time-out", &|cell| format!("{} s", cell.result.timeout)),
         list("Solver", &|cell| cell.origin.solver_version.clone()),
+        list("Seed", &|cell| cell.result.seed.to_string()),
         list("heardof", &|cell| cell.origin.heardof_version.clone()),
         list("Hardware", &|cell| cell.origin.hardware.clone()),
     ];
+    fixed.chain(setting).flatten().collect()
+}
+
+fn troubles(cells: &[Cell]) -> Vec<String> {
     let troubles = cells.iter().filter(|cell| {
         let verdict = cell.result.verdict;
         matches!(
             verdict,
-            Outcome::Refused | Outcome::Error | Outcome::Unknown
+            Outcome::Refused | Outcome::Error | Outcome::Judged(Verdict::Unknown)
         )
     });
     let troubles = troubles.unique_by(|cell| (&cell.place.algorithm, &cell.result.reason));
@@ -206,5 +219,5 @@ fn notes(cells: &[Cell]) -> Vec<String> {
         let (verdict, reason) = (cell.result.verdict.name(), cell.result.reason.as_ref()?);
         Some(format!("First {verdict} at {}: {reason}", cell.place))
     });
-    fixed.chain(setting).chain(troubles).flatten().collect()
+    troubles.flatten().collect()
 }

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
-use super::cell::{Cell, Outcome, Place, Processes, grouped, varying};
+use super::cell::{Cell, Outcome, Place, grouped, varying};
+use crate::driver::Size;
+use crate::report::verdicts::Verdict;
 
 pub(super) struct Map {
     pub algorithm: String,
@@ -47,7 +49,7 @@ pub(super) fn families(cells: &[Cell]) -> Vec<Vec<&Cell>> {
 /// Two free parameters give a map for each n. One gives a single map, with a row for each n.
 pub(super) fn maps(cells: &[Cell]) -> Vec<Map> {
     let varying = varying(&cells.iter().collect_vec());
-    let subject = |place: &Place, axes: &[&str], n: Option<Processes>| {
+    let subject = |place: &Place, axes: &[&str], n: Option<Size>| {
         let series = place.series();
         let shown = (1..5).filter(|index| *index == 1 || varying.contains(index));
         let parts = shown.map(|index| series[index].clone());
@@ -118,11 +120,11 @@ impl Axis {
 /// How a map shows an outcome.
 pub(super) fn mark(outcome: Outcome) -> &'static str {
     match outcome {
-        Outcome::Proved => "✓",
-        Outcome::Violated => "✗",
-        Outcome::Bounded => "b",
-        Outcome::Vacuous => "v",
-        Outcome::Unknown => "?",
+        Outcome::Judged(Verdict::Proved) => "✓",
+        Outcome::Judged(Verdict::Violated) => "✗",
+        Outcome::Judged(Verdict::Bounded) => "b",
+        Outcome::Judged(Verdict::Vacuous) => "v",
+        Outcome::Judged(Verdict::Unknown | Verdict::NotViolated) => "?",
         Outcome::Timeout => "t",
         Outcome::Error => "!",
         Outcome::Refused => "·",
@@ -134,5 +136,5 @@ pub(super) fn mark(outcome: Outcome) -> &'static str {
 /// The outcomes that appear in `maps`.
 pub(super) fn outcomes_in(maps: &[Map]) -> Vec<Outcome> {
     let all = maps.iter().flat_map(|map| map.outcomes.concat()).flatten();
-    all.sorted().dedup().collect()
+    all.sorted_by_key(|it| it.rank()).dedup().collect()
 }

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use super::cell::one_line;
 use super::layout::{Document, Section, Table};
-use super::one_line;
 
 pub(super) fn document(document: &Document) -> String {
     let sections = document.results.iter().chain(&document.costs);

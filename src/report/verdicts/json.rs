@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Summary, set_params};
+use super::{Summary, params_json, write_size};
 use crate::driver::{Finding, Size, Verdict};
-use crate::lang::{Algorithm, Int, Span};
+use crate::lang::{Algorithm, Span};
 use crate::report::runs::Story;
 
 const FORMAT: u32 = 1;
@@ -19,6 +19,8 @@ struct Report<'a> {
     algorithm: &'a str,
     file: &'a str,
     params: BTreeMap<&'a str, Value>,
+    engine: &'a str,
+    seed: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     solver: Option<Solver<'a>>,
     results: Vec<Entry<'a>>,
@@ -35,7 +37,8 @@ struct Solver<'a> {
 
 #[derive(Serialize)]
 struct Entry<'a> {
-    n: Value,
+    #[serde(serialize_with = "write_size")]
+    n: Size,
     property: &'a str,
     verdict: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,14 +77,16 @@ pub(crate) fn json(summary: Summary) -> String {
         verification,
         ..
     } = summary;
-    let params = set_params(algorithm, summary.request);
+    let early = summary.early_warnings.iter().map(String::as_str);
     let findings = verification.findings.iter();
     pretty(&Report {
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION"),
         algorithm: &algorithm.name,
         file: algorithm.source.name(),
-        params: params.map(|(name, value)| (name, integer(value))).collect(),
+        params: params_json(algorithm, &summary.request.params),
+        engine: summary.request.engine.name(),
+        seed: summary.request.seed,
         solver: summary.solver.map(|program| Solver {
             name: program.kind().name(),
             version: program.known_version().unwrap_or("unknown"),
@@ -89,11 +94,9 @@ pub(crate) fn json(summary: Summary) -> String {
         }),
         results: findings.map(|finding| entry(algorithm, finding)).collect(),
         skipped: &verification.skipped,
-        warnings: (verification
-            .warnings
-            .iter()
-            .map(|warning| &*warning.message))
-        .collect(),
+        warnings: early
+            .chain(verification.warnings.iter().map(|it| &*it.message))
+            .collect(),
     })
 }
 
@@ -127,10 +130,7 @@ fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
         .or(run.as_ref().map(|run| &*run.summary));
     let step = remark.and_then(|remark| remark.step.as_ref());
     Entry {
-        n: match finding.size {
-            Size::Fixed(n) => n.into(),
-            Size::All => "all".into(),
-        },
+        n: finding.size,
         property: algorithm.property_name(finding.property),
         verdict: finding.verdict.name(),
         reason: reason.map(str::to_owned),
@@ -153,9 +153,4 @@ fn location(algorithm: &Algorithm, span: Span) -> Option<Location<'_>> {
         column: before.chars().count() + 1,
         text: source.slice(span),
     })
-}
-
-/// A number if it fits in 64 bits, and otherwise a string of digits.
-fn integer(value: &Int) -> Value {
-    i64::try_from(value).map_or_else(|_| value.to_string().into(), Value::from)
 }

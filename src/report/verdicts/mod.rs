@@ -9,8 +9,8 @@ mod text;
 mod verdict;
 
 pub(crate) use json::{failure_json, json};
-pub(crate) use names::sizes_text;
+pub(crate) use names::{sizes_text, write_size};
 pub(crate) use page::{interpreted_page, page};
-pub(crate) use summary::{Summary, set_params};
+pub(crate) use summary::{Summary, params_json, set_params, with_params};
 pub(crate) use text::{text, warning_text};
 pub use verdict::Verdict;

@@ -60,6 +60,17 @@ impl fmt::Display for Size {
     }
 }
 
+/// In JSON a size is a number or `"all"`.
+pub(crate) fn write_size<S: serde::Serializer>(
+    size: &Size,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match size {
+        Size::Fixed(n) => serializer.serialize_u64(*n),
+        Size::All => serializer.serialize_str("all"),
+    }
+}
+
 /// `all n`, `n = 5`, or `n = 3..7, 9`.
 pub(crate) fn sizes_text(sizes: impl IntoIterator<Item = Size>) -> String {
     let mut spans: Vec<(u64, u64)> = Vec::new();

@@ -69,8 +69,8 @@ pub(super) fn how(alike: &[&Finding]) -> String {
     let (least, most) = (seconds(least), seconds(most));
     if first.from_all && first.size != Size::All {
         return match first.verdict {
-            Verdict::Proved => format!("by the proof for all n, which took {most} s"),
-            _ => "from the attempt for all n".to_owned(),
+            Verdict::Proved => format!("by the proof for all n, which took {most} s ({engines})"),
+            _ => format!("from the attempt for all n ({engines})"),
         };
     }
     let time = match alike.len() {

@@ -27,11 +27,16 @@ pub(crate) fn page(summary: Summary) -> String {
     }
     let warnings = summary.verification.warnings.iter();
     let warnings = warnings.map(|it| (it.message.as_str(), it.span));
+    let early = summary.early_warnings.iter().map(|it| (it.as_str(), None));
     let overview = Overview {
         setting,
         rows,
         notes: notes(summary),
-        warnings: source_warnings(algorithm).chain(warnings).collect(),
+        warnings: early
+            .chain(source_warnings(algorithm))
+            .chain(warnings)
+            .unique()
+            .collect(),
         sample: None,
     };
     html(algorithm, &overview)

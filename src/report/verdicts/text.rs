@@ -6,7 +6,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::overview::{gathered, how, notes};
-use super::{Summary, set_params, sizes_text};
+use super::{Summary, sizes_text, with_params};
 use crate::driver::{Finding, Remark, Verdict};
 use crate::lang::{Algorithm, Diagnostic, Property, Severity};
 use crate::report::runs::{Story, failed_step_text, run_text};
@@ -60,22 +60,27 @@ fn warning_label() -> String {
     format!("{WARNING}warning{WARNING:#}")
 }
 
+/// Such as `Hybrid1 with alpha = 0 (z3 5.5.0, engine auto, seed 0)`.
 fn title(summary: Summary) -> String {
-    let mut title = format!("{BOLD}{}{BOLD:#}", summary.algorithm.name);
-    let params = set_params(summary.algorithm, summary.request);
-    let params = params
-        .map(|(name, value)| format!("{name} = {value}"))
-        .join(", ");
-    if !params.is_empty() {
-        title += &format!(" with {params}");
-    }
-    if let Some((program, version)) = summary
-        .solver
-        .and_then(|program| Some((program, program.known_version()?)))
-    {
-        title += &format!(" ({} {version})", program.kind().name());
-    }
-    title
+    let Summary {
+        algorithm, request, ..
+    } = summary;
+    let solver = summary.solver.map(|program| {
+        [program.kind().name()]
+            .into_iter()
+            .chain(program.known_version())
+            .join(" ")
+    });
+    let method = [
+        format!("engine {}", request.engine),
+        format!("seed {}", request.seed),
+    ];
+    format!(
+        "{BOLD}{}{BOLD:#}{} ({})",
+        algorithm.name,
+        with_params(algorithm, &request.params, "any"),
+        solver.into_iter().chain(method).join(", ")
+    )
 }
 
 fn style(verdict: &Verdict) -> Style {

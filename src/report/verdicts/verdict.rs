@@ -1,9 +1,12 @@
 //! The verdicts, without the evidence for them, as every output and the library name them.
 
+use std::fmt;
+
 use crate::driver;
 
 /// What is known of a property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
     /// It holds for all runs, phases, values and unset parameters.
@@ -17,6 +20,7 @@ pub enum Verdict {
     /// The assumptions admit no run or no good phase, or no `decide` can ever run.
     Vacuous,
     /// The runs that were simulated or replayed do not break it, which says nothing of others.
+    #[serde(rename = "not violated")]
     NotViolated,
 }
 
@@ -48,10 +52,6 @@ impl Verdict {
         Self::ALL.iter().take_while(|&&it| it != self).count()
     }
 
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|it| it.name() == name)
-    }
-
     pub(crate) fn of(found: &driver::Verdict) -> Self {
         match found {
             driver::Verdict::Proved => Self::Proved,
@@ -60,5 +60,11 @@ impl Verdict {
             driver::Verdict::Unknown(..) => Self::Unknown,
             driver::Verdict::Vacuous(_) => Self::Vacuous,
         }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
     }
 }

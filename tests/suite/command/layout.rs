@@ -1,6 +1,6 @@
 //! Each module imports only those before it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const ORDER: [&str; 17] = [
     "lang",
@@ -22,8 +22,8 @@ const ORDER: [&str; 17] = [
     "internals",
 ];
 
-/// Each source file but lib.rs and main.rs, with its top-level module and its code.
-fn files() -> Vec<(PathBuf, String, String)> {
+/// Each source file's path under `src`, with its text.
+pub fn sources() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut found = Vec::new();
     let mut pending = vec![root.clone()];
@@ -31,15 +31,23 @@ fn files() -> Vec<(PathBuf, String, String)> {
         if path.is_dir() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let top = path.strip_prefix(&root).unwrap().iter().next().unwrap();
-            let module = top.to_str().unwrap().trim_end_matches(".rs").to_owned();
-            let text = std::fs::read_to_string(&path).unwrap();
-            let code = (text.lines()).filter(|line| !line.trim_start().starts_with("//"));
-            found.push((path, module, code.collect::<Vec<_>>().join("\n")));
+            let name = path.strip_prefix(&root).unwrap().display().to_string();
+            found.push((name, std::fs::read_to_string(&path).unwrap()));
         }
     }
-    found.retain(|(_, module, _)| module != "lib" && module != "main");
     found
+}
+
+/// Each source file but lib.rs and main.rs, with its top-level module and its code.
+fn files() -> Vec<(String, String, String)> {
+    let files = sources().into_iter().map(|(name, text)| {
+        let module = name.split(['/', '.']).next().unwrap().to_owned();
+        let code = (text.lines()).filter(|line| !line.trim_start().starts_with("//"));
+        (name, module, code.collect::<Vec<_>>().join("\n"))
+    });
+    files
+        .filter(|(_, module, _)| module != "lib" && module != "main")
+        .collect()
 }
 
 /// The first segment of each path that starts at the crate's root.
@@ -80,7 +88,7 @@ fn modules_import_only_those_before_them() {
         );
         for import in imports(&code) {
             let allowed = rank(import).is_some() && rank(import) <= rank(&module);
-            assert!(allowed, "{} imports {import}", path.display());
+            assert!(allowed, "{path} imports {import}");
         }
     }
 }

@@ -2,15 +2,18 @@
 
 mod api;
 mod configs;
+mod cycles;
 mod exports;
 mod faults;
 mod layout;
 mod processes;
+mod released;
 mod reports;
 mod running;
 mod setup;
 mod solvers;
 mod usage;
+mod users_files;
 
 const LIGHTS: &str = "tests/inputs/traffic-lights.ho";
 

@@ -170,3 +170,24 @@ fn infer_prints_no_block_for_a_broken_algorithm() {
         .says("violated");
     assert_eq!(ran.stdout, "");
 }
+
+#[test]
+fn every_report_states_what_is_behind_its_verdicts() {
+    let said = |line: &str| heardof(&line.split(' ').collect::<Vec<_>>());
+    let threshold = "tests/inputs/released/threshold.ho --set k=1 --seed 7";
+    let line = format!("verify {threshold} -n 2 --engine exact");
+    said(&line)
+        .says("Threshold with k = 1, any limit (z3")
+        .says(", engine exact, seed 7)");
+    let json = crate::support::Report::of(said(&format!("{line} --format json"))).json;
+    let setting = serde_json::json!([
+        json["params"],
+        json["solver"]["name"],
+        json["engine"],
+        json["seed"]
+    ]);
+    assert_eq!(setting, serde_json::json!([{"k": 1}, "z3", "exact", 7]));
+    said(&format!("simulate {threshold}"))
+        .says("with k = 1, random limit")
+        .says("seed 7");
+}

@@ -71,6 +71,8 @@ fn mistakes_are_underlined_before_anything_runs() {
         ("hints = 'maybe'", "true or false"),
         ("params = { limt = 1 }", "did you mean `limit`?"),
         ("params = { k = 'one' }", "expected an integer"),
+        ("params = { k = 'count(procs)' }", "expected an integer"),
+        ("params = { k = '1) round r { } #' }", "expected an integer"),
         ("params = { k = '1..n' }", "n cannot be `all`"),
         (
             "params = { k = '1..9999', limit = '1..9999' }",

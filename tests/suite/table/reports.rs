@@ -51,7 +51,7 @@ fn the_shipped_sweeps_are_well_formed() {
 #[test]
 fn users_text_stays_text() {
     let sweep = Sweep::new(
-        "title = '50% of <b> & \\input{x} | α'\nalgorithms = ['threshold.ho', 'a_<i>&,\".ho']\n\
+        "title = '50% of <b> & \\input{x} | α ≥ ⌊n/3⌋'\nalgorithms = ['threshold.ho', 'a_<i>&,\".ho']\n\
          n = 2\nrepeats = 1\nsolvers = '=z3'\nproperties = 'low'\nparams = { k = 1, limit = 1 }",
     );
     sweep
@@ -65,7 +65,7 @@ fn users_text_stays_text() {
         ("md", r"a\_&lt;i&gt;&amp;"),
         (
             "tex",
-            r"50\% of $<$b$>$ \& \textbackslash{}input\{x\} $|$ $\alpha$",
+            r"50\% of $<$b$>$ \& \textbackslash{}input\{x\} $|$ $\alpha$ $\geq$ $\lfloor$n/3$\rfloor$",
         ),
         ("csv", "\"Threshold (a_<i>&,\"\".ho)\""),
         ("csv", ",'=z3,"),
@@ -74,4 +74,66 @@ fn users_text_stays_text() {
         let report = sweep.report(ending);
         assert!(report.contains(escaped), "no {escaped} in {report}");
     }
+}
+
+#[test]
+fn every_report_states_the_setting_and_the_log_names_each_cell() {
+    let sweep = Sweep::new(
+        "algorithms = 'threshold.ho'\nn = 2\nrepeats = 1\nseed = 7\nengines = 'exact'\nparams = { k = 1, limit = 1 }",
+    );
+    assert!(!sweep.run(&[]).exits(0).stderr.contains("INFO"));
+    sweep
+        .run(&["-v", "--fresh"])
+        .says("s  INFO measuring Threshold");
+    assert_eq!(sweep.cells()[0]["seed"], 7);
+    assert!(sweep.report("csv").ends_with(",7\n"));
+    for ending in ["md", "tex", "svg"] {
+        let report = sweep.report(ending);
+        for part in ["k = 1, limit = 1", "exact", "z3", "Seed:"] {
+            assert!(report.contains(part), "no {part} in {report}");
+        }
+    }
+}
+
+/// The value of `attribute` in each of the `tag`s, with the text that follows the tag.
+fn elements<'a>(
+    svg: &'a str,
+    tag: &'a str,
+    attribute: &'a str,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    svg.split(tag).skip(1).filter_map(move |element| {
+        let (attributes, after) = element.split_once('>')?;
+        let value = attributes.split_once(attribute)?.1.split('"').nth(1)?;
+        Some((value, after.split('<').next()?.trim()))
+    })
+}
+
+#[test]
+fn the_series_of_a_grid_differ_in_colour() {
+    let sweep = Sweep::new(
+        "algorithms = 'threshold.ho'\nn = 1\nrepeats = 1\nproperties = 'defined'\nparams = { k = '1..4', limit = '1..3' }",
+    );
+    sweep.run(&[]).exits(0);
+    let svg = sweep.report("svg");
+    let colours = elements(&svg, "<circle", " fill=").map(|(colour, _)| colour);
+    assert_eq!(colours.collect::<std::collections::HashSet<_>>().len(), 4);
+    assert!(svg.contains("k = 4"), "{svg}");
+}
+
+#[test]
+fn the_labels_of_many_large_n_stay_apart() {
+    let sweep = Sweep::new(
+        "algorithms = 'threshold.ho'\nn = '1000000000..1000000011'\nrepeats = 1\nengines = 'counting'\nproperties = 'defined'",
+    );
+    sweep.run(&[]).exits(0);
+    let svg = sweep.report("svg");
+    let labels = elements(&svg, "<text", " x=").filter(|(_, text)| text.starts_with("10000000"));
+    let places: Vec<i32> = labels.map(|(x, _)| x.parse().unwrap()).collect();
+    assert!(places.len() >= 3 && svg.contains("1000000011"), "{svg}");
+    assert!(
+        places
+            .windows(2)
+            .all(|pair| (pair[0] - pair[1]).abs() >= 80),
+        "{places:?}"
+    );
 }

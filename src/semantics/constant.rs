@@ -1,0 +1,18 @@
+//! The value of an integer that depends on n alone.
+
+use std::cell::Cell;
+
+use super::Instance;
+use super::evaluate::{Evaluator, Locals, World};
+use crate::lang::{Expr, Int};
+
+/// `None` if it is undefined at this n.
+pub(crate) fn constant_at(n: usize, expr: &Expr) -> Option<Int> {
+    let instance = Instance {
+        n,
+        params: Vec::new(),
+    };
+    let (first_phase, work) = (Int::ONE, Cell::default());
+    let world = World::new(&instance, &first_phase, &work);
+    Evaluator::new(world, &mut Locals::new()).int(expr).ok()
+}
