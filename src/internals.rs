@@ -45,7 +45,7 @@ impl Checked {
         let findings = verified.map_err(|refusal| refusal.message)?.findings;
         match findings
             .iter()
-            .find(|it| !matches!(it.verdict, Verdict::Proved))
+            .find(|it| !matches!(it.verdict, Verdict::Proved(_)))
         {
             Some(open) => Err(format!(
                 "{} is not proved",

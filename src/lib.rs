@@ -9,10 +9,13 @@
 //! ```
 
 mod api;
+mod budget;
 mod cli;
 mod driver;
 mod export;
+mod infer;
 mod job;
+mod kernel;
 mod lang;
 mod logic;
 mod report;
@@ -20,6 +23,7 @@ mod semantics;
 mod smt;
 mod spin;
 mod sweep;
+mod tactics;
 
 pub use api::{
     Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Report, Runs, Sweep,

@@ -50,8 +50,11 @@ impl Algorithm {
         self.with_job(options, |job| {
             let pool = pool_for_proof(&job)?;
             let proved = driver::infer(&job.algorithm, &job.request, &pool, options.stop());
-            from_proof(job, &pool, proved, |_, block| {
-                Ok(format!("{}\n", block.result.trim_end()))
+            from_proof(job, &pool, proved, |job, hints| {
+                Ok(crate::lang::print::proof_block(
+                    &job.algorithm,
+                    &hints.result,
+                ))
             })
         })
     }

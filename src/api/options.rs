@@ -49,6 +49,8 @@ pub enum Engine {
     Counting,
     /// Explores a finite model with SPIN: for small n.
     Spin,
+    /// The published encoding, with no lemma and no symmetry: a baseline, for small n.
+    Direct,
 }
 
 impl Options {
@@ -84,6 +86,7 @@ impl Options {
             Engine::Auto => driver::Engine::Auto,
             Engine::Exact => driver::Engine::Exact,
             Engine::Counting => driver::Engine::Counting,
+            Engine::Direct => driver::Engine::Direct,
             Engine::Spin => driver::Engine::Spin,
         });
         self

@@ -93,6 +93,7 @@ impl ValueEnum for Engine {
             }
             Self::Exact => "One Boolean for each message; complete, for small n",
             Self::Counting => "Reasons about the sizes of sets; for any n, or all at once",
+            Self::Direct => "The published encoding as it stands, as a baseline; for small n",
             Self::Spin => "Explores a finite model with SPIN; for small n",
         }))
     }

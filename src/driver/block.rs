@@ -2,26 +2,23 @@
 
 use itertools::Itertools;
 
-use super::board::Board;
-use super::certificate::{Certificate, Hint, Origin};
-use super::infer::{parse, value_name};
-use super::prover::{Proof, Prover};
+use super::outcome::{Product, Refusal, Verification};
+use super::prover::Prover;
 use super::race::Job;
-use super::verify::{proofs_at, sole_size};
-use super::{Product, Refusal, Request, Verification, quote};
-use crate::lang::{Algorithm, ExprKind};
+use super::request::Request;
+use super::verify::{sole_size, theorems_at};
+use crate::kernel::{Claim, Hint, Role, Theorem};
+use crate::lang::{Algorithm, Expr, Hints};
 use crate::smt::{Pool, Stop};
 
-const WIDTH: usize = 100;
-
-/// A block from which every requested property is proved, and no line of which can be spared.
+/// Hints from which every requested property is proved, and none of which can be spared.
 /// A range of n is answered by a proof for all n.
 pub(crate) fn infer(
     algorithm: &Algorithm,
     request: &Request,
     pool: &Pool,
     stop: &Stop,
-) -> Result<Result<Product<String>, Verification>, Refusal> {
+) -> Result<Result<Product<Hints>, Verification>, Refusal> {
     let size = sole_size(algorithm, request)?;
     let job = Job {
         algorithm,
@@ -30,154 +27,98 @@ pub(crate) fn infer(
         stop,
         progress: &|_| {},
     };
-    let (finished, warnings) = match proofs_at(job, size)? {
-        Ok(Product { result, warnings }) => (result, warnings),
+    let Product {
+        result: theorems,
+        warnings,
+    } = match theorems_at(job, size)? {
+        Ok(product) => product,
         Err(verification) => return Ok(Err(verification)),
     };
-    let mut hints = merged(algorithm, finished.proofs.into_values().collect());
-    let stop = job.limited(request.timeout);
-    let board = Board::new(&[], &stop, job.progress);
-    let mut prover = Prover::new(algorithm, request, job.setting(size, &stop), &board);
-    let claims = job.claims();
-    prover.checker.hurry();
-    let mut suffices = |hints: &Certificate| {
-        prover.proofs.clear();
-        prover.prove_from(&claims, hints);
-        prover.proofs.len() == claims.len()
+    let (stop, kernel) = (job.limited(request.timeout), job.kernel(size));
+    let proved_by = |hints: &[Hint], claims: &[Claim]| {
+        let prover = Prover {
+            kernel: &kernel,
+            params: &request.params,
+            written: hints,
+            setting: job.setting(size, &stop),
+            board: None,
+            infers: false,
+        };
+        prover.prove(claims).theorems.into_keys().collect_vec()
     };
+    let mut hints = merged(&theorems);
+    // What takes more than a block can say keeps all its hints.
+    let claims = proved_by(&hints, &job.claims());
+    let others = theorems
+        .iter()
+        .filter(|theorem| !claims.contains(&theorem.claim()));
+    let kept = others.flat_map(Theorem::hints).collect_vec();
     // Dropping one hint may leave another with nothing to support.
-    while drop_some(&mut hints, &mut suffices) {}
-    let result = block_text(algorithm, &hints);
-    Ok(Ok(Product { result, warnings }))
-}
-
-/// More invariants never hurt, and a disjunction of stable locks is stable.
-fn merged(algorithm: &Algorithm, proofs: Vec<Proof>) -> Certificate {
-    let certificates = || proofs.iter().map(|proof| &proof.certificate);
-    let invariants = certificates().flat_map(|certificate| certificate.invariants.iter().cloned());
-    let locks = certificates().filter_map(|certificate| certificate.lock.as_ref());
-    let locks = locks
-        .map(|lock| lock_text(algorithm, lock))
-        .unique()
-        .collect_vec();
-    let lock = match &locks[..] {
-        [] => None,
-        [only] => Some(only.clone()),
-        several => Some(several.iter().map(|lock| format!("({lock})")).join(" or ")),
-    };
-    Certificate {
-        invariants: invariants.unique_by(|hint| text(algorithm, hint)).collect(),
-        lock: lock.and_then(|lock| parse(algorithm, lock, Some(&value_name(algorithm)))),
-        between: certificates()
-            .map(|certificate| certificate.between.clone())
-            .max_by_key(Vec::len)
-            .unwrap_or_default(),
-        ..Certificate::default()
-    }
-}
-
-/// Tries ever smaller groups, the later and more intricate hints first. False if none could go.
-fn drop_some(hints: &mut Certificate, suffices: &mut impl FnMut(&Certificate) -> bool) -> bool {
-    fn list(hints: &mut Certificate, number: usize) -> &mut Vec<Hint> {
-        hints
-            .between
-            .get_mut(number)
-            .unwrap_or(&mut hints.invariants)
-    }
-    let mut dropped = false;
-    for number in 0..=hints.between.len() {
-        let sizes = std::iter::successors(Some(list(hints, number).len()), |size| {
-            (*size > 1).then_some(size / 2)
-        });
-        for size in sizes.filter(|size| *size > 0) {
-            for start in (0..list(hints, number).len()).step_by(size).rev() {
-                let mut fewer = hints.clone();
-                let shortened = list(&mut fewer, number);
-                shortened.drain(start..shortened.len().min(start + size));
-                if suffices(&fewer) {
-                    (*hints, dropped) = (fewer, true);
-                }
+    let mut known = usize::MAX;
+    while hints.len() < known {
+        known = hints.len();
+        for position in (0..known).rev() {
+            let mut fewer = hints.clone();
+            if !kept.contains(&&fewer.remove(position))
+                && proved_by(&fewer, &claims).len() == claims.len()
+            {
+                hints = fewer;
             }
         }
     }
-    dropped
+    Ok(Ok(Product {
+        result: as_block(&hints),
+        warnings,
+    }))
 }
 
-fn text(algorithm: &Algorithm, hint: &Hint) -> String {
-    match &hint.origin {
-        Origin::Inferred(text) => text.clone(),
-        _ => quote(algorithm, hint.formula.span),
+/// The hints of all the theorems. More invariants never hurt, and a disjunction of stable locks is stable.
+pub(super) fn merged(theorems: &[Theorem]) -> Vec<Hint> {
+    let of_role = |theorem: &Theorem, is_wanted: fn(Role) -> bool| {
+        let hints = theorem.hints().iter();
+        hints
+            .filter(|hint| is_wanted(hint.role))
+            .cloned()
+            .collect_vec()
+    };
+    let locks = theorems
+        .iter()
+        .map(|theorem| of_role(theorem, |role| role == Role::Lock));
+    let locks = match locks.filter(|lock| !lock.is_empty()).unique().exactly_one() {
+        Ok(only) => only,
+        Err(several) => {
+            let cases = several
+                .map(|lock| conjunction(&lock, Role::Lock))
+                .collect_vec();
+            Vec::from_iter((!cases.is_empty()).then(|| Hint::new(Role::Lock, Expr::any_of(cases))))
+        }
+    };
+    let others = theorems
+        .iter()
+        .flat_map(|theorem| of_role(theorem, |role| !role.speaks_of_value()));
+    let by_size = others
+        .unique()
+        .sorted_by_key(|hint| hint.formula.descendants().len());
+    by_size.chain(locks).collect()
+}
+
+pub(super) fn as_block(hints: &[Hint]) -> Hints {
+    let has = |role| hints.iter().any(|hint| hint.role == role);
+    let stretches = hints.iter().filter_map(|hint| match hint.role {
+        Role::Between(stretch) => Some(stretch + 1),
+        _ => None,
+    });
+    let invariants = hints.iter().filter(|hint| hint.role == Role::Invariant);
+    Hints {
+        invariants: invariants.map(|hint| (*hint.formula).clone()).collect(),
+        locked: has(Role::Lock).then(|| conjunction(hints, Role::Lock)),
+        between: (0..stretches.max().unwrap_or(0))
+            .map(|stretch| conjunction(hints, Role::Between(stretch)))
+            .collect(),
     }
 }
 
-/// With the locked value under the name that inference gives it.
-fn lock_text(algorithm: &Algorithm, lock: &Hint) -> String {
-    if let Origin::Inferred(text) = &lock.origin {
-        return text.clone();
-    }
-    let (whole, name) = (lock.formula.span, value_name(algorithm));
-    let mentions = lock
-        .formula
-        .descendants()
-        .into_iter()
-        .filter(|part| matches!(part.kind, ExprKind::Local(0)));
-    let mut text = algorithm.source.slice(whole).to_owned();
-    for span in mentions
-        .map(|part| part.span)
-        .sorted_by_key(|span| span.start)
-        .dedup()
-        .collect_vec()
-        .into_iter()
-        .rev()
-    {
-        text.replace_range(span.start - whole.start..span.end - whole.start, &name);
-    }
-    super::on_one_line(&text)
-}
-
-fn block_text(algorithm: &Algorithm, hints: &Certificate) -> String {
-    let mut lines = hints
-        .invariants
-        .iter()
-        .map(|hint| format!("invariant {}", text(algorithm, hint)))
-        .collect_vec();
-    lines.extend(hints.lock.iter().map(|lock| {
-        format!(
-            "locked {}: {}",
-            value_name(algorithm),
-            text(algorithm, lock)
-        )
-    }));
-    let stages = hints
-        .between
-        .iter()
-        .rposition(|conjuncts| !conjuncts.is_empty())
-        .map_or(0, |last| last + 1);
-    lines.extend(
-        hints.between[..stages]
-            .iter()
-            .map(|conjuncts| match &conjuncts[..] {
-                [] => "between true".into(),
-                [only] => format!("between {}", text(algorithm, only)),
-                several => format!(
-                    "between {}",
-                    several
-                        .iter()
-                        .map(|hint| format!("({})", text(algorithm, hint)))
-                        .join(" and ")
-                ),
-            }),
-    );
-    let options = textwrap::Options::new(WIDTH)
-        .initial_indent("  ")
-        .subsequent_indent("    ")
-        .break_words(false);
-    let options = options
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let body: String = lines
-        .iter()
-        .map(|line| textwrap::fill(line, &options) + "\n")
-        .collect();
-    format!("proof {{\n{body}}}\n")
+fn conjunction(hints: &[Hint], role: Role) -> Expr {
+    let own = hints.iter().filter(|hint| hint.role == role);
+    Expr::all_of(own.map(|hint| (*hint.formula).clone()))
 }

@@ -2,16 +2,15 @@
 
 use itertools::Itertools;
 
-use super::certificate::Origin;
-use super::check::{Halt, Outcome, Probe, Setting};
-use super::obligation::{Goal, Kind, Obligation, Role};
-use super::prover::Setback;
-use super::simulate::largest_replayed_n;
-use super::{Doubt, FailedStep, Remark};
-use crate::lang::{Algorithm, Coordinator};
-use crate::logic::{Encoder, Node, Sort, Universe};
-use crate::semantics::execute;
-use crate::smt::{Answer, Logic, StopReason};
+use super::outcome::{Doubt, FailedStep, Remark};
+use super::proofs::Failure;
+use super::setting::Setting;
+use crate::kernel::{Conjunct, Hint, Kernel, Obligation, Role, Sequent};
+use crate::lang::{Algorithm, Coordinator, Span, Timing, print};
+use crate::logic::{Node, Sort, Universe};
+use crate::semantics::{execute, largest_replayed_n};
+use crate::smt::{Answer, StopReason};
+use crate::tactics::{Halt, Outcome, Probe};
 
 const MAX_SHOWN_N: u64 = 7;
 const EFFORT: u32 = 500;
@@ -22,34 +21,57 @@ pub(super) const NO_LOCK: &str =
 pub(super) const CUT_SHORT: &str =
     "left open, as another property is violated; check it alone with `--property`";
 
-/// What an obligation shows, as a sentence without its full stop.
-pub(super) fn claim_of(algorithm: &Algorithm, kind: Kind) -> String {
-    let name = |index: usize| &algorithm.properties[index].name;
-    match kind {
-        Kind::Impossible => "the conditions cannot hold".into(),
-        Kind::BaseDefined => "the initialisers are defined".into(),
-        Kind::Base => "the invariants hold initially".into(),
-        Kind::Step => "every phase keeps the invariants".into(),
-        Kind::StepDefined => "no phase meets an undefined expression".into(),
-        Kind::PropertiesDefined => "the properties are defined".into(),
-        Kind::PropertyBase(index) => format!("`{}` holds initially", name(index)),
-        Kind::PropertyStep(index) => format!("every phase keeps `{}`", name(index)),
-        Kind::ValidityBase => {
-            "at first no variable in use holds a value that is nobody's input".into()
-        }
-        Kind::ValidityStep => "no phase brings in or decides a value that is nobody's input".into(),
-        Kind::UnanimousStart => "v is locked initially if all inputs are v".into(),
-        Kind::Silence => "no phase decides".into(),
-        Kind::FirstDecision => {
-            "the first phase that decides v decides nothing else and locks v".into()
-        }
-        Kind::Stability => "once v is locked it stays locked, and only v is decided".into(),
-        Kind::GoodPhases(stage) if stage + 1 < super::obligation::stretches(algorithm).len() => {
-            "the good phases before a `later` establish its `between`".into()
-        }
-        Kind::GoodPhases(_) => "all have decided after the last good phase".into(),
-        Kind::BetweenKept(_) => "every phase keeps `between`".into(),
+/// ASCII letters and dashes.
+pub(super) fn name_of(obligation: Obligation) -> &'static str {
+    use Obligation as O;
+    match obligation {
+        O::Base => "base",
+        O::Step => "step",
+        O::BaseDefined | O::StepDefined | O::PropertiesDefined => "defined",
+        O::Property(_) => "property",
+        O::ValidityBase(_) => "validity-base",
+        O::ValidityStep(_) => "validity-step",
+        O::UnanimousStart => "unanimous-start",
+        O::FirstDecision(_) => "first-decision",
+        O::Stability => "stability",
+        O::GoodPhases { .. } => "good-phases",
+        O::BetweenKept(_) => "between-kept",
+        O::Silence => "silence",
     }
+}
+
+/// What an obligation shows, as a sentence without its full stop.
+pub(super) fn claim_of(algorithm: &Algorithm, obligation: Obligation) -> String {
+    use Obligation as O;
+    let laters = algorithm
+        .good_phases
+        .iter()
+        .filter(|good| good.timing == Timing::Later);
+    let sentence = match obligation {
+        O::BaseDefined => "the initialisers are defined",
+        O::Base => "the invariants hold initially",
+        O::Step => "every phase keeps the invariants",
+        O::StepDefined => "no phase meets an undefined expression",
+        O::PropertiesDefined => "the properties are defined",
+        O::Property(index) => {
+            return format!(
+                "the invariants imply `{}`",
+                algorithm.properties[index].name
+            );
+        }
+        O::ValidityBase(_) => "at first no variable in use holds a value that is nobody's input",
+        O::ValidityStep(_) => "no phase brings in or decides a value that is nobody's input",
+        O::UnanimousStart => "v is locked initially if all inputs are v",
+        O::Silence => "no phase decides",
+        O::FirstDecision(_) => "the first phase that decides v decides nothing else and locks v",
+        O::Stability => "once v is locked it stays locked, and only v is decided",
+        O::GoodPhases { stretch, .. } if stretch < laters.count() => {
+            "the good phases before a `later` establish its `between`"
+        }
+        O::GoodPhases { .. } => "all have decided after the last good phase",
+        O::BetweenKept(_) => "every phase keeps `between`",
+    };
+    sentence.into()
 }
 
 pub(super) fn halted(halt: &Halt) -> (Doubt, Remark) {
@@ -65,87 +87,140 @@ pub(super) fn halted(halt: &Halt) -> (Doubt, Remark) {
     (doubt, Remark::new(message))
 }
 
-pub(super) fn explain(encoder: &Encoder, setting: Setting, setback: &Setback) -> (Doubt, Remark) {
-    let (algorithm, kind) = (encoder.algorithm, setback.obligation.kind);
-    let Some(goal) = setback.goal() else {
-        return match &setback.outcome {
+pub(super) fn explain(kernel: &Kernel, setting: Setting, failure: &Failure) -> (Doubt, Remark) {
+    let (algorithm, obligation) = (kernel.algorithm(), failure.sequent.obligation);
+    let Some((conjunct, _)) = failure.culprit() else {
+        return match &failure.outcome {
             Outcome::Halted(halt) => halted(halt),
-            _ => (
-                Doubt::Inconclusive,
-                Remark::new(format!(
-                    "the solver could not settle whether {}",
-                    claim_of(algorithm, kind)
-                )),
-            ),
+            _ => {
+                let claim = claim_of(algorithm, obligation);
+                (
+                    Doubt::Inconclusive,
+                    Remark::new(format!("the solver could not settle whether {claim}")),
+                )
+            }
         };
     };
-    let origin = setback.hint(goal.role).map(|hint| &hint.origin);
-    let mut message = match origin {
-        Some(Origin::Inferred(text)) if kind >= Kind::UnanimousStart && kind <= Kind::Stability => {
-            format!(
-                "{NO_LOCK}. With the last candidate, `{text}`, {}",
-                failure(algorithm, kind, goal.role).replace("this part of ", "")
-            )
+    let hint = failure.sequent.goals[conjunct.goal].hint();
+    let property = algorithm
+        .properties
+        .iter()
+        .find(|property| hint.is_some_and(|hint| *hint.formula == property.formula));
+    let is_inferred = conjunct.span == Span::default();
+    let mut message = match (hint, property) {
+        (_, Some(property)) if obligation.is_initial() => {
+            format!("this part of `{}` does not hold initially", property.name)
         }
-        Some(Origin::Inferred(text)) => {
-            format!("inference did not come to an end; `{text}` was the last candidate to fail")
+        (_, Some(property)) => format!(
+            "this part of `{}` is not inductive: a phase can break it",
+            property.name
+        ),
+        (Some(hint), _) if is_inferred => format!(
+            "inference did not come to an end; `{}` was the last candidate to fail",
+            text_of(algorithm, hint)
+        ),
+        (None, _)
+            if !failure.is_plain
+                && matches!(
+                    obligation,
+                    Obligation::FirstDecision(_) | Obligation::Stability
+                ) =>
+        {
+            NO_LOCK.into()
         }
-        _ => failure(algorithm, kind, goal.role),
+        _ => failure_of(obligation, hint.is_some()).into(),
     };
-    let may_need_turns = matches!(kind, Kind::PropertyStep(_) | Kind::GoodPhases(_));
+    let may_need_turns = property.is_some() || matches!(obligation, Obligation::GoodPhases { .. });
     if may_need_turns && algorithm.coordinator == Some(Coordinator::Rotating) {
         message += ". Proofs cannot use the order in which coordinators rotate";
     }
-    let step = failed_step(&mut encoder.clone(), setting, &setback.obligation, goal)
+    let step = failed_step(kernel, setting, &failure.sequent, conjunct)
         .ok()
         .flatten();
-    (
-        Doubt::Inconclusive,
-        Remark {
-            message,
-            span: goal.span,
-            step: step.map(Box::new),
-        },
-    )
+    let remark = Remark {
+        message,
+        span: (!is_inferred).then_some(conjunct.span),
+        step: step.map(Box::new),
+    };
+    (Doubt::Inconclusive, remark)
 }
 
-fn failure(algorithm: &Algorithm, kind: Kind, role: Role) -> String {
-    let name = |index: usize| &algorithm.properties[index].name;
-    match (kind, role) {
-        (Kind::Base, _) => "this part of the invariant does not hold initially".into(),
-        (Kind::Step, _) => "this part of the invariant is not inductive: a phase can break it".into(),
-        (Kind::BaseDefined, _) => "this can be undefined initially, and every proof rests on `defined`".into(),
-        (Kind::StepDefined, _) => "the invariants do not show that this is defined, and every proof rests on that".into(),
-        (Kind::PropertiesDefined, _) => "the invariants do not show that this is defined".into(),
-        (Kind::PropertyBase(index), _) => format!("this part of `{}` does not hold initially", name(index)),
-        (Kind::PropertyStep(index), _) => format!("this part of `{}` is not inductive: a phase can break it", name(index)),
-        (Kind::ValidityBase | Kind::ValidityStep, _) => "the invariants do not show that this decides somebody's input".into(),
-        (Kind::UnanimousStart, _) => "this part of the lock does not hold initially, although all inputs are v".into(),
-        (Kind::FirstDecision, Role::Lock) => "this part of the lock need not hold after the phase that first decides v".into(),
-        (Kind::FirstDecision, _) => "the invariants allow a phase in which this decides another value than v, which is decided too".into(),
-        (Kind::Stability, Role::Lock) => "this part of the lock is not inductive: a phase can break it".into(),
-        (Kind::Stability, _) => "the lock is too weak: while v is locked, this can decide another value".into(),
-        (Kind::GoodPhases(_), Role::Required) => "the hints do not show that all have decided after this good phase".into(),
-        (Kind::GoodPhases(_), _) => "this part of `between` need not hold after the good phase before it".into(),
-        (Kind::BetweenKept(_), _) => "this part of `between` is not inductive: a phase can break it".into(),
-        (Kind::Impossible | Kind::Silence, _) => format!("it could not be shown that {}", claim_of(algorithm, kind)),
+pub(super) fn text_of(algorithm: &Algorithm, hint: &Hint) -> String {
+    let locals = Vec::from_iter(
+        hint.role
+            .speaks_of_value()
+            .then(|| print::locked_name(algorithm)),
+    );
+    print::expression(algorithm, &hint.formula, &locals)
+}
+
+fn failure_of(obligation: Obligation, is_of_hint: bool) -> &'static str {
+    use Obligation as O;
+    match (obligation, is_of_hint) {
+        (O::Base, _) => "this part of the invariant does not hold initially",
+        (O::Step, _) => "this part of the invariant is not inductive: a phase can break it",
+        (O::BaseDefined, _) => {
+            "this can be undefined initially, and every proof rests on `defined`"
+        }
+        (O::StepDefined, _) => {
+            "the invariants do not show that this is defined, and every proof rests on that"
+        }
+        (O::PropertiesDefined, _) => "the invariants do not show that this is defined",
+        (O::Property(_), _) => "the invariants do not imply this",
+        (O::ValidityBase(_) | O::ValidityStep(_), _) => {
+            "the invariants do not show that this decides somebody's input"
+        }
+        (O::UnanimousStart, _) => {
+            "this part of the lock does not hold initially, although all inputs are v"
+        }
+        (O::FirstDecision(_), true) => {
+            "this part of the lock need not hold after the phase that first decides v"
+        }
+        (O::FirstDecision(_), false) => {
+            "the invariants allow a phase in which this decides another value than v, which is decided too"
+        }
+        (O::Stability, true) => "this part of the lock is not inductive: a phase can break it",
+        (O::Stability, false) => {
+            "the lock is too weak: while v is locked, this can decide another value"
+        }
+        (O::GoodPhases { .. }, false) => {
+            "the hints do not show that all have decided after this good phase"
+        }
+        (O::GoodPhases { .. }, true) => {
+            "this part of `between` need not hold after the good phase before it"
+        }
+        (O::BetweenKept(_), _) => "this part of `between` is not inductive: a phase can break it",
+        (O::Silence, _) => "it could not be shown that no phase decides",
     }
 }
 
-/// The goal's failure among few processes, with small numbers if possible.
+/// The failure among few processes, with small numbers if possible.
 fn failed_step(
-    encoder: &mut Encoder,
+    kernel: &Kernel,
     setting: Setting,
-    obligation: &Obligation,
-    goal: Goal,
+    sequent: &Sequent,
+    failing: Conjunct,
 ) -> Result<Option<FailedStep>, Halt> {
-    let query = Obligation {
-        goals: vec![goal],
-        ..obligation.clone()
-    }
-    .query(encoder);
-    let phases = obligation.phases.iter().map(|phase| &**phase).collect_vec();
-    let mut observed = obligation.start.observables(encoder);
+    let mut whole = kernel.query(sequent)?;
+    let conjuncts = whole
+        .conjuncts
+        .iter()
+        .filter(|it| (it.goal, it.span) == (failing.goal, failing.span));
+    let goal = whole
+        .model
+        .encoder
+        .terms
+        .and(conjuncts.map(|conjunct| conjunct.term));
+    whole.denial = whole.model.encoder.terms.not(goal);
+    let (query, encoder, schema) = (whole.assertions(), &whole.model.encoder, &whole.schema);
+    let value = sequent
+        .obligation
+        .establishes()
+        .is_some_and(Role::speaks_of_value)
+        .then_some(whole.model.value);
+    let phases = schema.phases.iter().map(|phase| &**phase).collect_vec();
+    let mut observed = schema.start.observables(encoder);
+    observed.extend(value);
     observed.extend(phases.iter().flat_map(|phase| phase.observables()));
     let largest = MAX_SHOWN_N.min(largest_replayed_n(encoder.algorithm));
     let asked = setting.n.filter(|n| *n <= largest);
@@ -153,10 +228,7 @@ fn failed_step(
         .into_iter()
         .chain((2..=largest).chain([1]).filter(|_| asked.is_none()))
     {
-        let mut session = setting
-            .pool
-            .session(Logic::QfLia, setting.seed, setting.stop)?;
-        let mut probe = Probe::new(&mut session, Universe::exact(n as usize), setting.stop);
+        let mut probe = Probe::new(setting.solver(), Universe::exact(n as usize))?;
         probe.assume(&encoder.terms, &query)?;
         probe.observe(&encoder.terms, &observed)?;
         let terms = &mut probe.grounding.terms;
@@ -175,11 +247,8 @@ fn failed_step(
         for wishes in [vec![probe.symbol(small)], Vec::new()] {
             if probe.check(&wishes, Some(EFFORT))? == Answer::Sat {
                 let mut decoder = probe.decoder(encoder)?;
-                let run = decoder.run(&obligation.start, obligation.is_initial(), &phases)?;
-                let locked_value = obligation
-                    .value
-                    .map(|value| decoder.int(value, &[]))
-                    .transpose()?;
+                let run = decoder.run(&schema.start, sequent.obligation.is_initial(), &phases)?;
+                let locked_value = value.map(|value| decoder.int(value, &[])).transpose()?;
                 return Ok(execute(encoder.algorithm, &run)
                     .is_ok()
                     .then_some(FailedStep { run, locked_value }));

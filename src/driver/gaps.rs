@@ -2,11 +2,10 @@
 
 use itertools::Itertools;
 
-use super::board::Board;
-use super::check::{Outcome, Setting};
-use super::prover::Prover;
-use super::{Remark, Request};
-use crate::lang::{Algorithm, Expr, Property};
+use super::Remark;
+use super::setting::Setting;
+use crate::kernel::Kernel;
+use crate::lang::{Expr, Property};
 use crate::logic::{Encoder, Placed, Sharing, Sort};
 
 /// A place that was not shown to be defined in every phase that the rest of the file allows.
@@ -21,19 +20,17 @@ impl Gap {
     }
 }
 
-pub(super) fn gaps(algorithm: &Algorithm, request: &Request, setting: Setting) -> Vec<Gap> {
-    let board = Board::new(&[], setting.stop, &|_| {});
-    let mut prover = Prover::new(algorithm, request, setting, &board);
-    prover.checker.hurry();
+pub(super) fn gaps(kernel: &Kernel, setting: Setting) -> Vec<Gap> {
+    let algorithm = kernel.algorithm();
+    let mut model = kernel.model().clone();
     let assumptions = algorithm.assumptions.iter().map(|formula| (formula, false));
     let good_phases = algorithm.good_phases.iter();
     let mut found = Vec::new();
     for (formula, is_in_good_phase) in
         assumptions.chain(good_phases.map(|good| (&good.formula, true)))
     {
-        for Placed { term, span } in unexcluded_faults(&mut prover.obligations.encoder, formula) {
-            let obligation = prover.obligations.impossible([term]);
-            if matches!(prover.settle(&obligation), Outcome::Holds(_)) {
+        for Placed { term, span } in unexcluded_faults(&mut model.encoder, formula) {
+            if setting.is_impossible(&model, vec![term]) {
                 continue;
             }
             let message = if is_in_good_phase {

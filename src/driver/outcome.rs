@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Engine, Size};
+use crate::kernel::Theorem;
 use crate::lang::{Int, Property, Span};
 use crate::semantics::Run;
 
@@ -32,7 +33,7 @@ pub(crate) struct Finding {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Verdict {
-    Proved,
+    Proved(Theorem),
     /// The interpreter has replayed the run.
     Violated(Box<Run>),
     /// No violation within these bounds.

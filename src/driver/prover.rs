@@ -1,391 +1,387 @@
-//! Looks for a certificate of each claim: the written hints first, then inference, tier by tier.
+//! Looks for a theorem of each claim: by the plain plan first, and then by inferred ones.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 use std::time::Instant;
 
 use itertools::Itertools;
+use tracing::{debug, info};
 
+use super::attempts::{Attempt, Attempts};
 use super::board::Board;
-use super::certificate::{Certificate, Claim, Hint, Origin};
-use super::check::{Checker, Evidence, Halt, Outcome, Setting};
-use super::infer::{self, Conjectures, Guesses, Observations, Tier};
-use super::obligation::{Goal, Kind, Obligation, Obligations, Role};
-use super::{Engine, Request};
-use crate::lang::Algorithm;
-use crate::smt::StopReason;
+use super::guesser::{Guesser, Order};
+use super::proofs::{Failure, Proofs};
+use super::setting::Setting;
+use super::threads::spawn;
+use crate::budget::prover::{HEAD_START, PLANS, TICK};
+use crate::infer::{Advance, Plan};
+use crate::kernel::{Claim, Hint, Kernel, Lemma, Sequent};
+use crate::lang::Int;
+use crate::tactics::{Halt, Outcome};
 
-const MAX_WEAKENINGS: usize = 200;
-
-#[derive(Clone)]
-pub(super) struct Proof {
-    pub certificate: Certificate,
-    pub steps: Vec<(Obligation, Evidence)>,
-    /// Some step holds for this n only.
-    pub is_exact: bool,
-    pub finished: Instant,
-}
-
-/// An obligation that did not go through.
-#[derive(Clone)]
-pub(super) struct Setback {
-    pub certificate: Certificate,
-    pub obligation: Obligation,
-    pub outcome: Outcome,
-}
-
+#[derive(Clone, Copy)]
 pub(super) struct Prover<'s, 'a> {
-    algorithm: &'a Algorithm,
-    request: &'s Request,
-    setting: Setting<'s>,
-    board: &'s Board<'s>,
-    pub obligations: Obligations<'a>,
-    pub checker: Checker<'s>,
-    pub proofs: BTreeMap<Claim, Proof>,
-    /// The latest for each claim. A claim with neither a proof nor a setback has no candidate lock.
-    pub setbacks: BTreeMap<Claim, Setback>,
-    /// The written hints that failed even with inferred support: invariants under `None`.
-    pub wrong_hints: Vec<(Option<Claim>, Setback)>,
-    /// Why it ended before it had tried everything.
-    pub stopped: Option<StopReason>,
+    pub kernel: &'s Kernel<'a>,
+    pub params: &'s [Option<Int>],
+    pub written: &'s [Hint],
+    pub setting: Setting<'s>,
+    /// Where it posts proofs and sees violations.
+    pub board: Option<&'s Board<'s>>,
+    /// Otherwise each sequent of the plain plan gets one short attempt, and that is all.
+    pub infers: bool,
 }
 
-impl Setback {
-    /// The first goal that fails, those from the file before others.
-    pub fn goal(&self) -> Option<Goal> {
-        let Outcome::Fails(example) = &self.outcome else {
-            return None;
+enum Event {
+    Attempted(Sequent, Outcome<Arc<Lemma>>),
+    Inferred(Claim, Result<Advance, Halt>),
+}
+
+/// A claim that is neither proved nor given up.
+#[derive(Default)]
+struct Open {
+    /// Oldest first.
+    plans: Vec<Trial>,
+    is_awaited: bool,
+    is_exhausted: bool,
+}
+
+struct Trial {
+    plan: Plan,
+    is_plain: bool,
+    /// Inference has been told that the prover is stuck on it.
+    is_stalled: bool,
+}
+
+struct Schedule<'s, 'a> {
+    prover: Prover<'s, 'a>,
+    open: BTreeMap<Claim, Open>,
+    attempts: Attempts,
+    proofs: Proofs,
+    orders: Sender<(Claim, Order)>,
+    started: Instant,
+}
+
+impl Prover<'_, '_> {
+    pub fn prove(self, claims: &[Claim]) -> Proofs {
+        let ((orders, inbox), (events, news)) = (mpsc::channel(), mpsc::channel());
+        let most = if self.infers {
+            self.setting.tactics().attempts(self.setting.n)
+        } else {
+            1
         };
-        example.failing.iter().copied().min_by_key(|goal| {
-            !self
-                .hint(goal.role)
-                .is_some_and(|hint| hint.origin == Origin::ProofBlock)
+        let open = |&claim: &Claim| {
+            let plan = Plan::plain(self.kernel, claim, self.written);
+            let plans = Vec::from_iter(plan.map(|plan| Trial {
+                plan,
+                is_plain: true,
+                is_stalled: false,
+            }));
+            (
+                claim,
+                Open {
+                    plans,
+                    is_awaited: false,
+                    is_exhausted: !self.infers,
+                },
+            )
+        };
+        let mut schedule = Schedule {
+            prover: self,
+            open: claims.iter().map(open).collect(),
+            attempts: Attempts::new(most),
+            proofs: Proofs::default(),
+            orders,
+            started: Instant::now(),
+        };
+        let stop = &self.setting.stop.child();
+        std::thread::scope(|scope| {
+            let (setting, reports) = (
+                Setting {
+                    stop,
+                    ..self.setting
+                },
+                events.clone(),
+            );
+            let guesser = Guesser {
+                kernel: self.kernel,
+                params: self.params,
+                written: self.written,
+                setting,
+            };
+            let mut threads = vec![spawn(scope, move || {
+                guesser.run(&inbox, |claim, advance| {
+                    drop(reports.send(Event::Inferred(claim, advance)))
+                });
+            })];
+            while schedule.review() && stop.reason().is_none() {
+                let plans = schedule
+                    .open
+                    .values()
+                    .flat_map(|open| &open.plans)
+                    .map(|trial| &trial.plan);
+                for attempt in schedule.attempts.start(&plans.collect_vec(), stop) {
+                    let events = events.clone();
+                    threads.push(spawn(scope, move || drop(events.send(self.make(attempt)))));
+                }
+                news.recv_timeout(TICK)
+                    .into_iter()
+                    .chain(news.try_iter())
+                    .for_each(|event| schedule.take(event));
+                // A panic must not leave the others waiting.
+                for thread in threads.extract_if(.., |thread| thread.is_finished()) {
+                    thread.join().unwrap_or_else(|panic| {
+                        stop.cancel();
+                        std::panic::resume_unwind(panic)
+                    });
+                }
+            }
+            let stopped = stop.reason();
+            stop.cancel();
+            schedule.close(stopped)
         })
     }
 
-    pub fn hint(&self, role: Role) -> Option<&Hint> {
-        let certificate = &self.certificate;
-        match role {
-            Role::Invariant(position) => certificate.invariants.get(position),
-            Role::Between(stage, position) => certificate.between[stage].get(position),
-            Role::Absence(position) => certificate.absence.get(position),
-            Role::Lock => certificate.lock.as_ref(),
-            // A lock that lets another value be decided is wrong too.
-            Role::Required => certificate
-                .lock
-                .as_ref()
-                .filter(|_| self.obligation.kind == Kind::Stability),
-        }
-    }
-
-    fn blames_written_hint(&self) -> bool {
-        let hint = self.goal().and_then(|goal| self.hint(goal.role));
-        // A lock need not hold at the start to be right.
-        hint.is_some_and(|hint| hint.origin == Origin::ProofBlock)
-            && self.obligation.kind != Kind::UnanimousStart
+    fn make(
+        self,
+        Attempt {
+            sequent,
+            hints,
+            number,
+            stop,
+        }: Attempt,
+    ) -> Event {
+        let (started, setting) = (
+            Instant::now(),
+            Setting {
+                stop: &stop,
+                ..self.setting
+            },
+        );
+        let outcome = setting
+            .tactics()
+            .discharge(self.kernel, &sequent, &hints, number);
+        let result = match &outcome {
+            Outcome::Holds(_) => "holds",
+            Outcome::Fails(_) => "fails",
+            Outcome::Open => "is open",
+            Outcome::Halted(_) => "was halted",
+        };
+        let Sequent {
+            obligation,
+            given,
+            goals,
+        } = &sequent;
+        debug!(
+            "{obligation:?}, {} goals from {} hints, {result} after attempt {} ({:.0?})",
+            goals.len(),
+            given.len(),
+            number + 1,
+            started.elapsed()
+        );
+        Event::Attempted(sequent, outcome)
     }
 }
 
-impl<'s, 'a> Prover<'s, 'a> {
-    pub fn new(
-        algorithm: &'a Algorithm,
-        request: &'s Request,
-        setting: Setting<'s>,
-        board: &'s Board<'s>,
-    ) -> Self {
-        Self {
-            algorithm,
-            request,
-            setting,
-            board,
-            obligations: Obligations::new(algorithm, &request.params),
-            checker: Checker::new(setting),
-            proofs: BTreeMap::new(),
-            setbacks: BTreeMap::new(),
-            wrong_hints: Vec::new(),
-            stopped: None,
-        }
-    }
-
-    pub fn prove(&mut self, claims: &[Claim]) {
-        self.checker.warm_up();
-        self.try_everything(claims);
-        self.stopped = self.setting.stop.reason();
-        self.checker.release();
-    }
-
-    fn try_everything(&mut self, claims: &[Claim]) {
-        let written = if self.request.use_hints {
-            Certificate::written(self.algorithm)
-        } else {
-            Certificate::default()
-        };
-        if !written.is_empty() {
-            self.board.announce("checking the hints");
-            self.prove_from(claims, &written);
-            if !self.wrong_hints.is_empty() {
-                self.board.doubt();
+impl Schedule<'_, '_> {
+    /// Acts on what is known of each open claim. False if there is nothing left to do.
+    fn review(&mut self) -> bool {
+        for (claim, mut open) in std::mem::take(&mut self.open) {
+            open.plans
+                .retain_mut(|trial| self.may_succeed(claim, trial));
+            let is_violated = |board: &Board| matches!(claim, Claim::Property(property) if board.is_violated(property));
+            let is_settled = self.proofs.theorems.contains_key(&claim)
+                || self.prover.board.is_some_and(is_violated);
+            if is_settled || open.plans.is_empty() && open.is_exhausted {
+                self.order(claim, Order::Drop);
+                continue;
             }
-        }
-        // Small instances teach the most, but an algorithm may be right at one n and wrong at them.
-        for only in [None, self.setting.n].into_iter().dedup() {
-            let mut observations = None;
-            for tier in Tier::ALL {
-                let in_doubt = |observations: &Observations| {
-                    let invariants = self.wrong_hints.iter().filter(|(claim, wrong)| {
-                        claim.is_none() && wrong.obligation.kind == Kind::Step
-                    });
-                    invariants
-                        .filter_map(|(_, wrong)| wrong.hint(wrong.goal()?.role))
-                        .any(|hint| observations.always_holds(&hint.formula))
-                };
-                if self.is_halted()
-                    || self.pending(claims).is_empty()
-                        && !observations.as_ref().is_some_and(in_doubt)
-                {
-                    return;
-                }
-                if tier > Tier::Facts {
-                    self.board.doubt();
-                }
-                self.board.announce("inferring hints");
-                let observations = observations.get_or_insert_with(|| {
-                    Observations::new(
-                        self.algorithm,
-                        &self.request.params,
-                        only,
-                        self.setting.seed,
-                        self.setting.stop,
-                    )
-                });
-                let candidates =
-                    infer::invariants(self.algorithm, &written.invariants, observations, tier);
-                if let Some(invariants) = self.largest_inductive(claims, candidates) {
-                    self.refine(
-                        claims,
-                        Guesses::new(
-                            self.algorithm,
-                            invariants,
-                            &written,
-                            Some((observations, tier)),
-                        ),
-                    );
-                } else if written.is_empty() {
-                    // Candidates that the solver cannot settle must not hold up what needs none.
-                    let setbacks = self.setbacks.clone();
-                    self.prove_from(claims, &written);
-                    if !self.is_broken() {
-                        self.setbacks = setbacks;
-                    }
-                }
-            }
-        }
-    }
-
-    /// With exactly these hints.
-    pub fn prove_from(&mut self, claims: &[Claim], hints: &Certificate) {
-        self.refine(
-            claims,
-            Guesses::new(self.algorithm, hints.invariants.clone(), hints, None),
-        );
-    }
-
-    pub fn settle(&mut self, obligation: &Obligation) -> Outcome {
-        self.checker.settle(
-            &self.obligations.encoder,
-            &[std::slice::from_ref(obligation)],
-            |_| {},
-        );
-        self.checker.outcome(obligation).unwrap_or(Outcome::Open)
-    }
-
-    fn pending(&self, claims: &[Claim]) -> Vec<Claim> {
-        let is_violated = |claim: &Claim| matches!(claim, Claim::Property(property) if self.board.is_violated(*property));
-        claims
-            .iter()
-            .copied()
-            .filter(|claim| !self.proofs.contains_key(claim) && !is_violated(claim))
-            .collect()
-    }
-
-    /// A solver has failed.
-    pub fn is_broken(&self) -> bool {
-        let mut outcomes = self.setbacks.values().map(|setback| &setback.outcome);
-        outcomes.any(|outcome| matches!(outcome, Outcome::Halted(Halt::Broken(_))))
-    }
-
-    fn is_halted(&self) -> bool {
-        self.setting.stop.reason().is_some() || self.is_broken()
-    }
-
-    fn largest_inductive(
-        &mut self,
-        claims: &[Claim],
-        mut candidates: Conjectures,
-    ) -> Option<Vec<Hint>> {
-        let mut wrong = Vec::new();
-        for _ in 0..MAX_WEAKENINGS {
-            let certificate = Certificate {
-                invariants: candidates.current(),
-                ..Certificate::default()
+            let head_start = HEAD_START[usize::from(!self.prover.written.is_empty())];
+            let is_in_doubt = |trial: &Trial| {
+                trial.is_stalled || trial.is_plain && self.started.elapsed() > head_start
             };
-            let mut induction = self.obligations.induction(&certificate);
-            induction.retain(|obligation| !obligation.goals.is_empty());
-            self.checker
-                .settle(&self.obligations.encoder, &[&induction], |_| {});
-            let Some(setback) = self
-                .setbacks_among(&certificate, induction)
-                .into_iter()
-                .next()
-            else {
-                self.wrong_hints.retain(|(claim, _)| claim.is_some());
-                self.wrong_hints.splice(0..0, wrong);
-                return Some(certificate.invariants);
-            };
-            match &setback.outcome {
-                Outcome::Fails(example) => {
-                    // One written hint at a time, so that each is reported.
-                    let blamed = setback.goal().and_then(|goal| setback.hint(goal.role));
-                    candidates.weaken(blamed.into_iter(), &example.after, None);
-                    wrong.extend(setback.blames_written_hint().then_some((None, setback)));
-                }
-                Outcome::Open if candidates.simplify() => {}
-                _ => {
-                    self.setbacks.extend(
-                        self.pending(claims)
-                            .into_iter()
-                            .map(|claim| (claim, setback.clone())),
-                    );
-                    break;
-                }
+            let inferred = open.plans.iter().filter(|trial| !trial.is_plain).count();
+            if !open.is_awaited
+                && !open.is_exhausted
+                && inferred < PLANS
+                && open.plans.iter().all(is_in_doubt)
+            {
+                open.is_awaited = true;
+                self.prover
+                    .board
+                    .inspect(|board| board.announce("inferring hints"));
+                self.order(claim, Order::Propose);
             }
+            self.open.insert(claim, open);
         }
-        None
+        !self.open.is_empty() && self.proofs.fault().is_none()
     }
 
-    fn refine(&mut self, claims: &[Claim], mut guesses: Guesses) {
-        let mut hopeful = self.pending(claims);
-        self.wrong_hints
-            .retain(|(claim, _)| claim.is_none_or(|claim| !hopeful.contains(&claim)));
-        for number in 0..guesses.allowance() {
-            let pending = self.pending(&hopeful).into_iter();
-            let attempts = pending
-                .filter_map(|claim| Some((claim, guesses.certificate(claim)?)))
-                .collect_vec();
-            if attempts.is_empty() || self.is_halted() {
-                return;
-            }
-            if number == 4 {
-                self.board.doubt();
-            }
-            hopeful.clear();
-            for (claim, setbacks) in self.attempt(attempts) {
-                let mut learnt = Vec::new();
-                for setback in &setbacks {
-                    if let Outcome::Fails(example) = &setback.outcome {
-                        learnt.push(guesses.learn(
-                            claim,
-                            &setback.certificate,
-                            setback.obligation.kind,
-                            example,
-                        ));
-                    }
-                }
-                hopeful.extend(
-                    learnt
-                        .iter()
-                        .all_equal_value()
-                        .is_ok_and(|learnt| *learnt)
-                        .then_some(claim),
-                );
-                let of_this_claim = |setback: &&Setback| {
-                    setback.blames_written_hint() && setback.obligation.kind > Kind::Step
-                };
-                self.wrong_hints.extend(
-                    setbacks
-                        .iter()
-                        .find(of_this_claim)
-                        .map(|setback| (Some(claim), setback.clone())),
-                );
-                let weight = |setback: &Setback| match setback.outcome {
-                    Outcome::Halted(Halt::Broken(_)) => 0,
-                    Outcome::Fails(_) => 1,
-                    _ => 2,
-                };
-                self.setbacks.extend(
-                    setbacks
-                        .into_iter()
-                        .min_by_key(weight)
-                        .map(|setback| (claim, setback)),
-                );
-            }
-        }
-    }
-
-    /// The only place where a claim becomes proved.
-    fn attempt(&mut self, attempts: Vec<(Claim, Certificate)>) -> Vec<(Claim, Vec<Setback>)> {
-        let attempts = attempts
-            .into_iter()
-            .map(|(claim, certificate)| {
-                (
-                    claim,
-                    self.obligations.for_claim(claim, &certificate),
-                    certificate,
-                )
-            })
-            .collect_vec();
-        let groups = attempts
+    fn may_succeed(&mut self, claim: Claim, trial: &mut Trial) -> bool {
+        let resisting = trial
+            .plan
+            .sequents
             .iter()
-            .map(|(_, obligations, _)| obligations.as_slice())
-            .collect_vec();
-        self.checker
-            .settle(&self.obligations.encoder, &groups, |outcome_of| {
-                for (claim, obligations, certificate) in &attempts {
-                    let step = |obligation: &Obligation| match outcome_of(obligation)? {
-                        Outcome::Holds(evidence) => Some((obligation.clone(), evidence)),
-                        _ => None,
-                    };
-                    if !self.proofs.contains_key(claim)
-                        && let Some(steps) =
-                            obligations.iter().map(step).collect::<Option<Vec<_>>>()
-                    {
-                        let is_exact = self.setting.engine == Engine::Exact
-                            || steps.iter().any(|(_, evidence)| evidence.is_exact());
-                        self.proofs.insert(
-                            *claim,
-                            Proof {
-                                certificate: certificate.clone(),
-                                steps,
-                                is_exact,
-                                finished: Instant::now(),
-                            },
-                        );
-                        if let Claim::Property(property) = claim {
-                            self.board.proved(*property);
-                        }
-                    }
+            .filter(|it| it.goals.len() > 1 && self.attempts.has_resisted(it));
+        resisting
+            .cloned()
+            .collect_vec()
+            .iter()
+            .for_each(|whole| trial.plan.split(whole));
+        let (mut lemmas, mut failures) = (Vec::new(), Vec::new());
+        for sequent in &trial.plan.sequents {
+            let outcome = match self.attempts.outcome(sequent).cloned() {
+                Some(Outcome::Holds(lemma)) => {
+                    lemmas.push(lemma);
+                    continue;
                 }
-            });
-        attempts
-            .into_iter()
-            .map(|(claim, obligations, certificate)| {
-                (claim, self.setbacks_among(&certificate, obligations))
-            })
-            .collect()
-    }
-
-    fn setbacks_among(
-        &self,
-        certificate: &Certificate,
-        obligations: Vec<Obligation>,
-    ) -> Vec<Setback> {
-        let setback = |obligation| match self.checker.outcome(&obligation)? {
-            Outcome::Holds(_) => None,
-            outcome => Some(Setback {
-                certificate: certificate.clone(),
-                obligation,
+                Some(Outcome::Fails(example)) => Outcome::Fails(example),
+                Some(Outcome::Halted(halt)) => Outcome::Halted(halt),
+                Some(Outcome::Open) => Outcome::Open,
+                None => continue,
+            };
+            failures.push(Failure {
+                sequent: sequent.clone(),
                 outcome,
-            }),
+                is_plain: trial.is_plain,
+            });
+        }
+        if lemmas.len() == trial.plan.sequents.len() {
+            self.conclude(claim, &trial.plan, &lemmas);
+            return false;
+        }
+        let is_news = !trial.is_plain && !trial.is_stalled;
+        if failures.is_empty() {
+            let stalled = trial
+                .plan
+                .sequents
+                .iter()
+                .find(|sequent| self.attempts.is_stalled(sequent));
+            stalled
+                .filter(|_| is_news)
+                .inspect(|sequent| self.order(claim, Order::Mend((*sequent).clone(), None)));
+            trial.is_stalled |= stalled.is_some();
+            return true;
+        }
+        for failure in failures.iter().filter(|_| is_news) {
+            let example = match &failure.outcome {
+                Outcome::Fails(example) => Some(example.clone()),
+                _ => None,
+            };
+            self.order(claim, Order::Mend(failure.sequent.clone(), example));
+        }
+        self.note(claim, failures);
+        false
+    }
+
+    fn conclude(&mut self, claim: Claim, plan: &Plan, lemmas: &[Arc<Lemma>]) {
+        match self.prover.kernel.conclude(claim, &plan.hints, lemmas) {
+            Ok(theorem) => {
+                info!(
+                    "{claim:?} is proved from {} hints and {} lemmas ({:.0?})",
+                    plan.hints.len(),
+                    lemmas.len(),
+                    self.started.elapsed()
+                );
+                self.proofs
+                    .theorems
+                    .entry(claim)
+                    .or_insert((theorem, Instant::now()));
+                if let (Claim::Property(property), Some(board)) = (claim, self.prover.board) {
+                    board.proved(property);
+                }
+            }
+            Err(open) => self.halt(
+                claim,
+                Halt::Broken(format!(
+                    "internal error: the kernel finds {open:?} open in a proof"
+                )),
+            ),
+        }
+    }
+
+    fn take(&mut self, event: Event) {
+        let (claim, advance) = match event {
+            Event::Attempted(sequent, outcome) => return self.attempts.finish(sequent, outcome),
+            Event::Inferred(claim, advance) => (claim, advance),
         };
-        obligations.into_iter().filter_map(setback).collect()
+        let Some(open) = self.open.get_mut(&claim) else {
+            return;
+        };
+        open.is_awaited = matches!(advance, Ok(Advance::Working));
+        open.is_exhausted = matches!(advance, Ok(Advance::Exhausted(_)) | Err(_));
+        match advance {
+            Ok(Advance::Working) => drop(self.prover.board.inspect(|board| board.doubt())),
+            Ok(Advance::Proposal(plan)) => open.plans.push(Trial {
+                plan,
+                is_plain: false,
+                is_stalled: false,
+            }),
+            Ok(Advance::Exhausted(failed)) => {
+                info!("inference has nothing more to offer for {claim:?}");
+                let failure = |(sequent, example)| Failure {
+                    sequent,
+                    outcome: Outcome::Fails(example),
+                    is_plain: false,
+                };
+                self.note(claim, Vec::from_iter(failed.map(failure)));
+            }
+            Err(halt) => self.halt(claim, halt),
+        }
+    }
+
+    fn halt(&mut self, claim: Claim, halt: Halt) {
+        let sequent = Sequent {
+            obligation: Claim::COMMON[0],
+            given: Vec::new(),
+            goals: Vec::new(),
+        };
+        self.note(
+            claim,
+            vec![Failure {
+                sequent,
+                outcome: Outcome::Halted(halt),
+                is_plain: false,
+            }],
+        );
+    }
+
+    fn note(&mut self, claim: Claim, failures: Vec<Failure>) {
+        let known = self.proofs.failures.entry(claim).or_default();
+        known.retain(|failure| failure.is_plain || failures.iter().all(|it| it.is_plain));
+        known.extend(failures);
+    }
+
+    fn order(&self, claim: Claim, order: Order) {
+        // Inference ends only with the stop, and then no order matters.
+        let _ = self.orders.send((claim, order));
+    }
+
+    /// What was under way when it was stopped counts as open.
+    fn close(mut self, stopped: Option<crate::smt::StopReason>) -> Proofs {
+        self.proofs.stopped = stopped.filter(|_| !self.open.is_empty());
+        for (claim, open) in std::mem::take(&mut self.open) {
+            let unsettled = open.plans.last().and_then(|trial| {
+                let sequent = trial
+                    .plan
+                    .sequents
+                    .iter()
+                    .filter(|it| self.attempts.outcome(it).is_none());
+                let sequent = sequent
+                    .min_by_key(|it| !self.attempts.is_stalled(it))?
+                    .clone();
+                Some(Failure {
+                    sequent,
+                    outcome: Outcome::Open,
+                    is_plain: trial.is_plain,
+                })
+            });
+            self.proofs
+                .failures
+                .entry(claim)
+                .or_default()
+                .extend(unsettled);
+        }
+        self.proofs
     }
 }

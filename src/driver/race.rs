@@ -6,18 +6,19 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use super::board::Board;
-use super::certificate::Claim;
-use super::check::{Halt, Outcome, Setting};
 use super::explain::{CUT_SHORT, NO_LOCK, explain, halted};
 use super::gaps::{Gap, gaps};
-use super::prover::{Proof, Prover};
+use super::proofs::{Proofs, written_hints};
+use super::prover::Prover;
 use super::search::Search;
+use super::setting::Setting;
 use super::threads::{join, spawn};
 use super::vacuity::Vacuity;
 use super::{Doubt, Engine, Finding, Progress, Remark, Request, Size, Verdict};
+use crate::kernel::{Claim, Hint, Kernel, Method, Sequent};
 use crate::lang::{Algorithm, Property};
-use crate::logic::Encoder;
 use crate::smt::{Pool, Stop, StopReason};
+use crate::tactics::Halt;
 
 /// Once the proof has ended, the search and the check of vacuity get this part of the time-out.
 const SHARE_AFTER_PROOF: u32 = 5;
@@ -35,21 +36,14 @@ pub(super) struct Job<'a> {
     pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
-/// What the prover found for one n, or for all.
+/// What a proof for all n has settled.
 #[derive(Clone, Default)]
-pub(super) struct Proofs {
+pub(super) struct ForAll {
     pub proved: BTreeMap<Property, Finding>,
     pub warnings: Vec<Remark>,
 }
 
-/// Proofs, with the terms that their obligations are made of.
-pub(super) struct Finished<'a> {
-    pub encoder: Encoder<'a>,
-    pub proofs: BTreeMap<Claim, Proof>,
-}
-
-pub(super) struct Race<'a> {
-    pub finished: Finished<'a>,
+pub(super) struct Race {
     pub findings: Vec<Finding>,
     pub warnings: Vec<Remark>,
     pub vacuity: Vacuity,
@@ -73,6 +67,39 @@ impl<'a> Job<'a> {
         }
     }
 
+    pub fn kernel(&self, size: Size) -> Kernel<'a> {
+        Kernel::new(
+            self.algorithm,
+            &self.request.params,
+            self.setting(size, self.stop).n,
+        )
+    }
+
+    fn written(&self) -> Vec<Hint> {
+        match self.request.use_hints {
+            true => written_hints(self.algorithm),
+            false => Vec::new(),
+        }
+    }
+
+    fn prove(&self, kernel: &Kernel, size: Size, properties: &[Property], board: &Board) -> Proofs {
+        let prover = Prover {
+            kernel,
+            params: &self.request.params,
+            written: &self.written(),
+            setting: self.setting(size, &board.proof_stop),
+            board: Some(board),
+            infers: true,
+        };
+        prover.prove(
+            &properties
+                .iter()
+                .copied()
+                .map(Claim::Property)
+                .collect_vec(),
+        )
+    }
+
     pub fn limited(&self, duration: Duration) -> Stop {
         Instant::now().checked_add(duration).map_or_else(
             || self.stop.child(),
@@ -90,43 +117,39 @@ impl<'a> Job<'a> {
     }
 
     /// A proof for all n, to answer a range. It gives up at the first sign of a violation.
-    pub fn prove_for_all(&self) -> Proofs {
+    pub fn prove_for_all(&self) -> ForAll {
         let (started, stop) = (Instant::now(), self.limited(self.request.timeout));
         let board = Board::new(&self.request.properties, &stop, self.progress);
-        let mut prover = Prover::new(
-            self.algorithm,
-            self.request,
-            self.setting(Size::All, &board.proof_stop),
-            &board,
-        );
-        std::thread::scope(|scope| {
+        let kernel = self.kernel(Size::All);
+        let proofs = std::thread::scope(|scope| {
             spawn(scope, || self.search(Size::All, &board));
-            prover.prove(&self.claims());
+            let proofs = self.prove(&kernel, Size::All, &self.request.properties, &board);
             board.search_stop.cancel();
+            proofs
         });
         let proved = self.request.properties.iter().filter_map(|&property| {
-            let proof = prover.proofs.get(&Claim::Property(property))?;
+            let finding = self.proved(Size::All, property, &proofs, started)?;
             Some((
                 property,
                 Finding {
                     from_all: true,
-                    ..proved(Size::All, property, proof, started)
+                    ..finding
                 },
             ))
         });
-        let proved: BTreeMap<_, _> = proved.collect();
+        let (proved, warnings): (BTreeMap<_, _>, _) = (
+            proved.collect(),
+            self.hint_warnings(&kernel, &proofs, Size::All),
+        );
         // A hint that is wrong for some n may be right for those that are asked for.
-        if !prover.wrong_hints.is_empty() && proved.len() < self.request.properties.len() {
-            return Proofs::default();
+        if !warnings.is_empty() && proved.len() < self.request.properties.len() {
+            return ForAll::default();
         }
-        Proofs {
-            proved,
-            warnings: self.hint_warnings(&prover, Size::All),
-        }
+        ForAll { proved, warnings }
     }
 
     /// `known` holds the properties that are proved for all n.
-    pub fn race(&self, size: Size, known: &Proofs) -> Race<'a> {
+    pub fn race(&self, size: Size, known: &ForAll) -> Race {
         let (started, stop) = (Instant::now(), self.limited(self.request.timeout));
         let open = self
             .request
@@ -136,23 +159,16 @@ impl<'a> Job<'a> {
             .filter(|property| !known.proved.contains_key(property))
             .collect_vec();
         let board = Board::new(&open, &stop, self.progress);
-        let mut prover = Prover::new(
-            self.algorithm,
-            self.request,
-            self.setting(size, &board.proof_stop),
-            &board,
-        );
-        let (searched, vacuity, gaps) = self.side_by_side(size, &open, &mut prover, &board, &stop);
-        let mut warnings = self.hint_warnings(&prover, size);
+        let kernel = self.kernel(size);
+        let (proofs, searched, vacuity, gaps) =
+            self.side_by_side(&kernel, size, &open, &board, &stop);
+        let mut warnings = self.hint_warnings(&kernel, &proofs, size);
         let is_search_unfinished = self.request.phases.is_some()
             && matches!(searched, Err(Halt::Stopped(StopReason::TimedOut)));
-        let mut explained = BTreeMap::new();
+        let mut explained = Vec::new();
         let mut findings = Vec::new();
         for &property in &self.request.properties {
-            let proof = prover
-                .proofs
-                .get(&Claim::Property(property))
-                .map(|proof| proved(size, property, proof, started));
+            let proof = self.proved(size, property, &proofs, started);
             let proof = proof.or_else(|| known.proved.get(&property).cloned());
             let engine = match self.setting(size, &stop).engine {
                 Engine::Auto => Engine::Counting,
@@ -161,7 +177,7 @@ impl<'a> Job<'a> {
             let blank = Finding {
                 size,
                 property,
-                verdict: Verdict::Proved,
+                verdict: Verdict::Unknown(Doubt::Inconclusive, Remark::new(NO_LOCK)),
                 engine,
                 elapsed: started.elapsed(),
                 from_all: false,
@@ -202,7 +218,14 @@ impl<'a> Job<'a> {
                     }
                     _ => unknown(match &searched {
                         Err(halt @ Halt::Broken(_)) => halted(halt),
-                        _ => match self.why_not(&prover, size, property, &stop, &mut explained) {
+                        _ => match self.why_not(
+                            &kernel,
+                            &proofs,
+                            size,
+                            property,
+                            &stop,
+                            &mut explained,
+                        ) {
                             // More time would help, whatever became of the proof.
                             (Doubt::Inconclusive, remark) if is_search_unfinished => {
                                 (Doubt::TimedOut, remark)
@@ -218,10 +241,6 @@ impl<'a> Job<'a> {
         };
         warnings.retain(|warning| !is_a_reason(warning));
         Race {
-            finished: Finished {
-                encoder: prover.obligations.encoder,
-                proofs: prover.proofs,
-            },
             findings,
             warnings,
             vacuity,
@@ -231,18 +250,18 @@ impl<'a> Job<'a> {
     /// Runs the three tasks until each has ended or used up its share of the time.
     fn side_by_side(
         &self,
+        kernel: &Kernel,
         size: Size,
         open: &[Property],
-        prover: &mut Prover<'_, '_>,
         board: &Board,
         stop: &Stop,
-    ) -> (Result<(), Halt>, Vacuity, Vec<Gap>) {
+    ) -> (Proofs, Result<(), Halt>, Vacuity, Vec<Gap>) {
         let (vacuity_stop, ended) = (&stop.child(), &stop.child());
         let timeout = self.request.timeout;
         std::thread::scope(|scope| {
             let vacuity = spawn(scope, || {
                 let setting = self.setting(size, vacuity_stop);
-                let gaps = gaps(self.algorithm, self.request, setting);
+                let gaps = gaps(kernel, setting);
                 let vacuity = Vacuity::of(self.algorithm, self.request, setting);
                 if open
                     .iter()
@@ -261,10 +280,8 @@ impl<'a> Job<'a> {
                     task.cancel();
                 }
             });
-            if !open.is_empty() {
-                prover.prove(&open.iter().copied().map(Claim::Property).collect_vec());
-            }
-            let is_broken = prover.is_broken();
+            let proofs = self.prove(kernel, size, open, board);
+            let is_broken = proofs.fault().is_some();
             board.doubt();
             spawn(scope, move || {
                 if !is_broken {
@@ -279,7 +296,7 @@ impl<'a> Job<'a> {
             ended.cancel();
             board.alarm.cancel();
             let (vacuity, gaps) = join(results.1);
-            (join(results.0), vacuity, gaps)
+            (proofs, join(results.0), vacuity, gaps)
         })
     }
 
@@ -299,93 +316,102 @@ impl<'a> Job<'a> {
 
     fn why_not(
         &self,
-        prover: &Prover<'_, '_>,
+        kernel: &Kernel,
+        proofs: &Proofs,
         size: Size,
         property: Property,
         stop: &Stop,
-        explained: &mut BTreeMap<usize, (Doubt, Remark)>,
+        explained: &mut Vec<(Sequent, (Doubt, Remark))>,
     ) -> (Doubt, Remark) {
-        let claim = Claim::Property(property);
-        let setback = prover.setbacks.get(&claim);
-        if let Some(Outcome::Halted(halt @ Halt::Broken(_))) =
-            setback.map(|setback| &setback.outcome)
-        {
-            return halted(halt);
+        if let Some(fault) = proofs.fault() {
+            return halted(fault);
         }
-        let blamed = prover
-            .wrong_hints
+        let (failures, written) = (
+            proofs.failures.get(&Claim::Property(property)),
+            self.written(),
+        );
+        let blamed = failures
+            .into_iter()
+            .flatten()
+            .find(|failure| failure.blames(&written).is_some());
+        let failure = match (
+            blamed,
+            proofs.stopped,
+            failures.and_then(|failures| failures.last()),
+        ) {
+            (Some(failure), ..) | (_, None, Some(failure)) => failure,
+            (_, Some(_), _) if stop.reason().is_none() => {
+                return (Doubt::Inconclusive, Remark::new(CUT_SHORT));
+            }
+            (_, Some(reason), _) => return halted(&Halt::Stopped(reason)),
+            _ => return (Doubt::Inconclusive, Remark::new(NO_LOCK)),
+        };
+        if let Some((_, known)) = explained
             .iter()
-            .position(|(other, _)| other.is_none_or(|other| other == claim));
+            .find(|(sequent, _)| *sequent == failure.sequent)
+        {
+            return known.clone();
+        }
         let time = if stop.reason().is_some() {
             TIME_TO_EXPLAIN
         } else {
             10 * TIME_TO_EXPLAIN
         };
-        let explain = |setback| {
-            explain(
-                &prover.obligations.encoder,
-                self.setting(size, &self.limited(time)),
-                setback,
-            )
-        };
-        match (blamed, prover.stopped.map(Halt::Stopped), setback) {
-            (Some(position), ..) => explained
-                .entry(position)
-                .or_insert_with(|| explain(&prover.wrong_hints[position].1))
-                .clone(),
-            (_, Some(_), _) if stop.reason().is_none() => {
-                (Doubt::Inconclusive, Remark::new(CUT_SHORT))
-            }
-            (_, Some(halt), _) => halted(&halt),
-            (_, _, Some(setback)) => explain(setback),
-            _ => (Doubt::Inconclusive, Remark::new(NO_LOCK)),
-        }
+        let explanation = explain(kernel, self.setting(size, &self.limited(time)), failure);
+        explained.push((failure.sequent.clone(), explanation.clone()));
+        explanation
     }
 
     /// The wrong hints that some proof did without.
-    fn hint_warnings(&self, prover: &Prover<'_, '_>, size: Size) -> Vec<Remark> {
-        let was_spared = |claim: &Option<Claim>| {
-            claim.map_or(!prover.proofs.is_empty(), |claim| {
-                prover.proofs.contains_key(&claim)
-            })
-        };
-        let wrong = prover
-            .wrong_hints
-            .iter()
-            .filter(|(claim, _)| was_spared(claim))
-            .map(|(_, setback)| setback);
+    fn hint_warnings(&self, kernel: &Kernel, proofs: &Proofs, size: Size) -> Vec<Remark> {
         let stop = self.limited(TIME_TO_EXPLAIN);
-        let warning = |setback| {
-            let (_, remark) = explain(
-                &prover.obligations.encoder,
-                self.setting(size, &stop),
-                setback,
-            );
+        let warning = |failure| {
+            let (_, remark) = explain(kernel, self.setting(size, &stop), failure);
             Remark {
-                message: format!("a hint is wrong, and was not used: {}", remark.message),
+                message: format!(
+                    "a hint is wrong, and was not used as it stands: {}",
+                    remark.message
+                ),
                 ..remark
             }
         };
-        wrong
-            .unique_by(|setback| setback.goal().and_then(|goal| goal.span))
+        proofs
+            .wrong_hints(&self.written())
+            .into_iter()
             .map(warning)
             .collect()
     }
-}
 
-fn proved(size: Size, property: Property, proof: &Proof, started: Instant) -> Finding {
-    let evidence = || proof.steps.iter().map(|(_, evidence)| evidence);
-    Finding {
-        size,
-        property,
-        verdict: Verdict::Proved,
-        engine: if proof.is_exact {
-            Engine::Exact
-        } else {
-            Engine::Counting
-        },
-        elapsed: proof.finished - started,
-        from_all: false,
-        formula_size: evidence().map(|evidence| evidence.size).max().unwrap_or(0),
+    fn proved(
+        &self,
+        size: Size,
+        property: Property,
+        proofs: &Proofs,
+        started: Instant,
+    ) -> Option<Finding> {
+        let (theorem, finished) = proofs.theorems.get(&Claim::Property(property))?;
+        let refutations = theorem
+            .lemmas()
+            .iter()
+            .flat_map(|lemma| lemma.derivation().refutations());
+        let engine = match refutations.map(|refutation| refutation.method).max() {
+            Some(Method::Direct) => Engine::Direct,
+            Some(Method::Exact) => Engine::Exact,
+            _ => Engine::Counting,
+        };
+        Some(Finding {
+            size,
+            property,
+            verdict: Verdict::Proved(theorem.clone()),
+            engine,
+            elapsed: *finished - started,
+            from_all: false,
+            formula_size: theorem
+                .lemmas()
+                .iter()
+                .map(|lemma| lemma.size())
+                .max()
+                .unwrap_or(0),
+        })
     }
 }

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
+pub(crate) use crate::budget::tactics::MAX_EXACT_N;
 use crate::lang::{Int, Property};
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// The largest n that the exact engine takes: its formulas grow with n³.
-pub(crate) const MAX_EXACT_N: u64 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Size {
@@ -22,6 +20,14 @@ pub(crate) enum Engine {
     Exact,
     Counting,
     Spin,
+    Direct,
+}
+
+impl Engine {
+    /// Whether it needs a number of processes.
+    pub fn spells_out(self) -> bool {
+        matches!(self, Self::Exact | Self::Direct)
+    }
 }
 
 #[derive(Clone, Debug)]

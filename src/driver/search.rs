@@ -7,17 +7,18 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::board::Board;
-use super::check::{Halt, Probe, Setting};
-use super::infer::turning_points;
-use super::simulate::{instances, largest_replayed_n, some_phase};
+use super::setting::Setting;
 use super::unroll::Unrolling;
 use super::{MAX_EXACT_N, Request};
+use crate::infer::turning_points;
 use crate::lang::{Algorithm, Property};
 use crate::logic::{N, Sizes, Universe};
 use crate::semantics::{
     Instance, Run, Start, execute, initial_state, random_inputs, shrink_with_params,
 };
-use crate::smt::{Answer, Logic};
+use crate::semantics::{instances, largest_replayed_n, some_phase};
+use crate::smt::{Answer, Solver};
+use crate::tactics::{Halt, Probe};
 
 const MAX_RANDOM_N: usize = 16;
 /// Under `-n all`, larger runs are sought only among processes that are alike in groups.
@@ -219,7 +220,11 @@ impl<'a> Search<'a> {
             .child_until(Instant::now() + Duration::from_millis(4 * u64::from(effort)));
         // A query that an earlier wave gave up on may be easy with another seed.
         let seed = self.setting.seed.wrapping_add(self.wave as u32);
-        let mut session = self.setting.pool.session(Logic::QfLia, seed, &stop)?;
+        let solver = Solver {
+            pool: self.setting.pool,
+            stop: &stop,
+            seed,
+        };
         let mut facts = self.unrolling.run_of(length, universe);
         let mut ways = Vec::new();
         for &property in targets {
@@ -234,8 +239,7 @@ impl<'a> Search<'a> {
             ways.push(terms.and([is_news, broken]));
         }
         facts.push(self.unrolling.encoder.terms.or(ways));
-        session.send("(push 1)");
-        let mut probe = Probe::new(&mut session, universe, &stop);
+        let mut probe = Probe::new(solver, universe)?;
         probe.assume(&self.unrolling.encoder.terms, &facts)?;
         self.unrolling.observe(&mut probe, length)?;
         let mut answer = probe.check(&[], Some(effort))?;
@@ -253,9 +257,7 @@ impl<'a> Search<'a> {
             n as usize..=(n as usize).min(MAX_RANDOM_N)
         });
         let bound = self.request.phases.unwrap_or(usize::MAX);
-        let late = turning_points(self.algorithm)
-            .into_iter()
-            .flat_map(usize::try_from);
+        let late = turning_points(self.algorithm).into_iter();
         let late = late
             .filter(|phase| (3..LONG_RUN).contains(phase))
             .collect_vec();

@@ -1,5 +1,7 @@
 //! Which of the requested n can be run.
 
+use itertools::Itertools;
+
 use super::{Engine, MAX_EXACT_N, Refusal, Request, Size};
 use crate::lang::{Algorithm, Span};
 use crate::logic::{Assignment, Encoder, N};
@@ -56,7 +58,7 @@ pub(super) fn broken_condition(
 ) -> Refusal {
     let set = settings(algorithm, request);
     let condition = span.map_or("the parameter conditions".into(), |span| {
-        format!("`{}`", super::quote(algorithm, span))
+        format!("`{}`", quote(algorithm, span))
     });
     let place = match request.sizes[..] {
         [Size::Fixed(n)] => format!("at n = {n}"),
@@ -73,7 +75,7 @@ pub(super) fn broken_condition(
 pub(super) fn check_engine(sizes: &[Size], engine: Engine) -> Result<(), Refusal> {
     let beyond = sizes
         .iter()
-        .find(|size| engine == Engine::Exact && !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
+        .find(|size| engine.spells_out() && !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
     let message = match beyond {
         Some(Size::All) => {
             "the exact encoding needs a number of processes: give one with `-n`".into()
@@ -87,4 +89,11 @@ pub(super) fn check_engine(sizes: &[Size], engine: Engine) -> Result<(), Refusal
         message,
         span: None,
     })
+}
+
+/// A piece of the source, on one line.
+fn quote(algorithm: &Algorithm, span: Span) -> String {
+    let lines = algorithm.source.slice(span).lines();
+    let without_comments = lines.filter_map(|line| line.split('#').next());
+    without_comments.flat_map(str::split_whitespace).join(" ")
 }

@@ -6,7 +6,7 @@ use std::thread::{Builder, Scope, ScopedJoinHandle};
 /// Grounding recurses through every statement of a phase. Untouched pages cost nothing.
 const STACK_SIZE: usize = 512 << 20;
 
-pub(super) fn spawn<'scope, T: Send + 'scope>(
+pub(crate) fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> ScopedJoinHandle<'scope, T> {
@@ -17,11 +17,11 @@ pub(super) fn spawn<'scope, T: Send + 'scope>(
 }
 
 /// What a thread returned; if it panicked, so does this one.
-pub(super) fn join<T>(joined: std::thread::Result<T>) -> T {
+pub(crate) fn join<T>(joined: std::thread::Result<T>) -> T {
     joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A panic reaches the caller through its scope, so poisoning carries no news.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::check::{Halt, Probe};
 use crate::lang::{Algorithm, Coordinator, Int, Property, Timing};
 use crate::logic::{Encoder, FALSE, Phase, Sort, State, TRUE, Term, Universe};
 use crate::semantics::Run;
+use crate::tactics::{Halt, Probe};
 
 pub(super) struct Unrolling<'a> {
     pub encoder: Encoder<'a>,

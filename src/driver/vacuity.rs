@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::board::Board;
-use super::certificate::Claim;
-use super::check::{Halt, Outcome, Probe, Setting};
 use super::prover::Prover;
-use super::simulate::{instances, some_phase};
+use super::setting::Setting;
 use super::unroll::Unrolling;
 use super::{Remark, Request};
+use crate::kernel::{Claim, Kernel};
 use crate::lang::{Algorithm, Property, Span, StmtKind, Timing};
 use crate::logic::{Encoder, Sharing, Sizes, Sort, TRUE, Term, Universe};
 use crate::semantics::{Instance, initial_state, random_inputs};
-use crate::smt::{Answer, Logic};
+use crate::semantics::{instances, some_phase};
+use crate::smt::Answer;
+use crate::tactics::{Halt, Probe};
 
 /// Above this, a solver finds a witness sooner than the interpreter.
 const MAX_INTERPRETED_N: u64 = 24;
@@ -215,15 +215,8 @@ impl Inquiry<'_> {
         if self.unsettled().is_empty() {
             return Ok(());
         }
-        let Setting {
-            pool,
-            stop,
-            n,
-            seed,
-            ..
-        } = self.setting;
+        let n = self.setting.n;
         let mut unrolling = Unrolling::new(self.algorithm, &self.request.params);
-        let mut session = pool.session(Logic::QfLia, seed, stop)?;
         let kinds = (1..=kinds).filter(|kinds| n.is_none_or(|n| *kinds as u64 <= n));
         for (kinds, phases) in kinds.cartesian_product(1..=phases) {
             let universe = unrolling.adapt(Universe::of(kinds, Sizes::Weighted, n));
@@ -241,13 +234,11 @@ impl Inquiry<'_> {
                         Need::Decision => unrolling.decides(length, 0, None),
                         _ => TRUE,
                     });
-                    session.send("(push 1)");
-                    let mut probe = Probe::new(&mut session, universe, stop);
+                    let mut probe = Probe::new(self.setting.solver(), universe)?;
                     probe.assume(&unrolling.encoder.terms, &facts)?;
                     if probe.check(&[], Some(EFFORT))? == Answer::Sat {
                         self.witness(need);
                     }
-                    session.send("(pop 1)");
                 }
             }
         }
@@ -260,15 +251,21 @@ impl Inquiry<'_> {
             if !self.unsettled().contains(&need) {
                 continue;
             }
-            let board = Board::new(&[], self.setting.stop, &|_| {});
-            let mut prover = Prover::new(algorithm, self.request, self.setting, &board);
+            let kernel = &Kernel::new(algorithm, &self.request.params, self.setting.n);
             let is_impossible = if need == Need::Decision {
-                prover.prove(&[Claim::NeverDecides]);
-                !prover.proofs.is_empty()
+                let prover = Prover {
+                    kernel,
+                    params: &self.request.params,
+                    written: &[],
+                    setting: self.setting,
+                    board: None,
+                    infers: true,
+                };
+                !prover.prove(&[Claim::NeverDecides]).theorems.is_empty()
             } else {
-                let facts = conditions(&mut prover.obligations.encoder, need);
-                let obligation = prover.obligations.impossible(facts);
-                matches!(prover.settle(&obligation), Outcome::Holds(_))
+                let mut model = kernel.model().clone();
+                let facts = conditions(&mut model.encoder, need);
+                self.setting.is_impossible(&model, facts)
             };
             if is_impossible {
                 self.open.insert(need, Some(reason(algorithm, need)));

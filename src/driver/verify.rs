@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::race::{Finished, Job, Proofs, Race};
+use super::race::{ForAll, Job, Race};
 use super::sizes::{admitted_sizes, broken_condition, check_engine};
 use super::vacuity::Need;
-use super::{Engine, Product, Progress, Refusal, Remark, Request, Size, Verdict, Verification};
+use super::{Product, Progress, Refusal, Remark, Request, Size, Verdict, Verification};
+use crate::kernel::Theorem;
 use crate::lang::Algorithm;
 use crate::smt::{Pool, Stop};
 
@@ -26,8 +27,8 @@ pub(crate) fn verify(
         stop,
         progress,
     };
-    let mut known = Proofs::default();
-    if sizes.len() > 1 && job.setting(Size::All, stop).engine != Engine::Exact {
+    let mut known = ForAll::default();
+    if sizes.len() > 1 && !request.engine.spells_out() {
         progress(Progress::Working("proving it for all n"));
         known = job.prove_for_all();
     }
@@ -70,28 +71,26 @@ pub(super) fn sole_size(algorithm: &Algorithm, request: &Request) -> Result<Size
 }
 
 /// The proofs of every property at `size`, or else the verdicts that stand in the way.
-pub(super) fn proofs_at<'a>(
-    job: Job<'a>,
+pub(super) fn theorems_at(
+    job: Job,
     size: Size,
-) -> Result<Result<Product<Finished<'a>>, Verification>, Refusal> {
-    let race = job.race(size, &Proofs::default());
+) -> Result<Result<Product<Vec<Theorem>>, Verification>, Refusal> {
+    let race = job.race(size, &ForAll::default());
     if let Some(refusal) = inadmissible(job, &race) {
         return Err(refusal);
     }
-    if race
-        .findings
-        .iter()
-        .all(|finding| matches!(finding.verdict, Verdict::Proved))
-    {
-        return Ok(Ok(Product {
-            result: race.finished,
-            warnings: distinct(race.warnings),
-        }));
+    let warnings = distinct([file_warnings(job.algorithm), race.warnings].concat());
+    let theorems = race.findings.iter().map(|finding| match &finding.verdict {
+        Verdict::Proved(theorem) => Some(theorem.clone()),
+        _ => None,
+    });
+    if let Some(result) = theorems.collect() {
+        return Ok(Ok(Product { result, warnings }));
     }
     Ok(Err(Verification {
         findings: race.findings,
         skipped: Vec::new(),
-        warnings: distinct(race.warnings),
+        warnings,
     }))
 }
 

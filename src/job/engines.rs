@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use super::failure::Failure;
 use super::settings::Settings;
 use crate::driver::{self, Engine, Progress, Refusal, Request, Verification};
-use crate::lang::{self, Algorithm, Hints, Property, Source};
+use crate::lang::{Algorithm, Hints, Property};
 use crate::report::verdicts::Summary;
 use crate::smt::{Pool, SolverProgram, Stop};
-use crate::{lang::syntax, spin};
+use crate::spin;
 
 /// The longest that SPIN waits for hints to be inferred.
 const INFERENCE_PATIENCE: Duration = Duration::from_secs(20);
@@ -99,16 +99,13 @@ impl Job {
             ..self.request.clone()
         };
         let stop = stop.child_until(Instant::now() + INFERENCE_PATIENCE.min(request.timeout / 4));
-        let block = driver::infer(&self.algorithm, &request, &self.pool().ok()?, &stop)
+        let hints = driver::infer(&self.algorithm, &request, &self.pool().ok()?, &stop)
             .ok()?
             .ok()?
             .result;
-        let source = &self.algorithm.source;
-        let declarations = syntax::parse_file(source.text()).ok()?.declarations;
-        let proof = declarations
-            .iter()
-            .find(|declaration| declaration.keyword.text == "proof");
-        let before = &source.text()[..proof.map_or(source.text().len(), |proof| proof.span.start)];
-        lang::load(Source::new(source.name(), format!("{before}\n{block}"))).ok()
+        Some(Algorithm {
+            hints,
+            ..self.algorithm.clone()
+        })
     }
 }

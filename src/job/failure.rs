@@ -22,7 +22,7 @@ impl Status {
     /// No findings are no success.
     pub fn of(verification: &Verification) -> Self {
         let statuses = (verification.findings.iter()).map(|finding| match finding.verdict {
-            Verdict::Proved | Verdict::Bounded(_) => Self::Success,
+            Verdict::Proved(_) | Verdict::Bounded(_) => Self::Success,
             Verdict::Violated(_) => Self::Violated,
             Verdict::Unknown(Doubt::Fault, _) => Self::Fault,
             Verdict::Unknown(..) | Verdict::Vacuous(_) => Self::Unsettled,

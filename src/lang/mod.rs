@@ -2,9 +2,9 @@
 
 mod algorithm;
 mod analysis;
+mod build;
 mod check;
 mod expr;
-#[cfg_attr(not(test), allow(dead_code))]
 pub(crate) mod print;
 #[cfg(test)]
 mod samples;

@@ -7,12 +7,12 @@ use crate::lang::Int;
 use crate::logic::{Args, Meaning, N, Node, Term, Terms};
 
 /// `left <= right`, where the variables below `level` are in use.
-pub(super) fn at_most(terms: &mut Terms, level: usize, left: Term, right: Term) -> Term {
+pub(crate) fn at_most(terms: &mut Terms, level: usize, left: Term, right: Term) -> Term {
     simplified(terms, level, left, right).unwrap_or_else(|| terms.at_most(left, right))
 }
 
 /// `left = right`, if it has a simpler form.
-pub(super) fn equal(terms: &mut Terms, level: usize, left: Term, right: Term) -> Option<Term> {
+pub(crate) fn equal(terms: &mut Terms, level: usize, left: Term, right: Term) -> Option<Term> {
     let forth = simplified(terms, level, left, right);
     let back = simplified(terms, level, right, left);
     forth.or(back)?;

@@ -24,12 +24,20 @@ pub(crate) struct Decoder<'d, 'a> {
 }
 
 impl Census {
-    pub fn of(instance: &Instance, state: semantics::State) -> Self {
-        Self {
-            params: instance.params.clone(),
-            weights: vec![1; instance.n],
-            state,
-        }
+    /// With every process spelt out.
+    pub fn spelt_out(&self) -> (Instance, semantics::State) {
+        let crowd = Crowd::of(&self.weights);
+        let processes = crowd.0.iter().map(|kind| {
+            let mut own = self.state.processes[usize::from(*kind)].clone();
+            own.vars.iter_mut().for_each(|value| crowd.rename(value));
+            own
+        });
+        let state = semantics::State {
+            processes: processes.collect(),
+            phase: self.state.phase.clone(),
+        };
+        let (n, params) = (crowd.0.len(), self.params.clone());
+        (Instance { n, params }, state)
     }
 
     pub fn n(&self) -> u64 {
@@ -42,13 +50,8 @@ impl Census {
 impl State {
     /// What a decoder reads of it. Ground these before solving, so that the model has them.
     pub fn observables(&self, encoder: &Encoder) -> Vec<Term> {
-        let values = self
-            .vars
-            .iter()
-            .chain([&self.decision])
-            .flat_map(|value| [value.present, value.content]);
-        values
-            .chain([self.phase, self.blocked, encoder.input])
+        self.parts()
+            .chain([self.phase, encoder.input])
             .chain(encoder.params.iter().copied())
             .collect()
     }
@@ -123,38 +126,19 @@ impl Decoder<'_, '_> {
         is_initial: bool,
         phases: &[&Phase],
     ) -> Result<Run, Abandoned> {
-        let Census {
-            params,
-            state,
-            weights,
-        } = self.census(start)?;
-        let copies = weights
-            .iter()
-            .enumerate()
-            .flat_map(|(kind, weight)| std::iter::repeat_n(kind as u8, *weight as usize));
-        let crowd = Crowd(copies.collect());
-        let processes = crowd.0.iter().map(|kind| {
-            let mut own = state.processes[usize::from(*kind)].clone();
-            own.vars.iter_mut().for_each(|value| crowd.rename(value));
-            own
-        });
+        let census = self.census(start)?;
+        let (crowd, (instance, state)) = (Crowd::of(&census.weights), census.spelt_out());
         let start = if is_initial {
-            Start::Inputs(processes.map(|own| own.input).collect())
+            Start::Inputs(state.processes.into_iter().map(|own| own.input).collect())
         } else {
-            Start::Assumed(semantics::State {
-                processes: processes.collect(),
-                phase: state.phase.clone(),
-            })
+            Start::Assumed(state)
         };
         let phases = phases
             .iter()
             .map(|phase| self.choices(phase, &crowd))
             .try_collect()?;
         Ok(Run {
-            instance: Instance {
-                n: crowd.0.len(),
-                params,
-            },
+            instance,
             start,
             phases,
         })
@@ -271,6 +255,12 @@ impl Decoder<'_, '_> {
 struct Crowd(Vec<u8>);
 
 impl Crowd {
+    fn of(weights: &[u64]) -> Self {
+        let kinds = weights.iter().zip(0..);
+        let copies = kinds.flat_map(|(weight, kind)| std::iter::repeat_n(kind, *weight as usize));
+        Self(copies.collect())
+    }
+
     fn first(&self, kind: usize) -> usize {
         self.0.partition_point(|other| usize::from(*other) < kind)
     }

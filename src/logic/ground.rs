@@ -7,7 +7,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use crate::logic::{Args, FALSE, Func, Meaning, Node, Sort, TRUE, Term, Terms};
-use crate::smt::Stop;
 
 /// Keeps the memory of one grounding to some hundred megabytes.
 const MAX_STEPS: usize = 3_000_000;
@@ -48,8 +47,6 @@ pub(crate) struct Grounding {
     pub n: Term,
     /// How many processes each stands for.
     pub weights: Vec<Term>,
-    /// Each abstract size, with its members.
-    sets: Vec<(Term, Args)>,
     /// What defines the constants introduced since it was last emptied.
     pub constraints: Vec<Term>,
     known: FxHashMap<(Term, Tuple), Ground>,
@@ -59,7 +56,7 @@ pub(crate) struct Grounding {
     /// The processes below this have been told apart by symmetry breaking.
     distinguished: usize,
     steps: usize,
-    stop: Stop,
+    is_stopped: Box<dyn Fn() -> bool + Send>,
 }
 
 impl Universe {
@@ -89,7 +86,7 @@ impl Universe {
 }
 
 impl Grounding {
-    pub fn new(universe: Universe, stop: &Stop) -> Self {
+    pub fn new(universe: Universe, is_stopped: impl Fn() -> bool + Send + 'static) -> Self {
         let mut terms = Terms::new();
         let one = terms.int(1);
         let mut weights = vec![one; universe.processes];
@@ -110,7 +107,6 @@ impl Grounding {
             universe,
             n,
             weights,
-            sets: Vec::new(),
             constraints,
             known: FxHashMap::default(),
             cells: HashMap::default(),
@@ -121,7 +117,7 @@ impl Grounding {
                 universe.processes
             },
             steps: 0,
-            stop: stop.clone(),
+            is_stopped: Box::new(is_stopped),
         }
     }
 
@@ -188,21 +184,11 @@ impl Grounding {
         Ok(result)
     }
 
-    /// What makes abstract sizes exact, if the processes are all there are.
-    pub fn size_definitions(&mut self) -> Vec<Term> {
-        let sets = std::mem::take(&mut self.sets);
-        let definition = |(size, members): (Term, Args)| {
-            let total = self.total_weight(&members);
-            self.terms.equal(size, total)
-        };
-        sets.into_iter().map(definition).collect()
-    }
-
     fn spend(&mut self, steps: usize) -> Result<(), Abandoned> {
         let is_checkpoint = (self.steps + steps) / 4096 > self.steps / 4096;
         self.steps += steps;
         let is_over = self.steps.max(self.terms.len()) > MAX_STEPS;
-        if is_over || is_checkpoint && self.stop.reason().is_some() {
+        if is_over || is_checkpoint && (self.is_stopped)() {
             Err(Abandoned)
         } else {
             Ok(())
@@ -362,7 +348,6 @@ impl Grounding {
         if self.universe.sizes == Sizes::Abstract {
             let (size, zero) = (self.terms.fresh(label, 0, Sort::Int), self.terms.int(0));
             self.constraints.push(self.terms.within(size, zero, self.n));
-            self.sets.push((size, members.clone()));
             return size;
         }
         self.total_weight(members)

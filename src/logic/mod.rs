@@ -1,23 +1,17 @@
 //! The model as terms: one symbolic walk of a phase, and the two ways to give its terms to a
 //! solver, grounded over a few processes or with instances of axioms that hold for all.
 
-mod axiom;
-mod counts;
+pub(crate) mod counts;
 mod decode;
 mod expr;
 mod ground;
-mod lemma;
 mod phase;
 mod sharing;
 mod term;
-#[cfg(test)]
-mod tests;
 
-pub(crate) use axiom::{Axiom, Region};
 pub(crate) use decode::{Census, Decoder};
-pub(crate) use ground::{Abandoned, Grounding, Sizes, Tuple, Universe};
-pub(crate) use lemma::{Lemma, Set, Side};
-pub(crate) use phase::{Decision, Environment, Phase};
+pub(crate) use ground::{Abandoned, Grounding, Sizes, Universe};
+pub(crate) use phase::{Environment, Phase};
 pub(crate) use sharing::Sharing;
 pub(crate) use term::*;
 
@@ -91,6 +85,11 @@ impl Value {
             (_, FALSE) => then.content,
             _ => terms.ite(test, then.content, otherwise.content),
         };
+        // A proof names processes, so each must be an application.
+        let content = match terms.node(content) {
+            Node::Ite(..) if terms.sort(content) == Sort::Proc => terms.define("process", content),
+            _ => content,
+        };
         Self {
             present: terms.ite(test, then.present, otherwise.present),
             content,
@@ -110,6 +109,13 @@ impl Value {
 }
 
 impl State {
+    /// The terms of `Var(0)`'s variables.
+    pub fn parts(&self) -> impl Iterator<Item = Term> {
+        let values = self.vars.iter().chain([&self.decision]);
+        let parts = values.flat_map(|value| [value.present, value.content]);
+        parts.chain([self.blocked])
+    }
+
     pub fn moment(&self) -> Moment<'_> {
         Moment {
             state: self,

@@ -43,6 +43,7 @@ pub(crate) struct Decision {
     pub value: Term,
     /// An error has ended the run before it gets there.
     pub forestalled: Term,
+    pub round: usize,
     pub span: Span,
 }
 
@@ -312,6 +313,7 @@ impl Walk<'_, '_> {
                     happens,
                     value,
                     forestalled,
+                    round: self.index,
                     span: statement.span,
                 });
                 self.phase.after.decision = Value::plain(value);

@@ -10,7 +10,7 @@ mod stop;
 
 pub(crate) use guard::run_guarded;
 pub(crate) use install::{PINNED_Z3, install_z3, installed_z3};
-pub(crate) use pool::{Logic, Pool, Session};
+pub(crate) use pool::{Logic, Pool, Session, Solver};
 pub(crate) use process::await_exits;
 pub(crate) use program::SolverProgram;
 pub(crate) use reply::{Answer, ModelValue};

@@ -1,4 +1,4 @@
-//! Sessions, on solver processes that are reused: a reset costs a fraction of a start.
+//! Sessions, on solver processes that are reused: a pop costs a fraction of a reset, and that of a start.
 
 use std::io::Write;
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,19 @@ pub(crate) enum Logic {
     QfUflia,
 }
 
-type Idle = Arc<Mutex<Vec<Process>>>;
+/// A logic and a seed.
+type Setup = (Logic, u32);
+
+/// Each with the setup that it still has, unless it was reset.
+type Idle = Arc<Mutex<Vec<(Process, Option<Setup>)>>>;
+
+/// Where some work gets its sessions from, and what ends them.
+#[derive(Clone, Copy)]
+pub(crate) struct Solver<'a> {
+    pub pool: &'a Pool,
+    pub stop: &'a Stop,
+    pub seed: u32,
+}
 
 pub(crate) struct Pool {
     program: SolverProgram,
@@ -26,6 +38,8 @@ pub(crate) struct Pool {
 /// After any error, every further question gives that error again.
 pub(crate) struct Session {
     process: Result<Process, SolverError>,
+    /// `None` if the session has no scope of its own, and so ends with a reset.
+    setup: Option<Setup>,
     unsent: String,
     assumed: Vec<String>,
     effort_option: Option<(&'static str, u32)>,
@@ -44,44 +58,86 @@ impl Pool {
     pub fn program(&self) -> &SolverProgram {
         &self.program
     }
+}
 
+impl Solver<'_> {
     /// Returns without waiting for the solver, which starts up while the caller encodes.
-    pub fn session(&self, logic: Logic, seed: u32, stop: &Stop) -> Result<Session, SolverError> {
+    pub fn session(self, logic: Logic) -> Result<Session, SolverError> {
+        self.open(logic, true)
+    }
+
+    /// A session that earlier ones are shown to have left no contradiction in. Whatever else they
+    /// left cannot matter, since declaring a name twice is an error.
+    pub fn blank_session(self, logic: Logic) -> Result<Session, SolverError> {
+        let mut session = self.session(logic)?;
+        match session.check(&[], None)? {
+            Answer::Unsat => Err(SolverError::Broken(
+                "the solver finds an empty problem unsatisfiable".into(),
+            )),
+            _ => Ok(session),
+        }
+    }
+
+    /// A session on a solver that was reset, which may then take its one query as a whole.
+    pub fn single_query(self, logic: Logic) -> Result<Session, SolverError> {
+        self.open(logic, false)
+    }
+
+    fn open(self, logic: Logic, is_scoped: bool) -> Result<Session, SolverError> {
+        let Self { pool, stop, seed } = self;
         if let Some(reason) = stop.reason() {
             return Err(SolverError::Stopped(reason));
         }
-        let reused = lock(&self.idle).pop();
-        let started = reused.map_or_else(|| Process::start(&self.program), Ok);
+        let setup = is_scoped.then_some((logic, seed));
+        let reused = {
+            let mut idle = lock(&pool.idle);
+            let fitting = idle.iter().rposition(|(_, own)| *own == setup);
+            (!idle.is_empty()).then(|| idle.remove(fitting.unwrap_or(0)))
+        };
+        let started = reused.map_or_else(|| Ok((Process::start(&pool.program)?, None)), Ok);
         // A Ctrl-C also hits a solver that has not yet left our process group.
-        let mut process =
+        let (mut process, own) =
             started.map_err(|error| stop.reason().map_or(error, SolverError::Stopped))?;
-        let traits = self.program.kind().traits();
+        let traits = pool.program.kind().traits();
         // If the solver has died already, the first check says how.
         process.tell(|pipes| {
-            writeln!(pipes, "{}", traits.preamble)?;
-            writeln!(pipes, "(set-option :produce-models true)")?;
-            writeln!(pipes, "(set-option :produce-unsat-assumptions true)")?;
-            for option in traits.seed_options {
-                writeln!(pipes, "(set-option {option} {seed})")?;
+            if own.is_some() && own != setup {
+                pipes.reset()?;
             }
-            pipes.set_custom_logic(match logic {
-                Logic::QfLia => "QF_LIA",
-                Logic::QfUflia => "QF_UFLIA",
-            })
+            if own.is_none() || own != setup {
+                writeln!(pipes, "{}", traits.preamble)?;
+                writeln!(pipes, "(set-option :produce-models true)")?;
+                writeln!(pipes, "(set-option :produce-unsat-assumptions true)")?;
+                for option in traits.seed_options {
+                    writeln!(pipes, "(set-option {option} {seed})")?;
+                }
+                pipes.set_custom_logic(logic.name())?;
+            }
+            if is_scoped { pipes.push(1) } else { Ok(()) }
         });
         Ok(Session {
             process: Ok(process),
+            setup,
             unsent: String::new(),
             assumed: Vec::new(),
             effort_option: traits.effort_option,
             stop: stop.clone(),
-            home: Arc::clone(&self.idle),
+            home: Arc::clone(&pool.idle),
         })
     }
 }
 
+impl Logic {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::QfLia => "QF_LIA",
+            Self::QfUflia => "QF_UFLIA",
+        }
+    }
+}
+
 impl Session {
-    /// Queues commands that have no reply, until the next question.
+    /// Queues declarations and assertions until the next question. A scope that they open they must close.
     pub fn send(&mut self, commands: &str) {
         self.unsent.push_str(commands);
         self.unsent.push('\n');
@@ -178,10 +234,13 @@ impl Drop for Session {
             if let Some((option, unlimited)) = self.effort_option {
                 writeln!(pipes, "(set-option {option} {unlimited})")?;
             }
-            pipes.reset()
+            match self.setup {
+                Some(_) => pipes.pop(1),
+                None => pipes.reset(),
+            }
         };
         if process.tell(reset) {
-            lock(&self.home).push(process);
+            lock(&self.home).push((process, self.setup));
         }
     }
 }
@@ -199,6 +258,10 @@ mod tests {
         let z3s = z3s.map(|path| path.display().to_string());
         let choices = z3s.chain(["z3", "cvc5", "yices"].map(String::from));
         choices.map(|choice| Pool::new(SolverProgram::locate(Some(&choice)).unwrap()))
+    }
+
+    fn open(pool: &Pool, seed: u32, stop: &Stop) -> Result<Session, SolverError> {
+        Solver { pool, stop, seed }.session(Logic::QfLia)
     }
 
     fn names(names: &[&str]) -> Vec<String> {
@@ -223,8 +286,8 @@ mod tests {
     #[test]
     fn every_solver_gives_models_and_cores_and_forgets_between_sessions() {
         for pool in pools() {
-            for seed in [0, u32::MAX] {
-                let mut session = pool.session(Logic::QfLia, seed, &Stop::new()).unwrap();
+            for seed in [0, 0, u32::MAX] {
+                let mut session = open(&pool, seed, &Stop::new()).unwrap();
                 session.send("(declare-const a Bool) (declare-const b Bool) (declare-const x Int)");
                 session.send("(assert (or a (= x (- 99999999999999999999))))");
                 let assumed = names(&["b", "(not a)"]);
@@ -249,7 +312,7 @@ mod tests {
     #[test]
     fn an_error_is_never_followed_by_an_answer() {
         for pool in pools() {
-            let mut session = pool.session(Logic::QfLia, 0, &Stop::new()).unwrap();
+            let mut session = open(&pool, 0, &Stop::new()).unwrap();
             session.send(&"(assert undeclared)\n".repeat(20_000));
             session.send("(assert false)");
             for _ in 0..2 {
@@ -264,7 +327,7 @@ mod tests {
     #[test]
     fn effort_runs_out_and_the_session_goes_on() {
         for pool in pools().filter(|pool| pool.program().kind() != SolverKind::Yices) {
-            let mut session = pool.session(Logic::QfLia, 0, &Stop::new()).unwrap();
+            let mut session = open(&pool, 0, &Stop::new()).unwrap();
             send_pigeons(&mut session);
             let answer = session.check(&names(&["hard"]), Some(30));
             assert_eq!(answer, Ok(Answer::Unknown));
@@ -277,14 +340,12 @@ mod tests {
     fn a_deadline_ends_only_the_sessions_under_it() {
         for pool in pools() {
             let root = Stop::new();
-            let mut spared = pool.session(Logic::QfLia, 0, &root.child()).unwrap();
+            let mut spared = open(&pool, 0, &root.child()).unwrap();
             let stop = root.child_until(Instant::now() + Duration::from_millis(200));
-            let answer = pool
-                .session(Logic::QfLia, 0, &stop)
-                .and_then(|mut session| {
-                    send_pigeons(&mut session);
-                    session.check(&names(&["hard"]), None)
-                });
+            let answer = open(&pool, 0, &stop).and_then(|mut session| {
+                send_pigeons(&mut session);
+                session.check(&names(&["hard"]), None)
+            });
             assert_eq!(answer, Err(SolverError::Stopped(StopReason::TimedOut)));
             assert_eq!(spared.check(&[], None), Ok(Answer::Sat));
         }

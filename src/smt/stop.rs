@@ -86,6 +86,12 @@ impl Stop {
         lock(&self.0.state).reason
     }
 
+    /// Says whether it has fired, to code that knows nothing of solvers.
+    pub fn poll(&self) -> impl Fn() -> bool + Send + use<> {
+        let stop = self.clone();
+        move || stop.reason().is_some()
+    }
+
     /// Sleeps until it fires or `duration` has passed.
     pub fn wait(&self, duration: Duration) -> Option<StopReason> {
         let state = lock(&self.0.state);

@@ -120,18 +120,12 @@ impl Terms {
             .collect()
     }
 
-    /// A process of which nothing is known yet, one for each existential and its arguments.
-    pub fn witness(&mut self, existential: Term) -> Term {
-        let (func, args) = self.application(existential);
-        self.companion("witness", func, Sort::Proc, args.clone())
-    }
-
-    /// An unconstrained function, one for each `func`. Its arguments may be of any sort.
-    pub fn companion(&mut self, label: &str, func: Func, sort: Sort, args: Args) -> Term {
-        let known = self.companions.get(&func).copied();
+    /// An unconstrained function, one for each label and `func`. Its arguments may be of any sort.
+    pub fn companion(&mut self, label: &'static str, func: Func, sort: Sort, args: Args) -> Term {
+        let known = self.companions.get(&(label, func)).copied();
         let companion =
             known.unwrap_or_else(|| self.declare(label, args.len(), sort, Meaning::Free(None)));
-        self.companions.insert(func, companion);
+        self.companions.insert((label, func), companion);
         self.apply(companion, args)
     }
 

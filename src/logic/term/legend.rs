@@ -1,7 +1,5 @@
 //! What the functions in a script stand for, as comments for its reader.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 
 use super::{Func, Meaning, Printer, TRUE, Term, Terms};
@@ -14,15 +12,7 @@ const INTRODUCTION: &str = "\
 
 /// Covers the functions in `roots`, and those in their meanings.
 pub(crate) fn legend(terms: &Terms, roots: &[Term]) -> String {
-    let (mut funcs, mut pending) = (BTreeSet::new(), roots.to_vec());
-    while let Some(term) = pending.pop() {
-        for application in terms.constants_in(term) {
-            let func = terms.application(application).0;
-            if funcs.insert(func) {
-                pending.extend(terms.function(func).meaning.terms());
-            }
-        }
-    }
+    let funcs = terms.functions_in(roots);
     let entries = funcs.into_iter().filter_map(|func| entry(terms, func));
     INTRODUCTION.to_owned() + &entries.collect::<String>()
 }

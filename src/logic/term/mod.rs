@@ -9,6 +9,8 @@ mod evaluate;
 mod legend;
 mod print;
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -106,7 +108,7 @@ pub(crate) struct Terms {
     functions: Vec<Function>,
     /// The functions that their meaning determines.
     shared: FxHashMap<(usize, Meaning), Func>,
-    companions: FxHashMap<Func, Func>,
+    companions: FxHashMap<(&'static str, Func), Func>,
 }
 
 impl Meaning {
@@ -188,6 +190,39 @@ impl Terms {
 
     pub fn function(&self, func: Func) -> &Function {
         &self.functions[func.0 as usize]
+    }
+
+    pub fn named(&self, name: &str) -> Option<Func> {
+        let id: u32 = name.rsplit_once('_')?.1.parse().ok()?;
+        (self.functions.get(id as usize)?.name == name).then_some(Func(id))
+    }
+
+    /// The label and the function that this is the [companion](Self::companion) of.
+    pub fn owner(&self, func: Func) -> Option<(&'static str, Func)> {
+        let mut companions = self.companions.iter();
+        companions.find_map(|(owner, companion)| (*companion == func).then_some(*owner))
+    }
+
+    /// Makes a definition an arbitrary function.
+    pub fn forget(&mut self, func: Func) {
+        let meaning = &mut self.functions[func.0 as usize].meaning;
+        if let Meaning::Defined(_) = meaning {
+            *meaning = Meaning::Free(None);
+        }
+    }
+
+    /// The functions in `roots`, and those in their meanings.
+    pub fn functions_in(&self, roots: &[Term]) -> BTreeSet<Func> {
+        let (mut funcs, mut pending) = (BTreeSet::new(), roots.to_vec());
+        while let Some(term) = pending.pop() {
+            for application in self.constants_in(term) {
+                let func = self.application(application).0;
+                if funcs.insert(func) {
+                    pending.extend(self.function(func).meaning.terms());
+                }
+            }
+        }
+        funcs
     }
 
     pub fn literal(&self, term: Term) -> Option<&Int> {

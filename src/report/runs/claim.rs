@@ -61,7 +61,7 @@ impl Claim {
         let reason = verdict.reason().unwrap_or_default().to_owned();
         let claim = Self::new(algorithm, n, property, Verdict::of(verdict), reason);
         match verdict {
-            driver::Verdict::Proved | driver::Verdict::Bounded(_) => claim,
+            driver::Verdict::Proved(_) | driver::Verdict::Bounded(_) => claim,
             driver::Verdict::Violated(run) => Self::violated(algorithm, n, property, run),
             driver::Verdict::Unknown(_, remark) | driver::Verdict::Vacuous(remark) => Self {
                 run: (remark.step.as_ref()).map(|step| Story::of_step(algorithm, step)),

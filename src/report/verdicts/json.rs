@@ -122,7 +122,7 @@ fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
             None,
             Some(Story::of_violation(algorithm, run, finding.property)),
         ),
-        Verdict::Proved | Verdict::Bounded(_) => (None, None, None),
+        Verdict::Proved(_) | Verdict::Bounded(_) => (None, None, None),
     };
     let reason = finding
         .verdict

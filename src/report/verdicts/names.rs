@@ -14,7 +14,7 @@ impl Verdict {
     /// Why it is `unknown` or `vacuous`, or the bounds of `bounded`.
     pub fn reason(&self) -> Option<&str> {
         match self {
-            Self::Proved | Self::Violated(_) => None,
+            Self::Proved(_) | Self::Violated(_) => None,
             Self::Bounded(bounds) => Some(bounds),
             Self::Unknown(_, remark) | Self::Vacuous(remark) => Some(&remark.message),
         }
@@ -33,7 +33,13 @@ impl Doubt {
 }
 
 impl Engine {
-    pub const ALL: [Self; 4] = [Self::Auto, Self::Exact, Self::Counting, Self::Spin];
+    pub const ALL: [Self; 5] = [
+        Self::Auto,
+        Self::Exact,
+        Self::Counting,
+        Self::Spin,
+        Self::Direct,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -41,6 +47,7 @@ impl Engine {
             Self::Exact => "exact",
             Self::Counting => "counting",
             Self::Spin => "spin",
+            Self::Direct => "direct",
         }
     }
 }

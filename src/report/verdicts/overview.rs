@@ -69,7 +69,9 @@ pub(super) fn how(alike: &[&Finding]) -> String {
     let (least, most) = (seconds(least), seconds(most));
     if first.from_all && first.size != Size::All {
         return match first.verdict {
-            Verdict::Proved => format!("by the proof for all n, which took {most} s ({engines})"),
+            Verdict::Proved(_) => {
+                format!("by the proof for all n, which took {most} s ({engines})")
+            }
             _ => format!("from the attempt for all n ({engines})"),
         };
     }

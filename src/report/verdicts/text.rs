@@ -85,7 +85,7 @@ fn title(summary: Summary) -> String {
 
 fn style(verdict: &Verdict) -> Style {
     match verdict {
-        Verdict::Proved => AnsiColor::Green.on_default().bold(),
+        Verdict::Proved(_) => AnsiColor::Green.on_default().bold(),
         Verdict::Bounded(_) => AnsiColor::Cyan.on_default().bold(),
         Verdict::Violated(_) => VIOLATED,
         Verdict::Unknown(..) | Verdict::Vacuous(_) => WARNING,

@@ -54,7 +54,7 @@ impl Verdict {
 
     pub(crate) fn of(found: &driver::Verdict) -> Self {
         match found {
-            driver::Verdict::Proved => Self::Proved,
+            driver::Verdict::Proved(_) => Self::Proved,
             driver::Verdict::Violated(_) => Self::Violated,
             driver::Verdict::Bounded(_) => Self::Bounded,
             driver::Verdict::Unknown(..) => Self::Unknown,

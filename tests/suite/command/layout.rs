@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 17] = [
+const ORDER: [&str; 18] = [
+    "budget",
     "lang",
     "semantics",
-    "smt",
     "logic",
+    "smt",
     "kernel",
     "tactics",
     "infer",

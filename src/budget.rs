@@ -1,0 +1,148 @@
+//! Every time slice and tuning constant of the search for proofs and runs. None of them bears on
+//! soundness, and the kernel reads none. An effort is a solver's milliseconds for one check.
+
+pub(crate) mod tactics {
+    /// What the counting tactic does next.
+    #[derive(Clone, Copy, Debug)]
+    pub enum Move {
+        /// Instantiates until so many models have been seen in all.
+        Prove(usize),
+        /// Looks for a counterexample with so many kinds of process, and this effort.
+        Refute(usize, u32),
+        /// Tries each cut that so many kinds of process do not refute, with so many models.
+        Cut(usize, usize),
+    }
+    use Move::{Cut, Prove, Refute};
+
+    /// Ever longer attempts at one sequent. Each has its own seed, as early models can lead a proof
+    /// far astray.
+    pub const ATTEMPTS: [&[Move]; 4] = [
+        &[
+            Prove(20),
+            Refute(2, 1000),
+            Cut(2, 32),
+            Prove(60),
+            Refute(1, 1000),
+            Refute(3, 300),
+            Cut(3, 80),
+            Prove(120),
+            Refute(3, 1000),
+            Refute(4, 1000),
+        ],
+        &[Cut(3, 200), Prove(160), Refute(5, 1000)],
+        &[Prove(300), Refute(4, 5000), Refute(6, 5000)],
+        &[Prove(1000)],
+    ];
+    pub const INSTANCES_EFFORT: u32 = 10_000;
+    pub const CUT_EFFORT: u32 = 200;
+    /// Up to this n, sizes spelt out are no slower than lemmas.
+    pub const SPELT_OUT_UP_TO: u64 = 4;
+    /// Formulas that are spelt out grow with n³.
+    pub const MAX_EXACT_N: u64 = 40;
+
+    pub const MAX_TERMS: usize = 100_000;
+    /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
+    pub const EAGER_LEVELS: u32 = 2;
+    /// A lemma about so few regions is not worth the checks that would trim it.
+    pub const FEW_REGIONS: usize = 2;
+    /// What is added to the depth of an instance whose process plays no part in the statement.
+    pub const UNRELATED_COST: u32 = 4;
+    /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
+    pub const OVERLAP_COST: u32 = 7;
+    /// A case with more statements times processes is too slow to read, and far from any proof.
+    pub const MAX_PAIRS: usize = 5000;
+    /// Larger definitions count as unknown: a chain of them could take exponential time.
+    pub const MAX_UNFOLDED_WEIGHT: u32 = 200;
+    /// The most regions that are sought for an intersection, and the families looked through.
+    pub const MAX_INTERSECTED: usize = 5;
+    pub const MAX_INTERSECTIONS: usize = 50_000;
+    /// The same for an overlap.
+    pub const MAX_OVERLAPPED: usize = 6;
+    pub const MAX_OVERLAPS: f64 = 400_000.0;
+}
+
+pub(crate) mod infer {
+    /// How far inference reaches. Each tier is tried only if the one before finds no proof.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Tier {
+        /// The random phases that a clause must agree with.
+        pub phases: usize,
+        /// The greatest cost of an atom, and of a clause.
+        pub atom_cost: u32,
+        pub clause_cost: u32,
+        /// The most clauses that are tried.
+        pub clauses: usize,
+    }
+
+    pub const TIERS: [Tier; 4] = [
+        Tier {
+            phases: 300,
+            atom_cost: 3,
+            clause_cost: 6,
+            clauses: 25,
+        },
+        Tier {
+            phases: 2500,
+            atom_cost: 4,
+            clause_cost: 9,
+            clauses: 80,
+        },
+        Tier {
+            phases: 12_000,
+            atom_cost: 4,
+            clause_cost: 12,
+            clauses: 250,
+        },
+        Tier {
+            phases: 40_000,
+            atom_cost: 4,
+            clause_cost: 15,
+            clauses: 2000,
+        },
+    ];
+
+    /// What a clause pays for its parts: a usual atom, a second process, and a count of a usual atom.
+    pub const ATOM_COST: u32 = 2;
+    pub const SECOND_PROCESS_COST: u32 = 1;
+    pub const COUNT_COST: u32 = 3;
+
+    /// A state is held as one bit for each process.
+    pub const MAX_N: usize = u32::BITS as usize;
+    pub const MAX_ATOMS: usize = 384;
+    pub const MAX_COUNTED_ATOMS: usize = 160;
+    pub const MAX_CONSTANTS: usize = 8;
+    pub const MAX_THRESHOLDS: usize = u64::BITS as usize;
+    /// The samples against which a count is tried before all the others.
+    pub const NEAR_SAMPLES: usize = 128;
+
+    pub const INSTANCES_PER_N: usize = 3;
+    /// Random runs go on for so many phases past the last one that the file names.
+    pub const RUN_LENGTH: usize = 7;
+    /// The random phases from a state that was taken to be reachable.
+    pub const FOLLOWING_PHASES: usize = 24;
+
+    /// The kinds of process in a failed step, at first and at most, and its least bound on n.
+    pub const KINDS: usize = 3;
+    pub const MAX_KINDS: usize = 4;
+    pub const STEP_N: usize = 13;
+    pub const STEP_EFFORT: u32 = 300;
+}
+
+pub(crate) mod prover {
+    use std::time::Duration;
+
+    /// How long the plain plan has before inference starts beside it: without hints, and with.
+    pub const HEAD_START: [Duration; 2] = [Duration::from_millis(150), Duration::from_millis(1000)];
+    /// An attempt that has run for so long no longer keeps others from starting.
+    pub const SLOW: Duration = Duration::from_millis(700);
+    /// After so long, another plan is sought that does without its sequent.
+    pub const STALLED: Duration = Duration::from_millis(2500);
+    /// The most attempts under way for each core, slow ones included.
+    pub const ATTEMPTS_PER_CORE: usize = 2;
+    /// The most plans under way for one claim.
+    pub const PLANS: usize = 2;
+    /// Within a tier, inference turns to another claim after so long.
+    pub const TURN: Duration = Duration::from_millis(100);
+    /// How often the clocks are looked at while nothing happens.
+    pub const TICK: Duration = Duration::from_millis(25);
+}

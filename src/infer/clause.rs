@@ -1,0 +1,179 @@
+//! A clause of the grammar, and its formula.
+
+use itertools::Itertools;
+
+use super::operands::applied;
+use super::table::Processes;
+use super::vocabulary::{Atom, Literal, Operand, Vocabulary, Who};
+use crate::kernel::{Hint, Role};
+use crate::lang::{Base, Expr, ExprKind, FoldOp, Relation};
+
+/// What a count asks of a process, over the counted atoms.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Condition {
+    One(Literal),
+    Both(Literal, Literal),
+    Either(Literal, Literal),
+    /// The first holds, or else both of the others do: a lexicographic order.
+    Unless(Literal, Literal, Literal),
+}
+
+/// For all p and q, one of the literals holds, or enough processes meet the condition.
+#[derive(Clone, Debug)]
+pub(super) struct Clause {
+    pub literals: Vec<Literal>,
+    pub count: Option<(Condition, usize)>,
+    pub cost: u32,
+}
+
+impl Condition {
+    pub fn members(self, of: impl Fn(Literal) -> Processes) -> Processes {
+        match self {
+            Self::One(only) => of(only),
+            Self::Both(first, second) => of(first) & of(second),
+            Self::Either(first, second) => of(first) | of(second),
+            Self::Unless(first, second, third) => of(first) | of(second) & of(third),
+        }
+    }
+
+    pub fn literals(self) -> impl Iterator<Item = Literal> {
+        let all = match self {
+            Self::One(only) => [only; 3],
+            Self::Both(first, second) | Self::Either(first, second) => [first, second, second],
+            Self::Unless(first, second, third) => [first, second, third],
+        };
+        all.into_iter().dedup()
+    }
+}
+
+struct Writer<'a> {
+    vocabulary: &'a Vocabulary,
+    /// The local that holds `P`, and `Q`.
+    locals: [usize; 2],
+    /// The locals that are bound around a literal.
+    depth: usize,
+}
+
+impl Clause {
+    pub fn hint(&self, vocabulary: &Vocabulary, role: Role) -> Hint {
+        let counted = self
+            .count
+            .iter()
+            .flat_map(|(condition, _)| condition.literals());
+        let plain = self
+            .literals
+            .iter()
+            .map(|literal| vocabulary.atoms[literal.0].0);
+        let atoms = plain
+            .chain(counted.map(|literal| vocabulary.counted[literal.0].0))
+            .collect_vec();
+        let used =
+            [Who::P, Who::Q].map(|who| usize::from(atoms.iter().any(|atom| atom.mentions(who))));
+        let first = usize::from(role.speaks_of_value());
+        let writer = Writer {
+            vocabulary,
+            locals: [first, first + used[0]],
+            depth: first + used[0] + used[1],
+        };
+        // The conclusion is the count, or else a literal that asserts something.
+        let mut literals = self
+            .literals
+            .iter()
+            .sorted_by_key(|(atom, truth)| (*truth, *atom))
+            .collect_vec();
+        let plain = |&(atom, truth): &Literal| {
+            writer.literal(vocabulary.atoms[atom].0, truth, writer.depth)
+        };
+        let conclusion = match self.count {
+            Some((condition, threshold)) => writer.count(condition, threshold),
+            None => Expr::any_of(literals.pop().map(plain)),
+        };
+        let premises = literals.iter().map(|(atom, truth)| plain(&(*atom, !truth)));
+        let body = match literals.is_empty() {
+            true => conclusion,
+            false => Expr::all_of(premises).implies(conclusion),
+        };
+        let names = ["p", "q"][..used[0] + used[1]].iter().rev();
+        Hint::new(
+            role,
+            names.fold(body, |body, name| body.over_procs(FoldOp::Forall, name)),
+        )
+    }
+}
+
+impl Writer<'_> {
+    fn count(&self, condition: Condition, threshold: usize) -> Expr {
+        let of = |(atom, truth): Literal| {
+            self.literal(self.vocabulary.counted[atom].0, truth, self.depth + 1)
+        };
+        let member = match condition {
+            Condition::One(only) => of(only),
+            Condition::Both(first, second) => Expr::all_of([of(first), of(second)]),
+            Condition::Either(first, second) => Expr::any_of([of(first), of(second)]),
+            Condition::Unless(first, second, third) => {
+                Expr::any_of([of(first), Expr::all_of([of(second), of(third)])])
+            }
+        };
+        self.vocabulary.thresholds[threshold].0.reached_by(member)
+    }
+
+    fn operand(&self, operand: Operand, depth: usize) -> Expr {
+        let expressions = &self.vocabulary.expressions;
+        match operand {
+            Operand::Of(Who::R, expr) | Operand::Global(expr) => {
+                applied(&expressions[expr], self.depth, depth)
+            }
+            Operand::Of(who, expr) => applied(&expressions[expr], self.locals[who as usize], depth),
+            Operand::Value => Expr::plain(ExprKind::Local(0), Base::Value),
+        }
+    }
+
+    /// Always defined: an optional operand is tested before it is used.
+    fn literal(&self, atom: Atom, truth: bool, depth: usize) -> Expr {
+        let signed =
+            |formula: Expr, truth: bool| if truth { formula } else { formula.complement() };
+        let mut sides = atom
+            .operands()
+            .map(|operand| self.operand(operand, depth))
+            .collect_vec();
+        // The counted process reads best on the left.
+        let is_turned = matches!(atom.operands().nth(1), Some(Operand::Of(Who::R, _)));
+        let nones = sides
+            .iter()
+            .map(|side| side.ty.optional.then(|| side.is_none()))
+            .collect_vec();
+        if is_turned {
+            sides.reverse();
+        }
+        let compared =
+            |relation| signed(sides[0].clone().compared(relation, sides[1].clone()), truth);
+        let unless = |cases: Vec<Expr>, formula: Expr| match truth {
+            true => Expr::any_of(cases.into_iter().chain([formula])),
+            false => Expr::all_of(cases.into_iter().map(Expr::complement).chain([formula])),
+        };
+        match atom {
+            Atom::True(_) => signed(sides[0].clone(), truth),
+            Atom::Equal(..) => compared(Relation::Equal),
+            Atom::Compatible(..) => unless(
+                nones.into_iter().flatten().collect(),
+                compared(Relation::Equal),
+            ),
+            Atom::AtMost(..) => {
+                let order = compared(if is_turned {
+                    Relation::GreaterOrEqual
+                } else {
+                    Relation::LessOrEqual
+                });
+                let order = match (nones[1].clone(), truth) {
+                    (None, _) => order,
+                    (Some(is_none), true) => Expr::all_of([is_none.complement(), order]),
+                    (Some(is_none), false) => Expr::any_of([is_none, order]),
+                };
+                unless(nones[0].iter().cloned().collect(), order)
+            }
+            Atom::Reaches(literal, threshold) => {
+                signed(self.count(Condition::One(literal), threshold), truth)
+            }
+        }
+    }
+}

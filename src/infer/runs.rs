@@ -1,0 +1,417 @@
+//! Random runs on small instances. They go on from the states that showed something new.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use itertools::{Itertools, iproduct};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::operands::turning_points;
+use super::table::as_number;
+use crate::budget::infer::{INSTANCES_PER_N, MAX_N, RUN_LENGTH};
+use crate::kernel::{Claim, Hint, Obligation, Role};
+use crate::lang::{Algorithm, Base, Expr, Int, Property, Slot, Timing};
+use crate::semantics::{
+    Instance, ProcessState, State, Value, holds, initial_state, instances, literals, random_inputs,
+    some_phase,
+};
+use crate::smt::Stop;
+
+/// A state, with a v for the hints that speak of one.
+#[derive(Clone, Debug)]
+pub(super) struct Situation {
+    pub instance: Arc<Instance>,
+    pub state: Arc<State>,
+    pub value: Int,
+}
+
+/// The states in which the hints of a role must hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Region {
+    Reachable,
+    Decided,
+    Unanimous,
+    /// v is nobody's input.
+    Foreign,
+    /// This stretch of good phases is over.
+    After(usize),
+}
+
+struct Reached {
+    situation: Situation,
+    /// The stretches of good phases that are over.
+    stretches: usize,
+}
+
+pub(super) struct Runs<'a> {
+    algorithm: &'a Algorithm,
+    slots: Vec<Slot>,
+    pub instances: Vec<Arc<Instance>>,
+    length: usize,
+    reached: Vec<Reached>,
+    /// The positions of the states that had a new feature, by instance.
+    frontier: Vec<Vec<usize>>,
+    seen: FxHashSet<u64>,
+    played: usize,
+    /// A run has ended in an error.
+    has_failed: bool,
+    rng: Rng,
+    stop: &'a Stop,
+}
+
+impl Situation {
+    pub fn satisfies(&self, algorithm: &Algorithm, hint: &Hint) -> bool {
+        let value = hint.role.speaks_of_value().then_some(&self.value);
+        holds(algorithm, &self.instance, &self.state, &hint.formula, value)
+    }
+}
+
+impl Region {
+    pub fn of(role: Role, route: &[Obligation]) -> Self {
+        match role {
+            Role::Invariant => Self::Reachable,
+            Role::Lock if route.contains(&Obligation::UnanimousStart) => Self::Unanimous,
+            Role::Lock => Self::Decided,
+            Role::Absence => Self::Foreign,
+            Role::Between(stretch) => Self::After(stretch),
+        }
+    }
+}
+
+fn slot_value(own: &ProcessState, slot: Slot) -> Value {
+    match slot {
+        Slot::Var(index) => own.vars[index].clone(),
+        Slot::Decision => own.decision.clone().map_or(Value::None, Value::Int),
+        Slot::Blocked => Value::Bool(own.blocked),
+        _ => Value::Int(own.input.clone()),
+    }
+}
+
+impl<'a> Runs<'a> {
+    /// Of `only` this n, or else of the smallest few that are admissible. `slots` are those that matter.
+    pub fn new(
+        algorithm: &'a Algorithm,
+        slots: &[Slot],
+        params: &[Option<Int>],
+        only: Option<u64>,
+        seed: u32,
+        stop: &'a Stop,
+    ) -> Self {
+        let mut rng = Rng::with_seed(seed.into());
+        let mut of = |sizes: &mut dyn Iterator<Item = usize>, most: usize| {
+            let sizes = sizes.filter(|n| only.is_none_or(|only| only == *n as u64));
+            let by_n = sizes.map(|n| instances(algorithm, params, n, INSTANCES_PER_N, &mut rng));
+            by_n.filter(|found| !found.is_empty())
+                .take(most)
+                .collect_vec()
+        };
+        // A parameter is mostly a number of faults, and shows nothing until n is large enough for one.
+        let mut by_n = of(
+            &mut (3..=MAX_N),
+            if algorithm.params.is_empty() { 3 } else { 5 },
+        );
+        by_n.extend(
+            of(&mut (1..=2), 2)
+                .into_iter()
+                .map(|found| found[..1].to_vec()),
+        );
+        let instances = by_n.into_iter().flatten().map(Arc::new).collect_vec();
+        let last_named = turning_points(algorithm).into_iter().max();
+        Self {
+            algorithm,
+            slots: slots.to_vec(),
+            frontier: vec![Vec::new(); instances.len()],
+            instances,
+            length: RUN_LENGTH + last_named.unwrap_or(0).min(MAX_N),
+            reached: Vec::new(),
+            seen: FxHashSet::default(),
+            played: 0,
+            has_failed: false,
+            rng,
+            stop,
+        }
+    }
+
+    /// Plays on until so many phases have been played in all.
+    pub fn extend_to(&mut self, phases: usize) {
+        while self.played < phases && !self.instances.is_empty() && self.stop.reason().is_none() {
+            self.played += 1;
+            // Small instances are cheap, and the close calls are likelier in them.
+            let (one, other) = (
+                self.rng.usize(..self.instances.len()),
+                self.rng.usize(..self.instances.len()),
+            );
+            let instance = if self.instances[one].n < 3 || self.rng.bool() {
+                one.min(other)
+            } else {
+                one
+            };
+            let known = self.frontier[instance].len();
+            let start = match known == 0 || self.rng.u8(..6) == 0 {
+                true => self.begin(instance),
+                false => {
+                    let (one, other) = (self.rng.usize(..known), self.rng.usize(..known));
+                    let Reached {
+                        situation,
+                        stretches,
+                    } = &self.reached[self.frontier[instance][one.max(other)]];
+                    Some((situation.clone(), *stretches))
+                }
+            };
+            if let Some((situation, stretches)) = start {
+                self.go_on(instance, situation, stretches);
+            }
+        }
+    }
+
+    fn begin(&mut self, index: usize) -> Option<(Situation, usize)> {
+        let instance = Arc::clone(&self.instances[index]);
+        let inputs = random_inputs(self.algorithm, instance.n, &mut self.rng);
+        let state = Arc::new(initial_state(self.algorithm, &instance, &inputs).ok()?);
+        let situation = Situation {
+            instance,
+            state,
+            value: Int::ZERO,
+        };
+        self.note(index, &situation, 0);
+        Some((situation, 0))
+    }
+
+    /// A few phases, or the next stretch of good ones.
+    fn go_on(
+        &mut self,
+        instance: usize,
+        mut situation: Situation,
+        mut stretches: usize,
+    ) -> Option<()> {
+        let good_phases = &self.algorithm.good_phases;
+        let stretch = good_phases
+            .chunk_by(|_, next| next.timing == Timing::Next)
+            .nth(stretches);
+        let has_later = good_phases.iter().any(|good| good.timing == Timing::Later);
+        if let Some(stretch) = stretch.filter(|_| has_later && self.rng.u8(..4) == 0) {
+            for good in stretch {
+                self.note(instance, &situation, stretches);
+                situation = self.play(&situation, Some(&good.formula))?;
+            }
+            stretches += 1;
+            self.note(instance, &situation, stretches);
+        }
+        while situation.state.phase < self.length.into() {
+            situation = self.play(&situation, None)?;
+            if !self.note(instance, &situation, stretches) && self.rng.bool() {
+                break;
+            }
+            self.played += 1;
+        }
+        Some(())
+    }
+
+    /// The end of a random phase from a state that may be unreachable.
+    pub fn successor(&mut self, from: &Situation) -> Option<Situation> {
+        let had_failed = self.has_failed;
+        let next = self.play(from, None);
+        self.has_failed = had_failed;
+        next
+    }
+
+    fn play(&mut self, from: &Situation, also: Option<&Expr>) -> Option<Situation> {
+        let is_calm = self.rng.u8(..24) == 0;
+        let (_, outcome) = some_phase(
+            self.algorithm,
+            &from.instance,
+            &from.state,
+            also,
+            is_calm,
+            &mut self.rng,
+        )?;
+        self.has_failed |= outcome.error.is_some();
+        let state = Arc::new(outcome.state);
+        outcome.error.is_none().then(|| Situation {
+            state,
+            ..from.clone()
+        })
+    }
+
+    /// Keeps the state unless it is known. True if it has a new feature.
+    fn note(&mut self, instance: usize, situation: &Situation, stretches: usize) -> bool {
+        let State {
+            phase, processes, ..
+        } = &*situation.state;
+        let row = |own| {
+            self.slots
+                .iter()
+                .map(|slot| as_number(&slot_value(own, *slot)))
+                .collect_vec()
+        };
+        let rows = processes.iter().map(row).collect_vec();
+        let whole = FxBuildHasher.hash_one((
+            instance,
+            stretches,
+            phase,
+            rows.iter().sorted().collect_vec(),
+        ));
+        if !self.seen.insert(whole) {
+            return false;
+        }
+        let mut is_new = false;
+        for feature in self.features(&rows, as_number(&Value::Int(phase.clone()))) {
+            is_new |= self
+                .seen
+                .insert(FxBuildHasher.hash_one((feature, stretches)));
+        }
+        if is_new || self.frontier[instance].is_empty() {
+            self.frontier[instance].push(self.reached.len());
+        }
+        let situation = situation.clone();
+        self.reached.push(Reached {
+            situation,
+            stretches,
+        });
+        is_new
+    }
+
+    /// For each pair of processes, how their variables compare; for each one, how many are like it.
+    fn features(&self, rows: &[Vec<i64>], phase: i64) -> Vec<u64> {
+        let bases = self
+            .slots
+            .iter()
+            .map(|slot| self.algorithm.type_of(*slot).base)
+            .collect_vec();
+        let matters = |at: &usize| self.slots[*at] != Slot::Input;
+        let mix =
+            |hash: u64, part: u64| (hash.rotate_left(5) ^ part).wrapping_mul(0x517c_c1b7_2722_0a95);
+        let relate = |p: usize, q: usize| {
+            let pairs = iproduct!(
+                (0..bases.len()).filter(matters),
+                (0..bases.len()).filter(matters)
+            );
+            pairs
+                .filter(|(a, b)| bases[*a] == bases[*b])
+                .fold(u64::from(p == q), |hash, (a, b)| {
+                    let (left, right) = (rows[p][a], rows[q][b]);
+                    mix(
+                        hash,
+                        match bases[a] {
+                            Base::Int => left.cmp(&right) as u64,
+                            Base::Value => u64::from(left == right),
+                            Base::Proc => {
+                                u64::from(left == right) + 2 * u64::from(left == q as i64)
+                            }
+                            _ => 0,
+                        },
+                    )
+                })
+        };
+        let own = |p: usize| {
+            (0..bases.len())
+                .filter(matters)
+                .fold(relate(p, p), |hash, at| {
+                    let number = rows[p][at];
+                    mix(
+                        hash,
+                        match bases[at] {
+                            Base::Int => {
+                                u64::from(number <= 0) + 2 * u64::from(number == phase - 1)
+                            }
+                            Base::Value | Base::Proc => u64::from(number == i64::MIN),
+                            _ => number as u64,
+                        },
+                    )
+                })
+        };
+        let own = (0..rows.len()).map(own).collect_vec();
+        let pairs = (0..rows.len()).array_combinations().map(|[p, q]| {
+            let (p, q) = if own[p] <= own[q] { (p, q) } else { (q, p) };
+            mix(mix(relate(p, q), own[p]), own[q])
+        });
+        let shares = iproduct!(0..rows.len(), (0..bases.len()).filter(matters)).map(|(p, at)| {
+            let alike = rows.iter().filter(|row| row[at] == rows[p][at]).count();
+            mix(mix(own[p], at as u64), (alike * MAX_N + rows.len()) as u64)
+        });
+        pairs.chain(shares).collect()
+    }
+
+    /// Whether some state shows that no proof of the claim is to be found.
+    pub fn contradict(&self, claim: Claim) -> bool {
+        self.has_failed
+            || self.reached.iter().any(|Reached { situation, .. }| {
+                let processes = || situation.state.processes.iter();
+                let mut decisions = processes().filter_map(|own| own.decision.as_ref());
+                let is_foreign = |decision: &Int| processes().all(|own| own.input != *decision);
+                match claim {
+                    Claim::Property(Property::Agreement) => !decisions.all_equal(),
+                    Claim::Property(Property::Validity) => decisions.any(is_foreign),
+                    Claim::Property(Property::Unanimity) => {
+                        processes().map(|own| &own.input).all_equal() && decisions.any(is_foreign)
+                    }
+                    Claim::Property(Property::User(index)) => {
+                        let formula = &self.algorithm.properties[index].formula;
+                        !holds(
+                            self.algorithm,
+                            &situation.instance,
+                            &situation.state,
+                            formula,
+                            None,
+                        )
+                    }
+                    Claim::NeverDecides => decisions.next().is_some(),
+                    Claim::Property(Property::Defined | Property::Termination) => false,
+                }
+            })
+    }
+
+    /// The one value that a variable has had everywhere, if so.
+    pub fn fixed_value(&self, slot: Slot) -> Option<Value> {
+        let processes = self
+            .reached
+            .iter()
+            .flat_map(|reached| &reached.situation.state.processes);
+        processes
+            .map(|own| slot_value(own, slot))
+            .all_equal_value()
+            .ok()
+    }
+
+    pub fn situations(&self, region: Region) -> Vec<Situation> {
+        let parts = super::flow::expressions(self.algorithm)
+            .into_iter()
+            .map(|placed| placed.expr);
+        let constants = literals(parts.filter(|part| part.ty.base == Base::Value));
+        let mut found = Vec::new();
+        for Reached {
+            situation,
+            stretches,
+        } in &self.reached
+        {
+            let processes = || situation.state.processes.iter();
+            let inputs = || processes().map(|own| &own.input);
+            let values = match region {
+                Region::Reachable => vec![Int::ZERO],
+                Region::After(stretch) => {
+                    Vec::from_iter((stretch < *stretches).then_some(Int::ZERO))
+                }
+                Region::Decided => processes()
+                    .filter_map(|own| own.decision.clone())
+                    .take(1)
+                    .collect(),
+                Region::Unanimous => inputs().all_equal_value().into_iter().cloned().collect(),
+                Region::Foreign => {
+                    let (low, high) = inputs().minmax().into_option().expect("there is a process");
+                    let near = [low - 1, low + 1, high + 1]
+                        .into_iter()
+                        .chain(constants.iter().cloned());
+                    near.filter(|value| !inputs().contains(value))
+                        .unique()
+                        .collect()
+                }
+            };
+            found.extend(values.into_iter().map(|value| Situation {
+                value,
+                ..situation.clone()
+            }));
+        }
+        found
+    }
+}

@@ -1,0 +1,133 @@
+//! Failed steps among a few kinds of process. One solver answers for all obligations and hints.
+
+use rustc_hash::FxHashMap;
+
+use crate::budget::infer::STEP_EFFORT;
+use crate::kernel::{Conjunct, Goal, Hint, Model, Obligation, Schema};
+use crate::logic::{N, Sizes, Universe};
+use crate::smt::{Answer, Solver};
+use crate::tactics::{Counterexample, Halt, Probe};
+
+pub(super) enum Checked {
+    /// With the hints that it took.
+    Holds(Vec<Hint>),
+    Fails(Box<Counterexample>),
+    Unsettled,
+}
+
+pub(super) struct Steps<'a> {
+    model: Model<'a>,
+    probe: Probe,
+    /// With the literal for its premises.
+    schemas: FxHashMap<Obligation, (Schema, String)>,
+    facts: FxHashMap<Hint, String>,
+    denials: FxHashMap<(Obligation, Goal), (Vec<Conjunct>, String)>,
+}
+
+impl<'a> Steps<'a> {
+    /// For this n, or else for all up to `largest_n`.
+    pub fn new(
+        model: &Model<'a>,
+        solver: Solver,
+        kinds: usize,
+        n: Option<u64>,
+        largest_n: usize,
+    ) -> Result<Self, Halt> {
+        let kinds = n.map_or(kinds, |n| kinds.min(n as usize));
+        let (mut model, mut probe) = (
+            model.clone(),
+            Probe::new(solver, Universe::of(kinds, Sizes::Weighted, n))?,
+        );
+        let terms = &mut model.encoder.terms;
+        let largest = terms.int(n.unwrap_or(largest_n as u64));
+        let is_small = terms.at_most(N, largest);
+        probe.assume(terms, &[is_small])?;
+        Ok(Self {
+            model,
+            probe,
+            schemas: FxHashMap::default(),
+            facts: FxHashMap::default(),
+            denials: FxHashMap::default(),
+        })
+    }
+
+    pub fn check(
+        &mut self,
+        obligation: Obligation,
+        given: &[Hint],
+        goal: &Goal,
+    ) -> Result<Checked, Halt> {
+        let Self {
+            model,
+            probe,
+            schemas,
+            facts,
+            denials,
+        } = self;
+        if !schemas.contains_key(&obligation) {
+            let schema = model
+                .schema(obligation)
+                .expect("a route has only the algorithm's obligations");
+            let premises = model.encoder.terms.and(schema.premises.iter().copied());
+            let premises = probe.literal(&model.encoder.terms, premises)?;
+            probe.observe_step(model, &schema)?;
+            schemas.insert(obligation, (schema, premises));
+        }
+        let (schema, premises) = &schemas[&obligation];
+        let key = (obligation, goal.clone());
+        if !denials.contains_key(&key) {
+            let parts = match goal {
+                Goal::Own(index) => vec![schema.goals[*index]],
+                Goal::Hint(hint) => model.conjuncts(hint, schema.end()),
+            };
+            let all = model.encoder.terms.and(parts.iter().map(|part| part.term));
+            let denial = model.encoder.terms.not(all);
+            let conjuncts = parts.iter().map(|part| Conjunct {
+                term: part.term,
+                span: part.span,
+                goal: 0,
+            });
+            probe.observe(
+                &model.encoder.terms,
+                &parts.iter().map(|part| part.term).collect::<Vec<_>>(),
+            )?;
+            denials.insert(
+                key.clone(),
+                (
+                    conjuncts.collect(),
+                    probe.literal(&model.encoder.terms, denial)?,
+                ),
+            );
+        }
+        // Every obligation that assumes hints starts from the same arbitrary state.
+        for hint in given {
+            if !facts.contains_key(hint) {
+                let holds = model.holds(hint, &schema.start);
+                facts.insert(hint.clone(), probe.literal(&model.encoder.terms, holds)?);
+            }
+        }
+        let literals = [premises, &denials[&key].1]
+            .into_iter()
+            .chain(given.iter().map(|hint| &facts[hint]));
+        Ok(
+            match probe.check(&literals.cloned().collect::<Vec<_>>(), Some(STEP_EFFORT))? {
+                Answer::Sat => Checked::Fails(Box::new(probe.counterexample(
+                    model,
+                    schema,
+                    &denials[&key].0,
+                )?)),
+                Answer::Unknown => Checked::Unsettled,
+                Answer::Unsat => {
+                    let core = probe.session.unsat_assumptions()?;
+                    Checked::Holds(
+                        given
+                            .iter()
+                            .filter(|hint| core.contains(&facts[hint]))
+                            .cloned()
+                            .collect(),
+                    )
+                }
+            },
+        )
+    }
+}

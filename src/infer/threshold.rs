@@ -1,0 +1,280 @@
+//! The sizes that a count is compared with: those in the file, their complements, and their shifts.
+
+use itertools::{Itertools, iproduct};
+use rustc_hash::FxHashSet;
+use tracing::debug;
+
+use super::operands::{number, sum};
+use crate::budget::infer::MAX_THRESHOLDS;
+use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Relation};
+use crate::logic::{Encoder, Meaning, N, Node, Sort, Term};
+use crate::semantics::Instance;
+
+/// Fractions are held as multiples of its inverse.
+const UNIT: i128 = 720_720;
+const MAX_FACTOR: i128 = 1 << 50;
+
+/// `scale * count` is at least the sum of `factors` times `n`, each parameter, `phase` and 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Threshold {
+    scale: i128,
+    factors: Vec<i128>,
+}
+
+/// With what each adds to the cost of a count. Of equally cheap ones the greater come first.
+pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<(Threshold, u32)> {
+    let params = algorithm.params.len();
+    let linear = |scale, n, constant| Threshold {
+        scale,
+        factors: [vec![n], vec![0; params + 1], vec![constant]].concat(),
+    };
+    let (all, some, written) = (linear(1, 1, 0), linear(1, 0, 1), written(algorithm));
+    let written = written.into_iter().filter(|it| {
+        it.factors[..=params + 1].iter().any(|factor| *factor != 0) || it.factors[params + 2] > 1
+    });
+    let usual = written
+        .flat_map(|it| [it.complement(), it])
+        .chain([some.clone()])
+        .collect_vec();
+    let shifted = |times: [i128; 2]| {
+        iproduct!(times, &usual, 1..=params).map(|(times, it, param)| it.shifted(param, times))
+    };
+    let by_phase = [0, -1].map(|lag| linear(1, 0, lag).shifted(params + 1, 1));
+    let mut found = usual.iter().map(|it| (it.clone(), 0)).collect_vec();
+    found.extend(
+        [all, linear(2, 1, 1)]
+            .into_iter()
+            .chain(by_phase)
+            .chain(shifted([-1, 1]))
+            .map(|it| (it, 1)),
+    );
+    let complements = found
+        .iter()
+        .map(|(it, cost)| (it.complement(), (*cost).max(1)))
+        .collect_vec();
+    found.extend(
+        complements
+            .into_iter()
+            .chain(shifted([-2, 2]).map(|it| (it, 2))),
+    );
+    found = found.into_iter().unique_by(|(it, _)| it.clone()).collect();
+    if found.len() > MAX_THRESHOLDS {
+        debug!(
+            "leaving out the {} dearest thresholds",
+            found.len() - MAX_THRESHOLDS
+        );
+        found.truncate(MAX_THRESHOLDS);
+    }
+    let typical = Instance {
+        n: 60,
+        params: vec![Int::from(10); params],
+    };
+    found.sort_by_key(|(it, cost)| (*cost, -it.least(&typical, &Int::from(5))));
+    found
+}
+
+impl Threshold {
+    /// The fewest processes that reach it.
+    pub fn least(&self, instance: &Instance, phase: &Int) -> i128 {
+        let variables = instance.params.iter().chain([phase]);
+        let variables = variables.map(|value| i128::try_from(value).unwrap_or(0));
+        let values = [instance.n as i128].into_iter().chain(variables).chain([1]);
+        let bound = values
+            .zip(&self.factors)
+            .fold(0_i128, |sum, (value, factor)| {
+                sum.saturating_add(value.saturating_mul(*factor))
+            });
+        -bound.saturating_neg().div_euclid(self.scale)
+    }
+
+    /// The formula that the processes with `member` reach it.
+    pub fn reached_by(&self, member: Expr) -> Expr {
+        let (&constant, factors) = self.factors.split_last().expect("the constant is last");
+        let is_only_n = factors[1..].iter().all(|factor| *factor == 0);
+        match (self.scale, factors[0], constant) {
+            (1, 0, 1) if is_only_n => return member.over_procs(FoldOp::Exists, "r"),
+            (1, 1, 0) if is_only_n => return member.over_procs(FoldOp::Forall, "r"),
+            _ => {}
+        }
+        let (relation, constant) = match constant > 0 {
+            true => (Relation::Greater, constant - 1),
+            false => (Relation::GreaterOrEqual, constant),
+        };
+        let params = (0..factors.len() - 2).map(ExprKind::Param);
+        let variables = [ExprKind::N]
+            .into_iter()
+            .chain(params)
+            .chain([ExprKind::Phase]);
+        let terms = variables
+            .map(|kind| Expr::plain(kind, Base::Int))
+            .chain([number(1, Base::Int)]);
+        let bound = sum(terms.zip(
+            factors
+                .iter()
+                .chain([&constant])
+                .map(|factor| Int::from(*factor)),
+        ));
+        sum([(member.over_procs(FoldOp::Count, "r"), self.scale.into())]).compared(relation, bound)
+    }
+
+    /// Enough to meet every set that reaches this one.
+    fn complement(&self) -> Self {
+        let mut factors = self.factors.iter().map(|factor| -factor).collect_vec();
+        factors[0] += self.scale;
+        factors[self.factors.len() - 1] += 1;
+        Self {
+            scale: self.scale,
+            factors,
+        }
+    }
+
+    fn shifted(&self, position: usize, times: i128) -> Self {
+        let mut shifted = self.clone();
+        shifted.factors[position] += times * self.scale;
+        shifted
+    }
+
+    fn reduced(mut self) -> Self {
+        let last = self.factors.len() - 1;
+        let common = self.factors[..last]
+            .iter()
+            .fold(self.scale, |common, factor| {
+                dashu_int::ops::Gcd::gcd(common as u128, factor.unsigned_abs()) as i128
+            });
+        self.scale /= common;
+        self.factors
+            .iter_mut()
+            .for_each(|factor| *factor = -(-*factor).div_euclid(common));
+        self
+    }
+}
+
+/// Read from the encoding, where `let`, `/` and the ways to write a comparison are gone.
+fn written(algorithm: &Algorithm) -> Vec<Threshold> {
+    let mut encoder = Encoder::new(algorithm, &vec![None; algorithm.params.len()]);
+    let state = encoder.arbitrary();
+    let phase = encoder.phase(&state);
+    let mut roots = phase.after.observables(&encoder);
+    roots.push(phase.environment.assumed);
+    for property in &algorithm.properties {
+        roots.push(encoder.holds(&property.formula, state.moment()));
+    }
+    let (mut visited, mut comparisons) = (FxHashSet::default(), Vec::new());
+    while let Some(term) = roots.pop() {
+        if !visited.insert(term) {
+            continue;
+        }
+        let node = encoder.terms.node(term);
+        roots.extend(node.children());
+        match *node {
+            Node::Apply(func, _) => roots.extend(encoder.terms.function(func).meaning.terms()),
+            Node::AtMost(left, right) => {
+                comparisons.extend([(term, left, right, 0), (term, right, left, 1)])
+            }
+            Node::Equal(left, right) if encoder.terms.sort(left) == Sort::Int => {
+                comparisons.extend([(term, left, right, 0), (term, right, left, 0)])
+            }
+            _ => {}
+        }
+    }
+    // Later comparisons are nearer to the decision.
+    let comparisons = comparisons.into_iter().sorted().rev();
+    let found = comparisons.flat_map(|(_, low, high, gap)| {
+        let start = Threshold {
+            scale: 0,
+            factors: vec![0; algorithm.params.len() + 2]
+                .into_iter()
+                .chain([gap * UNIT])
+                .collect(),
+        };
+        [(low, UNIT), (high, -UNIT)]
+            .into_iter()
+            .fold(vec![start], |sums, (term, factor)| {
+                add(&encoder, sums, term, factor, 0)
+            })
+    });
+    found
+        .filter(|threshold| threshold.scale > 0)
+        .map(Threshold::reduced)
+        .unique()
+        .collect()
+}
+
+/// Adds `factor * term` to the bound of each of `sums`. A `max` gives one for each side, and
+/// whatever is no size, `n` or parameter gives none.
+fn add(
+    encoder: &Encoder,
+    mut sums: Vec<Threshold>,
+    term: Term,
+    factor: i128,
+    depth: usize,
+) -> Vec<Threshold> {
+    let times = |value| {
+        i128::try_from(value)
+            .ok()
+            .and_then(|value| value.checked_mul(factor))
+            .filter(|product| product.abs() < MAX_FACTOR)
+    };
+    let bump = |mut sums: Vec<Threshold>, position: usize, amount: Option<i128>| {
+        sums.retain_mut(|sum| {
+            amount
+                .inspect(|amount| sum.factors[position] += amount)
+                .is_some()
+        });
+        sums
+    };
+    let constant = encoder.params.len() + 2;
+    if sums.is_empty() || sums.len() > 8 || depth > 8 {
+        return Vec::new();
+    }
+    if let Some(position) = [N]
+        .iter()
+        .chain(&encoder.params)
+        .position(|known| *known == term)
+    {
+        return bump(sums, position, Some(factor));
+    }
+    match encoder.terms.node(term) {
+        Node::Int(value) => bump(sums, constant, times(value)),
+        Node::Sum(offset, parts) => parts.iter().fold(
+            bump(sums, constant, times(offset)),
+            |sums, (part, multiple)| {
+                times(multiple).map_or(Vec::new(), |factor| {
+                    add(encoder, sums, *part, factor, depth + 1)
+                })
+            },
+        ),
+        Node::Div(inner, divisor) => match i128::try_from(divisor) {
+            Ok(divisor) if factor % divisor == 0 => {
+                let rounding = if factor > 0 {
+                    factor / divisor - factor
+                } else {
+                    0
+                };
+                add(
+                    encoder,
+                    bump(sums, constant, Some(rounding)),
+                    *inner,
+                    factor / divisor,
+                    depth + 1,
+                )
+            }
+            _ => Vec::new(),
+        },
+        Node::Ite(_, then, otherwise) => [then, otherwise]
+            .into_iter()
+            .flat_map(|side| add(encoder, sums.clone(), *side, factor, depth + 1))
+            .collect(),
+        Node::Apply(func, _) => match encoder.terms.function(*func).meaning {
+            Meaning::Defined(body) => add(encoder, sums, body, factor, depth + 1),
+            // A size within the bound is at most n.
+            Meaning::Size(_) if factor > 0 => bump(sums, 0, Some(factor)),
+            Meaning::Size(_) => {
+                sums.iter_mut().for_each(|sum| sum.scale -= factor);
+                sums
+            }
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,105 @@
+//! The proof of a sequent, as data. A step names its arguments and never its conclusion.
+
+use serde::{Deserialize, Serialize};
+
+use super::obligation::Hint;
+use crate::logic::Abandoned;
+use crate::smt::SolverError;
+
+/// Each cut is proved from the facts and the cuts before it, and the goals from all of them.
+#[derive(Clone, Debug)]
+pub(crate) struct Derivation {
+    pub cuts: Vec<(Cut, Refutation)>,
+    pub last: Refutation,
+}
+
+/// One of these formulas holds, each after so many rounds.
+pub(crate) type Cut = Vec<(usize, Hint)>;
+
+/// True statements with which the facts contradict the negated goal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Refutation {
+    pub method: Method,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Method {
+    /// Over uninterpreted processes.
+    Counting,
+    /// Over n processes, up to symmetry. If there are steps, only they relate sizes to members.
+    Exact,
+    /// Over n processes, with nothing left out.
+    Direct,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Step {
+    Unfold(Name),
+    /// `part` is a position among [`super::rules::instances`].
+    Instance {
+        of: Name,
+        at: Name,
+        part: usize,
+    },
+    /// The counting lemma. Later steps may name its witness as `member`.
+    Count {
+        sides: Vec<Side>,
+        overlap: usize,
+        member: u32,
+    },
+}
+
+/// The set that a size counts or that holds just one process, or else its complement.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Side {
+    pub set: Name,
+    pub complemented: bool,
+}
+
+/// A closed application.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Name {
+    /// A function of the query, and its arguments.
+    Apply(String, Vec<Name>),
+    /// A process that the unfolding of an existential brings in: 0 is its witness.
+    Skolem(usize, Box<Name>),
+    /// The witness of a counting lemma.
+    Member(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Rejection {
+    #[error("{0}")]
+    Malformed(&'static str),
+    #[error("the solver finds it satisfiable")]
+    Satisfiable,
+    #[error("the solver cannot settle it")]
+    Unsettled,
+    #[error("it is too large to spell out")]
+    TooLarge,
+    #[error(transparent)]
+    Solver(#[from] SolverError),
+}
+
+impl From<Abandoned> for Rejection {
+    fn from(_: Abandoned) -> Self {
+        Self::TooLarge
+    }
+}
+
+impl Derivation {
+    pub fn by(method: Method) -> Self {
+        let (cuts, steps) = (Vec::new(), Vec::new());
+        let last = Refutation { method, steps };
+        Self { cuts, last }
+    }
+
+    pub fn refutations(&self) -> impl Iterator<Item = &Refutation> {
+        let of_cuts = self.cuts.iter().map(|(_, refutation)| refutation);
+        of_cuts.chain([&self.last])
+    }
+}

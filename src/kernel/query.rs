@@ -1,0 +1,118 @@
+//! A sequent as terms, and the cut rule.
+
+use super::derivation::{Cut, Rejection};
+use super::obligation::{Goal, Hint, Sequent};
+use super::schema::{Model, Schema};
+use crate::lang::Span;
+use crate::logic::{N, Placed, Term};
+
+/// The facts imply the goal. Anybody may make one up: only those that the kernel derives for
+/// itself lead to a lemma.
+#[derive(Clone)]
+pub(crate) struct Query<'a> {
+    pub model: Model<'a>,
+    pub schema: Schema,
+    /// `None` is every n.
+    pub n: Option<u64>,
+    pub facts: Vec<Term>,
+    /// The conjunction of the conjuncts, negated.
+    pub denial: Term,
+    pub conjuncts: Vec<Conjunct>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Conjunct {
+    pub term: Term,
+    pub span: Span,
+    /// The position of its goal in the sequent.
+    pub goal: usize,
+}
+
+impl<'a> Query<'a> {
+    pub(super) fn of(
+        mut model: Model<'a>,
+        n: Option<u64>,
+        sequent: &Sequent,
+    ) -> Result<Self, Rejection> {
+        use Rejection::Malformed;
+        let obligation = sequent.obligation;
+        let schema = model.schema(obligation);
+        let schema = schema.ok_or(Malformed("the algorithm has no such obligation"))?;
+        let mut facts = Vec::new();
+        for hint in &sequent.given {
+            if !obligation.assumes(hint.role) {
+                return Err(Malformed("it assumes a hint that need not hold there"));
+            }
+            facts.push(model.holds(about_state(hint)?, &schema.start));
+        }
+        let mut conjuncts = Vec::new();
+        for (goal, wanted) in sequent.goals.iter().enumerate() {
+            let parts = match wanted {
+                Goal::Own(index) => {
+                    let own = schema.goals.get(*index);
+                    vec![*own.ok_or(Malformed("the obligation has no such goal"))?]
+                }
+                Goal::Hint(hint) => model.conjuncts(about_state(hint)?, schema.end()),
+            };
+            let conjunct = |Placed { term, span }| Conjunct { term, span, goal };
+            conjuncts.extend(parts.into_iter().map(conjunct));
+        }
+        Ok(Self::new(model, schema, n, facts, conjuncts))
+    }
+
+    /// The facts are the schema's premises, the value of n, and `more`.
+    pub fn new(
+        mut model: Model<'a>,
+        schema: Schema,
+        n: Option<u64>,
+        more: Vec<Term>,
+        conjuncts: Vec<Conjunct>,
+    ) -> Self {
+        let (terms, mut facts) = (&mut model.encoder.terms, schema.premises.clone());
+        facts.extend(more);
+        if let Some(n) = n {
+            let n = terms.int(n);
+            facts.push(terms.equal(N, n));
+        }
+        let goal = terms.and(conjuncts.iter().map(|conjunct| conjunct.term));
+        Self {
+            denial: terms.not(goal),
+            model,
+            schema,
+            n,
+            facts,
+            conjuncts,
+        }
+    }
+
+    /// The query that the cut follows from the facts, and this query with the cut among them.
+    pub fn cut(&self, cut: &Cut) -> Result<(Self, Self), Rejection> {
+        let (mut rest, states, mut cases) = (self.clone(), self.schema.states(), Vec::new());
+        for (rounds, hint) in cut {
+            let state = states.get(*rounds);
+            let state = state.ok_or(Rejection::Malformed("a cut is past the last round"))?;
+            cases.push(rest.model.holds(about_state(hint)?, state));
+        }
+        let terms = &mut rest.model.encoder.terms;
+        let holds = terms.or(cases);
+        let premise = Self {
+            denial: terms.not(holds),
+            conjuncts: Vec::new(),
+            ..rest.clone()
+        };
+        rest.facts.push(holds);
+        Ok((premise, rest))
+    }
+
+    /// These cannot all hold if the facts imply the goal.
+    pub fn assertions(&self) -> Vec<Term> {
+        [&self.facts[..], &[self.denial]].concat()
+    }
+}
+
+/// A hint that was built in code has not passed the checker, and must still mean the same in
+/// every obligation.
+fn about_state(hint: &Hint) -> Result<&Hint, Rejection> {
+    let refusal = Rejection::Malformed("a hint speaks of more than the state");
+    hint.formula.is_about_state().then_some(hint).ok_or(refusal)
+}

@@ -1,0 +1,282 @@
+//! One attempt at one query: proved, refuted by a real step, or left open.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use tracing::trace;
+
+use super::cuts;
+use super::instantiate::Instantiator;
+use super::outcome::{Counterexample, Halt, Outcome};
+use super::probe::Probe;
+use super::trim::trimmed;
+use crate::budget::tactics::{ATTEMPTS, CUT_EFFORT, MAX_EXACT_N, Move, SPELT_OUT_UP_TO};
+use crate::kernel::{
+    Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Refutation, Rejection, Sequent,
+};
+use crate::logic::{Sizes, Universe};
+use crate::smt::{Answer, Solver};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tactics<'a> {
+    pub solver: Solver<'a>,
+    /// `None` counts first, and at a given n spells out what that leaves open.
+    pub method: Option<Method>,
+}
+
+struct Attempt<'q, 'a> {
+    solver: Solver<'q>,
+    query: Query<'a>,
+    /// The cuts that are still worth trying, and those that have been proved.
+    candidates: Vec<Cut>,
+    cuts: Vec<(Cut, Refutation)>,
+}
+
+type Check<'c, T> = &'c dyn Fn(&Derivation) -> Result<T, Rejection>;
+
+impl Tactics<'_> {
+    /// How many ever longer attempts there are.
+    pub fn attempts(self, n: Option<u64>) -> usize {
+        match self.method {
+            Some(Method::Exact | Method::Direct) => 1,
+            None if n.is_some_and(|n| n <= MAX_EXACT_N) => 2,
+            _ => ATTEMPTS.len(),
+        }
+    }
+
+    /// `hints` are those of the whole proof, and `attempt` counts from 0.
+    pub fn discharge(
+        self,
+        kernel: &Kernel,
+        sequent: &Sequent,
+        hints: &[Hint],
+        attempt: usize,
+    ) -> Outcome<Arc<Lemma>> {
+        let check = |derivation: &Derivation| {
+            Ok(Arc::new(kernel.check(sequent, derivation, self.solver)?))
+        };
+        match kernel.query(sequent) {
+            Ok(query) => {
+                let candidates = cuts::candidates(&query, sequent, hints);
+                self.attempt(&query, candidates, attempt, &check)
+            }
+            Err(rejection) => Outcome::Halted(rejection.into()),
+        }
+    }
+
+    /// A short attempt at a query that is no obligation, and so gives no lemma.
+    pub fn settle(mut self, query: &Query) -> Outcome<usize> {
+        // Such a query is seldom the kind of argument that counting is good at.
+        if self.method.is_none() && query.n.is_some_and(|n| n <= SPELT_OUT_UP_TO) {
+            self.method = Some(Method::Exact);
+        }
+        let check = |derivation: &Derivation| query.check(derivation, self.solver);
+        self.attempt(query, Vec::new(), 0, &check)
+    }
+
+    fn attempt<T>(
+        self,
+        query: &Query,
+        candidates: Vec<Cut>,
+        number: usize,
+        check: Check<T>,
+    ) -> Outcome<T> {
+        let seed = self.solver.seed.wrapping_add(number as u32);
+        let mut attempt = Attempt {
+            solver: Solver {
+                seed,
+                ..self.solver
+            },
+            query: query.clone(),
+            candidates,
+            cuts: Vec::new(),
+        };
+        let outcome = match (self.method, query.n.filter(|n| *n <= MAX_EXACT_N)) {
+            (Some(Method::Exact), Some(n)) if n > SPELT_OUT_UP_TO => attempt.guided(query, check),
+            (Some(method @ (Method::Exact | Method::Direct)), _) => {
+                attempt.spelt_out(method, check)
+            }
+            (None, Some(_)) if number > 0 => attempt.spelt_out(Method::Exact, check),
+            _ => attempt.count(ATTEMPTS[number], check),
+        };
+        outcome.unwrap_or_else(|halt| match (halt, self.solver.stop.reason()) {
+            (Halt::TooLarge, Some(reason)) => Outcome::Halted(Halt::Stopped(reason)),
+            (halt, _) => Outcome::Halted(halt),
+        })
+    }
+}
+
+impl Attempt<'_, '_> {
+    fn count<T>(&mut self, plan: &[Move], check: Check<T>) -> Result<Outcome<T>, Halt> {
+        let mut instantiator = None;
+        for &step in plan {
+            trace!("{step:?}");
+            let found = match step {
+                Move::Prove(models) => {
+                    let mut own = instantiator
+                        .take()
+                        .map_or_else(|| Instantiator::of(&self.query, self.solver), Ok)?;
+                    let found = own.refute(&self.query, models)?;
+                    // The kernel can have its solver.
+                    instantiator = found.is_none().then_some(own);
+                    found
+                }
+                Move::Refute(kinds, effort) => match self.refute(kinds, effort)? {
+                    Some(example) => return Ok(Outcome::Fails(example)),
+                    None => None,
+                },
+                Move::Cut(kinds, models) => match self.cut(kinds, models)? {
+                    true => {
+                        instantiator = None;
+                        self.past_cuts(&self.query, models)?
+                    }
+                    false => None,
+                },
+            };
+            if let Some(last) = found {
+                let cuts = std::mem::take(&mut self.cuts);
+                return match check(&Derivation { cuts, last }) {
+                    Err(Rejection::Unsettled) => Ok(Outcome::Open),
+                    checked => Ok(Outcome::Holds(checked?)),
+                };
+            }
+        }
+        Ok(Outcome::Open)
+    }
+
+    /// Whether another cut was proved.
+    fn cut(&mut self, kinds: usize, models: usize) -> Result<bool, Halt> {
+        let known = self.cuts.len();
+        for cut in self.plausible(kinds)? {
+            let (premise, rest) = self.query.cut(&cut)?;
+            let found = match self.past_cuts(&premise, models)? {
+                None => Instantiator::of(&premise, self.solver)?.refute(&premise, models)?,
+                found => found,
+            };
+            trace!(
+                proved = found.is_some(),
+                "a cut after round {}",
+                cut[cut.len() - 1].0
+            );
+            match found {
+                Some(refutation) => {
+                    self.cuts.push((cut, refutation));
+                    self.query = rest;
+                }
+                None => self.candidates.push(cut),
+            }
+        }
+        Ok(self.cuts.len() > known)
+    }
+
+    /// A refutation that looks back no further than the latest cut before the goal.
+    fn past_cuts(&self, query: &Query, models: usize) -> Result<Option<Refutation>, Halt> {
+        let rounds = self
+            .cuts
+            .iter()
+            .flat_map(|(cut, _)| cut)
+            .map(|(rounds, _)| *rounds);
+        let mut latest_first = rounds.sorted().rev().dedup();
+        match latest_first.find_map(|rounds| cuts::from_round(query, rounds)) {
+            Some((terms, assertions)) => {
+                Instantiator::new(terms, assertions, query.model.culprit, self.solver)?
+                    .refute(query, models)
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// Takes the candidates that seem to follow from the facts among so many kinds of process.
+    fn plausible(&mut self, kinds: usize) -> Result<Vec<Cut>, Halt> {
+        let mut kept = Vec::new();
+        if self.candidates.is_empty() {
+            return Ok(kept);
+        }
+        let mut probe = Probe::new(
+            self.solver,
+            Universe::of(kinds, Sizes::Weighted, self.query.n),
+        )?;
+        probe.assume(&self.query.model.encoder.terms, &self.query.facts)?;
+        let mut grown = self.query.clone();
+        for cut in std::mem::take(&mut self.candidates) {
+            grown = grown.cut(&cut)?.0;
+            let fails = probe.literal(&grown.model.encoder.terms, grown.denial)?;
+            if probe.check(&[fails], Some(CUT_EFFORT))? != Answer::Sat {
+                kept.push(cut);
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Spelt out, a query has so many symmetric cases that a solver needs to be shown the way.
+    fn guided<T>(&mut self, whole: &Query, check: Check<T>) -> Result<Outcome<T>, Halt> {
+        match self.count(ATTEMPTS[0], &|found| Ok(found.clone()))? {
+            Outcome::Holds(guide) => {
+                let mut guide = trimmed(whole, &guide, self.solver)?;
+                let of_cuts = guide.cuts.iter_mut().map(|(_, refutation)| refutation);
+                of_cuts
+                    .chain([&mut guide.last])
+                    .for_each(|it| it.method = Method::Exact);
+                match check(&guide) {
+                    Err(Rejection::Satisfiable | Rejection::Unsettled) => {}
+                    checked => return Ok(Outcome::Holds(checked?)),
+                }
+            }
+            Outcome::Fails(example) => return Ok(Outcome::Fails(example)),
+            _ => {}
+        }
+        self.spelt_out(Method::Exact, check)
+    }
+
+    fn spelt_out<T>(&mut self, method: Method, check: Check<T>) -> Result<Outcome<T>, Halt> {
+        Ok(match (check(&Derivation::by(method)), self.query.n) {
+            (Err(Rejection::Satisfiable), Some(n)) => {
+                let example = self.failed_step(Universe::exact(n as usize), None)?;
+                example.map_or(Outcome::Open, Outcome::Fails)
+            }
+            (Err(Rejection::Unsettled), _) => Outcome::Open,
+            (checked, _) => Outcome::Holds(checked?),
+        })
+    }
+
+    /// A real step among so many kinds of process. Finding none proves nothing.
+    fn refute(&mut self, kinds: usize, effort: u32) -> Result<Option<Box<Counterexample>>, Halt> {
+        let n = self.query.n;
+        if n.is_some_and(|n| n < kinds as u64) {
+            return Ok(None);
+        }
+        match self.failed_step(Universe::of(kinds, Sizes::Weighted, n), Some(effort)) {
+            Err(Halt::TooLarge) => Ok(None),
+            found => found,
+        }
+    }
+
+    fn failed_step(
+        &self,
+        universe: Universe,
+        effort: Option<u32>,
+    ) -> Result<Option<Box<Counterexample>>, Halt> {
+        let Query {
+            model,
+            schema,
+            conjuncts,
+            ..
+        } = &self.query;
+        let mut probe = Probe::new(self.solver, universe)?;
+        probe.assume(&model.encoder.terms, &self.query.assertions())?;
+        probe.observe_step(model, schema)?;
+        probe.observe(
+            &model.encoder.terms,
+            &conjuncts.iter().map(|it| it.term).collect_vec(),
+        )?;
+        if probe.check(&[], effort)? != Answer::Sat {
+            return Ok(None);
+        }
+        let example = probe.counterexample(model, schema, conjuncts)?;
+        if example.failing.is_empty() {
+            let message = "the solver gave a model that does not satisfy the query";
+            return Err(Halt::Broken(message.into()));
+        }
+        Ok(Some(Box::new(example)))
+    }
+}

@@ -1,0 +1,309 @@
+//! The proof for all n: instances of axioms and counting lemmas are added until the query has no
+//! model over uninterpreted processes. Each model shows which are worth adding.
+//!
+//! A lemma starts as a supposition: some new process is in every region of a family that is too
+//! large not to meet. Once that leads to a contradiction, the lemma is stated for just the
+//! regions that took part.
+
+use std::collections::hash_map::Entry;
+
+use itertools::Itertools;
+use tracing::trace;
+
+use super::knowledge::{Counting, Instance, Knowledge, Membership, Supposition};
+use super::names;
+use super::outcome::Halt;
+use super::probe::read_model;
+use super::suggest::{Suggester, Suggestion};
+use crate::budget::tactics::{EAGER_LEVELS, FEW_REGIONS, INSTANCES_EFFORT, MAX_TERMS};
+use crate::kernel::rules::{self, Axiom, Region};
+use crate::kernel::{Method, Query, Refutation};
+use crate::logic::{Dialect, FALSE, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term, Terms};
+use crate::smt::{Answer, Logic, Session, Solver};
+
+pub(super) struct Instantiator {
+    terms: Terms,
+    session: Session,
+    query: Vec<Term>,
+    printer: Printer,
+    suggester: Suggester,
+    knowledge: Knowledge,
+    rounds: usize,
+    /// No more can be done: a model agrees with every instance, or the solver gave up.
+    is_stuck: bool,
+}
+
+impl Instantiator {
+    pub fn of(query: &Query, solver: Solver) -> Result<Self, Halt> {
+        let terms = query.model.encoder.terms.clone();
+        Self::new(terms, query.assertions(), query.model.culprit, solver)
+    }
+
+    pub fn new(
+        terms: Terms,
+        query: Vec<Term>,
+        somebody: Term,
+        solver: Solver,
+    ) -> Result<Self, Halt> {
+        let mut this = Self {
+            terms,
+            session: solver.session(Logic::QfUflia)?,
+            query: query.clone(),
+            printer: Printer::new(Dialect::SmtLib),
+            suggester: Suggester::default(),
+            knowledge: Knowledge::of(somebody),
+            rounds: 0,
+            is_stuck: false,
+        };
+        this.session.send(PROCESSES);
+        if !query.contains(&FALSE) {
+            query
+                .iter()
+                .for_each(|fact| this.assert(*fact, 0, EAGER_LEVELS));
+        }
+        Ok(this)
+    }
+
+    /// A refutation of the query that this was made from, before so many models have been seen in all.
+    pub fn refute(&mut self, query: &Query, models: usize) -> Result<Option<Refutation>, Halt> {
+        let is_refuted = self.query.contains(&FALSE) || self.instantiate(models)?;
+        trace!(
+            is_refuted,
+            models = self.rounds,
+            terms = self.size(),
+            "instantiated"
+        );
+        let original = &query.model.encoder.terms;
+        let steps = is_refuted.then(|| names::steps(&self.terms, original, &self.knowledge));
+        let method = Method::Counting;
+        Ok(steps.flatten().map(|steps| Refutation { method, steps }))
+    }
+
+    fn instantiate(&mut self, rounds: usize) -> Result<bool, Halt> {
+        while self.rounds < rounds && self.size() < MAX_TERMS && !self.is_stuck {
+            self.rounds += 1;
+            let supposed = self
+                .knowledge
+                .suppositions
+                .iter()
+                .flat_map(|supposition| &supposition.memberships);
+            let switches = supposed
+                .map(|membership| membership.switch.clone())
+                .collect_vec();
+            match self.check(&switches)? {
+                // Nothing was supposed, so all that the solver has besides the query is true.
+                Answer::Unsat if switches.is_empty() => return Ok(true),
+                Answer::Unsat => self.conclude()?,
+                Answer::Unknown => self.is_stuck = true,
+                Answer::Sat => {
+                    let mut model =
+                        read_model(&mut self.session, &mut self.printer, &self.terms, &[N])?;
+                    let (depth, steps) = self.suggester.suggest(
+                        &self.terms,
+                        &self.query,
+                        &self.knowledge,
+                        &mut model,
+                    );
+                    self.is_stuck = steps.is_empty();
+                    steps.into_iter().for_each(|step| self.take(step, depth));
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn size(&self) -> usize {
+        self.knowledge.depths.len()
+    }
+
+    fn check(&mut self, switches: &[String]) -> Result<Answer, Halt> {
+        self.session.send(&self.printer.take());
+        Ok(self.session.check(switches, Some(INSTANCES_EFFORT))?)
+    }
+
+    /// After a contradiction, turns the newest supposition that took part into a lemma.
+    fn conclude(&mut self) -> Result<(), Halt> {
+        let mut core = self.session.unsat_assumptions()?;
+        let mut is_needed = Vec::new();
+        let position = loop {
+            let takes_part = |supposition: &Supposition| {
+                supposition
+                    .memberships
+                    .iter()
+                    .any(|membership| core.contains(&membership.switch))
+            };
+            let Some(position) = self.knowledge.suppositions.iter().rposition(takes_part) else {
+                self.knowledge.suppositions.clear();
+                return Ok(());
+            };
+            // The fewer regions a lemma has, the more cases it settles.
+            let own = self.knowledge.suppositions[position]
+                .memberships
+                .iter()
+                .map(|membership| &membership.switch)
+                .filter(|switch| core.contains(switch))
+                .collect_vec();
+            let Some(doubtful) = own
+                .iter()
+                .copied()
+                .rfind(|switch| own.len() > FEW_REGIONS && !is_needed.contains(*switch))
+                .cloned()
+            else {
+                break position;
+            };
+            let others = core
+                .iter()
+                .filter(|switch| **switch != doubtful)
+                .cloned()
+                .collect_vec();
+            match self.check(&others)? {
+                Answer::Unsat => core = self.session.unsat_assumptions()?,
+                _ => is_needed.push(doubtful),
+            }
+        };
+        let Supposition { n, memberships, .. } = &mut self.knowledge.suppositions[position];
+        let taking_part = memberships
+            .iter()
+            .positions(|membership| core.contains(&membership.switch))
+            .collect_vec();
+        let regions = taking_part
+            .iter()
+            .map(|at| memberships[*at].region)
+            .collect_vec();
+        self.knowledge.disjoint.push(regions.clone());
+        if taking_part
+            .iter()
+            .map(|at| memberships[*at].deficit)
+            .sum::<i128>()
+            >= *n
+        {
+            memberships.remove(taking_part[taking_part.len() - 1]);
+            return Ok(());
+        }
+        // Taken off the list, so that its witness is named by one lemma only.
+        let witness = self.knowledge.suppositions.remove(position).witness;
+        let overlap = regions.len() - 1;
+        self.count(regions, overlap, witness, self.knowledge.depths[&witness]);
+        Ok(())
+    }
+
+    fn take(&mut self, step: Suggestion, depth: u32) {
+        let eager = EAGER_LEVELS;
+        match step {
+            Suggestion::Unfold(application) => {
+                self.unfold(application, self.knowledge.depths[&application], eager)
+            }
+            Suggestion::Instantiate {
+                universal,
+                process,
+                part,
+            } => {
+                let Axiom { statement, reason } =
+                    rules::instances(&mut self.terms, universal, process)[part];
+                let depths = &self.knowledge.depths;
+                let depth = depth.max(depths[&universal]).max(depths[&process]);
+                self.knowledge.instances.push(Instance {
+                    universal,
+                    process,
+                    part,
+                    reason,
+                });
+                self.assert(statement, depth, eager);
+            }
+            Suggestion::Count(regions, overlap) => {
+                let member = self.terms.fresh("member", 0, Sort::Proc);
+                self.count(regions, overlap, member, depth);
+            }
+            Suggestion::Suppose(regions, n) => {
+                let witness = self.terms.fresh("member", 0, Sort::Proc);
+                self.knowledge.depths.insert(witness, depth);
+                let membership = |(region, deficit): (Region, i128)| {
+                    let (holds, switch) = (
+                        region.contains(&mut self.terms, witness),
+                        self.terms.fresh("suppose", 0, Sort::Bool),
+                    );
+                    let guarded = self.terms.implies(switch, holds);
+                    self.assert(guarded, depth, eager);
+                    Membership {
+                        region,
+                        holds,
+                        deficit,
+                        switch: self.printer.symbol(&self.terms, switch),
+                    }
+                };
+                let memberships = regions.into_iter().map(membership).collect();
+                self.knowledge.suppositions.push(Supposition {
+                    witness,
+                    n,
+                    memberships,
+                });
+            }
+        }
+    }
+
+    fn count(&mut self, regions: Vec<Region>, overlap: usize, member: Term, depth: u32) {
+        let statement = rules::counting(&mut self.terms, &regions, overlap, member);
+        self.assert(statement, depth, EAGER_LEVELS);
+        // Sizes that cancel are not in the statement.
+        for region in &regions {
+            self.meet(region.counted, depth, EAGER_LEVELS);
+        }
+        self.knowledge.lemmas.push(Counting {
+            regions,
+            overlap,
+            member,
+            statement,
+        });
+    }
+
+    fn unfold(&mut self, application: Term, depth: u32, eager: u32) {
+        if !self.knowledge.unfolded.contains_key(&application)
+            && let Some(Axiom { statement, reason }) =
+                rules::unfolding(&mut self.terms, application)
+        {
+            self.knowledge.unfolded.insert(application, reason);
+            self.assert(statement, depth, eager);
+        }
+    }
+
+    fn assert(&mut self, statement: Term, depth: u32, eager: u32) {
+        if statement != TRUE {
+            self.printer.assert(&self.terms, &[statement]);
+        }
+        self.meet(statement, depth, eager);
+    }
+
+    /// States the ranges and congruences of the new parts, and unfolds `eager` levels of definitions.
+    fn meet(&mut self, whole: Term, depth: u32, eager: u32) {
+        let mut pending = vec![whole];
+        while let Some(term) = pending.pop() {
+            let Entry::Vacant(entry) = self.knowledge.depths.entry(term) else {
+                continue;
+            };
+            entry.insert(depth);
+            pending.extend(self.terms.node(term).children());
+            if let Node::Apply(..) = self.terms.node(term) {
+                for axiom in [
+                    rules::range(&mut self.terms, term),
+                    rules::congruence(&mut self.terms, term),
+                ]
+                .into_iter()
+                .flatten()
+                {
+                    self.printer.assert(&self.terms, &[axiom]);
+                    pending.push(axiom);
+                }
+                if let Meaning::Size(_) =
+                    self.terms.function(self.terms.application(term).0).meaning
+                {
+                    self.knowledge
+                        .keys
+                        .insert(term, rules::keys(&mut self.terms, term));
+                }
+                if let Some(less) = eager.checked_sub(1) {
+                    self.unfold(term, depth, less);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! What the instantiator has told the solver.
+
+use rustc_hash::FxHashMap;
+
+use crate::kernel::rules::Region;
+use crate::logic::{Args, Term};
+
+/// An instance of the counting lemma.
+pub(super) struct Counting {
+    pub regions: Vec<Region>,
+    pub overlap: usize,
+    pub member: Term,
+    pub statement: Term,
+}
+
+pub(super) struct Instance {
+    pub universal: Term,
+    pub process: Term,
+    /// Its position among `rules::instances`.
+    pub part: usize,
+    pub reason: Term,
+}
+
+pub(super) struct Membership {
+    pub region: Region,
+    pub holds: Term,
+    /// The share of the processes that the region lacked when it was supposed.
+    pub deficit: i128,
+    /// The assumption that makes it hold.
+    pub switch: String,
+}
+
+pub(super) struct Supposition {
+    pub witness: Term,
+    pub n: i128,
+    pub memberships: Vec<Membership>,
+}
+
+pub(super) struct Knowledge {
+    /// Any process: there is one, also in a case that names none.
+    pub somebody: Term,
+    /// For each term, how many steps of reasoning led to it.
+    pub depths: FxHashMap<Term, u32>,
+    pub unfolded: FxHashMap<Term, Term>,
+    pub keys: FxHashMap<Term, Args>,
+    pub instances: Vec<Instance>,
+    /// Regions that were found to have no common member.
+    pub disjoint: Vec<Vec<Region>>,
+    pub lemmas: Vec<Counting>,
+    /// Oldest first.
+    pub suppositions: Vec<Supposition>,
+}
+
+impl Knowledge {
+    pub fn of(somebody: Term) -> Self {
+        Self {
+            somebody,
+            depths: [(somebody, 0)].into_iter().collect(),
+            unfolded: FxHashMap::default(),
+            keys: FxHashMap::default(),
+            instances: Vec::new(),
+            disjoint: Vec::new(),
+            lemmas: Vec::new(),
+            suppositions: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Which rules to try on one query. A poor choice costs only time: the kernel replays the result.
+
+mod case;
+mod cuts;
+mod discharge;
+mod family;
+mod instantiate;
+mod knowledge;
+mod names;
+mod outcome;
+mod overlap;
+mod ports;
+mod probe;
+mod relevance;
+mod suggest;
+mod survey;
+mod trim;
+
+pub(crate) use discharge::Tactics;
+pub(crate) use outcome::{Counterexample, Halt, Outcome};
+pub(crate) use probe::Probe;
+pub(crate) use trim::trimmed;

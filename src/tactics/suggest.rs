@@ -1,0 +1,252 @@
+//! From a model to the instances that might rule it out. A poor suggestion costs only time.
+
+use itertools::Itertools;
+
+use super::case::{Case, Cell, Distance, Reader};
+use super::family::{Extent, unwitnessed};
+use super::knowledge::Knowledge;
+use super::overlap::{Seen, broken_lemma};
+use super::ports::Ports;
+use super::survey::Survey;
+use crate::budget::tactics::{MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
+use crate::kernel::rules::Region;
+use crate::logic::{Assignment, Term, Terms};
+
+pub(super) enum Suggestion {
+    Unfold(Term),
+    Instantiate {
+        universal: Term,
+        process: Term,
+        part: usize,
+    },
+    /// Regions with their deficits, and the n of the model.
+    Suppose(Vec<(Region, i128)>, i128),
+    /// The regions and the overlap of a lemma.
+    Count(Vec<Region>, usize),
+}
+
+#[derive(Default)]
+pub(super) struct Suggester {
+    ports: Ports,
+}
+
+impl Suggester {
+    /// The shallowest steps, and their depth. Breadth first, since most witnesses lead nowhere.
+    pub fn suggest(
+        &mut self,
+        terms: &Terms,
+        query: &[Term],
+        knowledge: &Knowledge,
+        model: &mut Assignment,
+    ) -> (u32, Vec<Suggestion>) {
+        self.ports.extend(terms);
+        let survey = Survey::of(terms, query, knowledge, &self.ports, model);
+        if survey.case.universals.len() * survey.case.elements.len() > MAX_PAIRS {
+            tracing::trace!("the case is too large to read");
+            return (0, Vec::new());
+        }
+        let reader = Reader {
+            terms,
+            case: &survey.case,
+            ports: &self.ports,
+            is_thorough: false,
+        };
+        let mut steps = survey
+            .folded
+            .iter()
+            .map(|application| (0, Suggestion::Unfold(*application)))
+            .collect_vec();
+        steps.extend(instances(reader, &survey, knowledge));
+        let least = |steps: &[(u32, Suggestion)]| {
+            steps
+                .iter()
+                .map(|(depth, _)| *depth)
+                .min()
+                .unwrap_or(u32::MAX)
+        };
+        steps.extend(supposition(reader, knowledge, least(&steps)));
+        if steps.is_empty() {
+            steps = instances(
+                Reader {
+                    is_thorough: true,
+                    ..reader
+                },
+                &survey,
+                knowledge,
+            );
+        }
+        let seen = seen_within(reader, knowledge, least(&steps).checked_sub(OVERLAP_COST));
+        let from_above = least(&steps) >= OVERLAP_COST;
+        steps.extend(overlap(&survey.case, knowledge, seen, from_above));
+        let depth = least(&steps);
+        (
+            depth,
+            steps
+                .into_iter()
+                .filter(|(own, _)| *own == depth)
+                .map(|(_, step)| step)
+                .collect(),
+        )
+    }
+}
+
+/// An instance that the case contradicts, or that forces a plain fact, is free.
+fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32, Suggestion)> {
+    let mut found = Vec::new();
+    for ((cell, &universal), (&process, element)) in survey
+        .case
+        .universals
+        .iter()
+        .cartesian_product(&survey.case.elements)
+    {
+        for (part, distance) in reader
+            .instance_distances(cell, process)
+            .into_iter()
+            .enumerate()
+        {
+            let Distance::Open {
+                ways,
+                is_generative,
+            } = distance
+            else {
+                continue;
+            };
+            let cost = match ways {
+                0 => 0,
+                _ if !reader.concerns(cell.0, element) => UNRELATED_COST,
+                _ => (ways - 1).min(2) + u32::from(is_generative),
+            };
+            let depth = if cost == 0 {
+                0
+            } else {
+                cost + knowledge.depths[&universal].max(knowledge.depths[&element.name])
+            };
+            if !survey.instantiated.contains(&(cell.clone(), process, part)) {
+                found.push((
+                    depth,
+                    Suggestion::Instantiate {
+                        universal,
+                        process: element.name,
+                        part,
+                    },
+                ));
+            }
+        }
+    }
+    found
+}
+
+/// Over the shallowest regions that call for any, if that is no deeper than `limit`.
+fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32, Suggestion)> {
+    let case = reader.case;
+    let n = i128::try_from(&case.n).ok()?;
+    let depth_of = |region: &Region| knowledge.depths[&region.counted] + 1;
+    for depth in case
+        .regions
+        .values()
+        .map(depth_of)
+        .filter(|depth| *depth <= limit)
+        .sorted()
+        .dedup()
+    {
+        let within = case
+            .regions
+            .iter()
+            .filter(|(_, region)| depth_of(region) <= depth)
+            .collect_vec();
+        let extent = |(key, _): &(&(Cell, bool), &Region)| {
+            let size = i128::try_from(&case.values[&key.0]).unwrap_or(0);
+            let members = case
+                .elements
+                .keys()
+                .positions(|process| reader.is_member(key, *process))
+                .collect();
+            Extent {
+                deficit: if key.1 { size } else { n - size },
+                members,
+            }
+        };
+        let extents = within.iter().map(extent).collect_vec();
+
+        let may_meet = |family: &[usize]| {
+            !knowledge.disjoint.iter().any(|regions| {
+                regions
+                    .iter()
+                    .all(|region| family.iter().any(|position| within[*position].1 == region))
+            })
+        };
+        if let Some(family) = unwitnessed(&extents, case.elements.len(), n, may_meet) {
+            let member = |position: usize| (*within[position].1, extents[position].deficit);
+            return Some((
+                depth,
+                Suggestion::Suppose(family.into_iter().map(member).collect(), n),
+            ));
+        }
+    }
+    None
+}
+
+/// The regions up to a depth, over the first elements.
+fn seen_within(reader: Reader, knowledge: &Knowledge, depth: Option<u32>) -> Vec<Seen> {
+    let case = reader.case;
+    let within = case
+        .regions
+        .iter()
+        .filter(|(_, region)| Some(knowledge.depths[&region.counted]) <= depth);
+    let seen = within.filter_map(|(key @ ((func, at), complemented), region)| {
+        let size = &case.values[&key.0];
+        let position = |process| case.elements.get_index_of(process);
+        Some(Seen {
+            region: *region,
+            set: Some(*func),
+            at: at.iter().map(position).collect::<Option<_>>()?,
+            members: case
+                .elements
+                .keys()
+                .take(64)
+                .positions(|process| reader.is_member(key, *process))
+                .fold(0, |mask, position| mask | 1 << position),
+            size: i128::try_from(if *complemented {
+                &case.n - size
+            } else {
+                size.clone()
+            })
+            .ok()?,
+        })
+    });
+    seen.collect()
+}
+
+/// The rarer lemmas: about single processes, and about a process in most but not all regions.
+fn overlap(
+    case: &Case,
+    knowledge: &Knowledge,
+    mut seen: Vec<Seen>,
+    from_above: bool,
+) -> Option<(u32, Suggestion)> {
+    let (processes, n) = (case.elements.len().min(64), i128::try_from(&case.n).ok()?);
+    if seen.is_empty() || processes == 0 {
+        return None;
+    }
+    let name = |position: usize| case.elements[position].name;
+    let singletons = || (0..processes).map(|position| Seen::singleton(position, name(position)));
+    seen.extend(singletons());
+    let mut broken = broken_lemma(&seen, processes, n);
+    if broken.is_none() && from_above {
+        // A set that is larger than its known members has another.
+        seen.extend(singletons().map(|singleton| singleton.complement(processes, n)));
+        broken = broken_lemma(&seen, processes, n);
+    }
+    let (family, overlap) = broken?;
+    let regions = family.iter().map(|seen| seen.region).collect_vec();
+    let named = family.iter().flat_map(|seen| &seen.at);
+    let depth = named.map(|at| knowledge.depths[&name(*at)]).max();
+    let mut known = knowledge.lemmas.iter();
+    let is_new = known.all(|lemma| (&lemma.regions, lemma.overlap) != (&regions, overlap));
+    is_new.then(|| {
+        (
+            depth.unwrap_or(0) + OVERLAP_COST,
+            Suggestion::Count(regions, overlap),
+        )
+    })
+}

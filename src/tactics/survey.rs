@@ -1,0 +1,219 @@
+//! Reads from a model the case that it stands for: only what makes the query true in it.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::case::{Case, Cell, Element, Processes};
+use super::knowledge::Knowledge;
+use super::ports::Ports;
+use super::relevance::Justification;
+use crate::kernel::rules::Region;
+use crate::lang::Int;
+use crate::logic::{Assignment, Func, Meaning, N, Sort, Term, Terms};
+
+/// The case of a model, with what it lacks and what it has taken into account.
+pub(super) struct Survey {
+    pub case: Case,
+    identities: FxHashMap<Identity, Region>,
+    /// Definitions that the case rests on, and the solver has not been told.
+    pub folded: Vec<Term>,
+    pub instantiated: FxHashSet<(Cell, u32, usize)>,
+}
+
+impl Survey {
+    pub fn of(
+        terms: &Terms,
+        query: &[Term],
+        knowledge: &Knowledge,
+        ports: &Ports,
+        model: &mut Assignment,
+    ) -> Self {
+        let mut survey = Self {
+            case: Case {
+                n: model.value(terms, N),
+                ..Case::default()
+            },
+            identities: FxHashMap::default(),
+            folded: Vec::new(),
+            instantiated: FxHashSet::default(),
+        };
+        let instances = knowledge.instances.iter();
+        let mut instances = instances
+            .map(|instance| {
+                (
+                    (
+                        cell(terms, model, instance.universal),
+                        number(terms, model, instance.process),
+                        instance.part,
+                    ),
+                    instance.reason,
+                )
+            })
+            .collect_vec();
+        let mut key = |region: &Region| identity(terms, knowledge, model, *region);
+        // Each matters once so many of its regions do.
+        let mut counted = knowledge
+            .lemmas
+            .iter()
+            .map(|lemma| {
+                let sizes = lemma
+                    .regions
+                    .iter()
+                    .filter(|it| terms.sort(it.counted) != Sort::Proc);
+                (sizes.map(&mut key).collect_vec(), lemma.statement)
+            })
+            .collect_vec();
+        let supposed = knowledge
+            .suppositions
+            .iter()
+            .flat_map(|supposition| &supposition.memberships);
+        counted
+            .extend(supposed.map(|membership| (vec![key(&membership.region)], membership.holds)));
+        let mut justification = Justification::of(query);
+        loop {
+            while let Some((application, large)) = justification.next(terms, model) {
+                if let Some(reason) = survey.note(terms, knowledge, model, application, large) {
+                    justification.add(reason, large);
+                }
+                for &key in knowledge.keys.get(&application).into_iter().flatten() {
+                    justification.add(key, true);
+                    justification.add(key, false);
+                }
+            }
+            if survey.case.elements.is_empty() {
+                survey.note(terms, knowledge, model, knowledge.somebody, true);
+            }
+            let Survey {
+                case,
+                instantiated,
+                identities,
+                ..
+            } = &mut survey;
+            let in_force = instances.extract_if(.., |((cell, process, _), _)| {
+                case.universals.contains_key(cell) && case.elements.contains_key(process)
+            });
+            let mut reasons = in_force
+                .filter_map(|(key, reason)| instantiated.insert(key).then_some(reason))
+                .collect_vec();
+            reasons.extend(
+                counted
+                    .extract_if(.., |(keys, _)| {
+                        keys.iter().all(|key| identities.contains_key(key))
+                    })
+                    .map(|(_, reason)| reason),
+            );
+            if reasons.is_empty() {
+                break;
+            }
+            reasons
+                .into_iter()
+                .for_each(|reason| justification.add(reason, true));
+        }
+        let Case {
+            values, elements, ..
+        } = &mut survey.case;
+        for (func, processes) in values
+            .keys()
+            .filter(|(func, _)| !matches!(terms.function(*func).meaning, Meaning::Defined(_)))
+        {
+            for (position, process) in processes.iter().enumerate() {
+                elements
+                    .entry(*process)
+                    .and_modify(|element| element.ports.union_with(ports.reached(*func, position)));
+            }
+        }
+        survey
+    }
+
+    /// Returns what the application's value rests on in turn.
+    fn note(
+        &mut self,
+        terms: &Terms,
+        knowledge: &Knowledge,
+        model: &mut Assignment,
+        application: Term,
+        large: bool,
+    ) -> Option<Term> {
+        let (case, cell, value) = (
+            &mut self.case,
+            cell(terms, model, application),
+            model.value(terms, application),
+        );
+        if terms.sort(application) == Sort::Proc {
+            let element = case
+                .elements
+                .entry(number(terms, model, application))
+                .or_insert(Element {
+                    name: application,
+                    ports: Default::default(),
+                });
+            element.name = std::cmp::min_by_key(element.name, application, |name| {
+                (knowledge.depths[name], *name)
+            });
+        }
+        let is_false = value.is_zero();
+        case.values.insert(cell.clone(), value);
+        match terms.function(cell.0).meaning {
+            Meaning::Free(_) => {}
+            Meaning::Size(_) => {
+                let region = Region {
+                    counted: application,
+                    complemented: !large,
+                };
+                let first = self
+                    .identities
+                    .entry(identity(terms, knowledge, model, region))
+                    .or_insert(region);
+                if *first == region {
+                    case.regions.insert((cell, !large), region);
+                }
+            }
+            Meaning::Choice { .. } => {
+                case.universals.entry(cell).or_insert(application);
+            }
+            Meaning::Exists(_) if is_false => {
+                case.universals.entry(cell).or_insert(application);
+            }
+            Meaning::Defined(_) | Meaning::Exists(_) => {
+                let reason = knowledge.unfolded.get(&application).copied();
+                self.folded.extend(reason.is_none().then_some(application));
+                return reason;
+            }
+        }
+        None
+    }
+}
+
+/// Regions that are equal by their keys.
+type Identity = (Func, Vec<Int>, bool);
+
+fn identity(
+    terms: &Terms,
+    knowledge: &Knowledge,
+    model: &mut Assignment,
+    region: Region,
+) -> Identity {
+    let keys = knowledge.keys[&region.counted]
+        .iter()
+        .map(|key| model.value(terms, *key))
+        .collect();
+    (
+        terms.application(region.counted).0,
+        keys,
+        region.complemented,
+    )
+}
+
+fn number(terms: &Terms, model: &mut Assignment, process: Term) -> u32 {
+    u32::try_from(model.value(terms, process)).unwrap_or(u32::MAX)
+}
+
+fn cell(terms: &Terms, model: &mut Assignment, application: Term) -> Cell {
+    let (func, args) = terms.application(application);
+    (
+        func,
+        args.iter()
+            .map(|arg| number(terms, model, *arg))
+            .collect::<Processes>(),
+    )
+}
