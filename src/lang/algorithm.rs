@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Int, Site, Type};
+use super::{Expr, ExprKind, Int, Site, Type};
 pub(crate) use crate::lang::syntax::{Coordinator, Timing};
 use crate::lang::{Diagnostic, Source, Span};
 
@@ -17,6 +17,10 @@ pub(crate) struct Algorithm {
     pub inputs: Option<(Int, Int)>,
     pub coordinator: Option<Coordinator>,
     pub corruptible: bool,
+    pub faults: Faults,
+    pub certificates: Vec<Certificate>,
+    /// The properties that `claims` names, if it is there.
+    pub claims: Option<Vec<Property>>,
     pub enums: Vec<Enum>,
     pub vars: Vec<Var>,
     pub rounds: Vec<Round>,
@@ -28,6 +32,24 @@ pub(crate) struct Algorithm {
     pub hints: Hints,
     /// Text that is accepted but may mislead, in the order of the file. Each has a span.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// How many processes may be faulty in each way, as `int`s over `n` and the parameters. The two
+/// sets are disjoint. The empty set is always allowed, even under a negative bound.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Faults {
+    pub crash: Option<Expr>,
+    pub byzantine: Option<Expr>,
+}
+
+/// A kind of certificate. Its fields are those of its round's message, none of them a certificate.
+#[derive(Clone, Debug)]
+pub(crate) struct Certificate {
+    pub name: String,
+    pub round: usize,
+    /// Over `n`, the parameters and local 0, the number of signers. More signers never break it.
+    pub condition: Expr,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -180,12 +202,54 @@ impl Algorithm {
         self.rounds.iter().flat_map(Round::statements).collect()
     }
 
-    /// Whether a parameter, a variable or a constant has this name.
+    /// Whether a parameter, a variable, a constant or a certificate has this name.
     pub fn declares(&self, name: &str) -> bool {
         let constants = self.enums.iter().flat_map(|declared| &declared.constants);
         let variables = self.vars.iter().map(|var| &var.name);
-        let mut names = self.params.iter().chain(variables).chain(constants);
+        let mut names = self
+            .params
+            .iter()
+            .chain(variables)
+            .chain(constants)
+            .chain(self.certificates.iter().map(|it| &it.name));
         names.any(|declared| declared == name)
+    }
+
+    /// Every outermost expression of the file.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let (faults, hints) = (&self.faults, &self.hints);
+        (self.param_conditions.iter())
+            .chain(faults.crash.iter().chain(&faults.byzantine))
+            .chain(self.certificates.iter().map(|it| &it.condition))
+            .chain(self.vars.iter().map(|var| &var.init))
+            .chain(self.round_expressions())
+            .chain(&self.assumptions)
+            .chain(self.good_phases.iter().map(|good| &good.formula))
+            .chain(self.properties.iter().map(|user| &user.formula))
+            .chain(
+                hints
+                    .invariants
+                    .iter()
+                    .chain(&hints.locked)
+                    .chain(&hints.between),
+            )
+    }
+
+    /// Whether a message may arrive with fields that nobody computed.
+    pub fn has_arbitrary_messages(&self) -> bool {
+        self.corruptible || self.faults.byzantine.is_some()
+    }
+
+    /// Whether renaming the processes turns every run into a run.
+    pub fn is_symmetric(&self) -> bool {
+        let mut parts = self.expressions().flat_map(Expr::descendants);
+        self.coordinator != Some(Coordinator::Rotating)
+            && !parts.any(|part| matches!(part.kind, ExprKind::Rank(_)))
+    }
+
+    /// The fields of a kind of certificate.
+    pub fn certified_fields(&self, kind: usize) -> &[Field] {
+        self.rounds[self.certificates[kind].round].fields()
     }
 
     pub fn decides(&self) -> bool {
@@ -226,18 +290,24 @@ impl Algorithm {
     }
 
     pub fn default_properties(&self) -> Vec<Property> {
-        let left_out = if self.corruptible {
-            Property::Validity
-        } else {
-            Property::Unanimity
-        };
         let mut properties = self.all_properties();
-        properties.retain(|&property| property != left_out);
+        properties.retain(|property| match (property, &self.claims) {
+            (Property::Defined | Property::User(_), _) => true,
+            (_, Some(claims)) => claims.contains(property),
+            (Property::Validity, None) => !self.has_arbitrary_messages(),
+            (Property::Unanimity, None) => self.has_arbitrary_messages(),
+            (Property::Agreement | Property::Termination, None) => true,
+        });
         properties
     }
 }
 
 impl Round {
+    /// The fields of its message; none if it has no `send`.
+    pub fn fields(&self) -> &[Field] {
+        self.send.as_ref().map_or(&[], |send| &send.fields)
+    }
+
     /// Its statements, nested ones included, in source order.
     pub fn statements(&self) -> Vec<&Stmt> {
         let mut found = Vec::new();

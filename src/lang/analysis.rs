@@ -32,10 +32,24 @@ impl Expr {
         sets.collect()
     }
 
-    /// The rounds whose heard-of sets it reads, in order.
+    /// The rounds of which it says `consistent`.
+    pub fn consistent_rounds(&self) -> impl Iterator<Item = usize> {
+        self.descendants()
+            .into_iter()
+            .filter_map(|part| match part.kind {
+                ExprKind::Consistent(round) => Some(round),
+                _ => None,
+            })
+    }
+
+    /// The rounds whose heard-of sets or inboxes it reads, in order.
     pub fn rounds_read(&self) -> Vec<usize> {
         let rounds = self.heard_of_sets().into_iter().map(|(round, _)| round);
-        rounds.sorted().dedup().collect()
+        rounds
+            .chain(self.consistent_rounds())
+            .sorted()
+            .dedup()
+            .collect()
     }
 }
 

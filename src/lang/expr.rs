@@ -1,5 +1,5 @@
 //! Typed expressions. The checker has removed all sugar: chains, `/`, `!=`, `not in`,
-//! several binders in one quantifier, and implicit conversions.
+//! several binders in one quantifier, implicit conversions, and the forms in `sugar.rs`.
 
 use std::hash::{Hash, Hasher};
 
@@ -24,6 +24,8 @@ pub(crate) enum Base {
     Proc,
     /// An index into `Algorithm::enums`.
     Enum(usize),
+    /// An index into `Algorithm::certificates`. Two are equal if their phases and fields are.
+    Certificate(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +66,19 @@ pub(crate) enum Slot {
     Decision,
     Blocked,
     Coord,
+    /// It is faulty in either way. This and `Byzantine` are fixed for a run, and assumptions and
+    /// good phases may read them too. A round reads neither these nor `Crashed`.
+    Faulty,
+    Byzantine,
+    Crashed,
+}
+
+/// A part of a certificate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Phase,
+    /// An index into the fields of its round's message.
+    Field(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -119,6 +134,18 @@ pub(crate) enum ExprKind {
     Fold(Box<Fold>),
     /// Answers afresh for each binding of the folds around it.
     Suspected(Site, Box<Expr>),
+    /// `if c then a else b`, of any type. Only the chosen side is evaluated.
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// A process's number, from 1 to n.
+    Rank(Box<Expr>),
+    /// All that run this round get the same inbox. The checker lets it stand only where its truth
+    /// helps an assumption or a good phase to hold.
+    Consistent(usize),
+    /// The certificate of this phase with the fields of the message that a local holds. The checker
+    /// guards it with a count of the messages that have the same fields.
+    Certify(usize),
+    /// `c.phase` or `c.x`.
+    Content(Box<Expr>, Part),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -130,7 +157,7 @@ pub(crate) enum Relation {
     GreaterOrEqual,
 }
 
-/// A set of processes. The inbox counts as the set of its senders.
+/// A set of processes, or of certificates. The inbox counts as the set of its senders.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Domain {
     Inbox,
@@ -139,6 +166,8 @@ pub(crate) enum Domain {
     Heard(usize, Box<Expr>),
     /// `SHO(round, receiver)`. Unless messages are corruptible, the checker makes it `Heard`.
     Intact(usize, Box<Expr>),
+    /// The certificates of one kind that exist. Only `Forall` and `Exists` range over them.
+    Certificates(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -199,7 +228,7 @@ impl Hash for Fold {
 impl Domain {
     pub fn receiver(&self) -> Option<&Expr> {
         match self {
-            Self::Inbox | Self::Procs => None,
+            Self::Inbox | Self::Procs | Self::Certificates(_) => None,
             Self::Heard(_, receiver) | Self::Intact(_, receiver) => Some(receiver),
         }
     }
@@ -228,7 +257,9 @@ impl Expr {
             | K::Me
             | K::Own(_)
             | K::Local(_)
-            | K::Field { .. } => Vec::new(),
+            | K::Field { .. }
+            | K::Consistent(_)
+            | K::Certify(_) => Vec::new(),
             K::Of(one, _)
             | K::Wrap(one)
             | K::Unwrap(one)
@@ -236,7 +267,10 @@ impl Expr {
             | K::Scale(_, one)
             | K::Div(one, _)
             | K::Mod(one, _)
-            | K::Suspected(_, one) => vec![one],
+            | K::Suspected(_, one)
+            | K::Rank(one)
+            | K::Content(one, _) => vec![one],
+            K::If(condition, then, otherwise) => vec![condition, then, otherwise],
             K::And(all) | K::Or(all) | K::Sum(all) => all.iter().collect(),
             K::Implies(left, right)
             | K::Compare(_, left, right)

@@ -6,10 +6,13 @@ mod build;
 mod check;
 mod expr;
 pub(crate) mod print;
+mod rewrite;
 #[cfg(test)]
 mod samples;
 mod source;
+mod sugar;
 pub(crate) mod syntax;
+mod unsupported;
 
 pub(crate) use algorithm::*;
 pub(crate) use check::constant::check_constant;
@@ -18,3 +21,4 @@ pub(crate) use expr::*;
 #[cfg(test)]
 pub(crate) use samples::samples;
 pub(crate) use source::*;
+pub(crate) use sugar::synchronous;

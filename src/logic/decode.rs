@@ -247,6 +247,7 @@ impl Decoder<'_, '_> {
             Base::Enum(_) => {
                 V::Constant(usize::try_from(self.int(value.content, at)?).map_err(|_| Abandoned)?)
             }
+            Base::Certificate(_) => unreachable!("refused as unsupported"),
         })
     }
 }

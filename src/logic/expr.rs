@@ -166,6 +166,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             | ExprKind::Local(_)
             | ExprKind::Field { .. }
             | ExprKind::Unwrap(_) => self.term(expr),
+            _ => unreachable!("refused as unsupported"),
         }
     }
 
@@ -267,6 +268,7 @@ impl<'s, 'a> Scope<'s, 'a> {
                 let both = [environment.heard[*round], environment.intact[*round]];
                 (self.terms().and(both), self.term(receiver))
             }
+            Domain::Certificates(_) => unreachable!("refused as unsupported"),
         };
         self.terms().substitute(relation, &[receiver, sender])
     }
@@ -280,6 +282,9 @@ impl<'s, 'a> Scope<'s, 'a> {
             Slot::Decision => state.decision,
             Slot::Blocked => Value::plain(state.blocked),
             Slot::Coord => Value::plain(self.environment().coord),
+            Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
+                unreachable!("refused as unsupported")
+            }
         }
     }
 

@@ -320,5 +320,6 @@ fn sort_of(base: Base) -> Sort {
         Base::Bool => Sort::Bool,
         Base::Int | Base::Value | Base::Enum(_) => Sort::Int,
         Base::Proc => Sort::Proc,
+        Base::Certificate(_) => unreachable!("refused as unsupported"),
     }
 }

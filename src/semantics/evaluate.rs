@@ -287,6 +287,7 @@ impl<'a> Evaluator<'a> {
             | K::Member(..)
             | K::SameSet(..)
             | K::Suspected(..) => Value::Bool(self.truth(expr)?),
+            _ => unreachable!("refused as unsupported"),
         })
     }
 
@@ -299,6 +300,7 @@ impl<'a> Evaluator<'a> {
             Domain::Intact(round, receiver) => {
                 Set::Intact(&rounds[*round][self.process(receiver)?])
             }
+            Domain::Certificates(_) => unreachable!("refused as unsupported"),
         })
     }
 
@@ -377,6 +379,7 @@ fn read(state: &ProcessState, slot: Slot) -> Value {
         Slot::Decision => state.decision.clone().map_or(Value::None, Value::Int),
         Slot::Blocked => Value::Bool(state.blocked),
         Slot::Coord => unreachable!("a coordinator belongs to the phase"),
+        Slot::Faulty | Slot::Byzantine | Slot::Crashed => unreachable!("refused as unsupported"),
     }
 }
 

@@ -210,6 +210,7 @@ impl Forger<'_> {
                     _ => held,
                 })
             }
+            Base::Certificate(_) => unreachable!("refused as unsupported"),
         }
     }
 

@@ -88,5 +88,6 @@ fn value(ty: Type, number: i64, none: i64) -> Option<Value> {
         Base::Int | Base::Value => Value::Int(number.into()),
         Base::Proc => Value::Proc(number.try_into().ok()?),
         Base::Enum(_) => Value::Constant(number.try_into().ok()?),
+        Base::Certificate(_) => unreachable!("refused as unsupported"),
     })
 }

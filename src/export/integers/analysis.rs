@@ -24,6 +24,7 @@ impl Integers {
         bounds: &Bounds,
         formulas: &[&Expr],
     ) -> Result<Self, Refusal> {
+        Refusal::if_unsupported(algorithm)?;
         if !(1..=MAX_VALUES).contains(&bounds.values) {
             return Err(refusal(format!("--values must lie in 1..{MAX_VALUES}")));
         }

@@ -110,6 +110,7 @@ fn forgeable(plan: &Plan, ty: Type) -> String {
         }
         Base::Proc => "procs".into(),
         Base::Enum(index) => format!("{{{}}}", plan.names.constants[index].join(", ")),
+        Base::Certificate(_) => unreachable!("refused as unsupported"),
     };
     match ty.optional {
         true => format!("({plain}) \\cup {{none}}"),

@@ -103,6 +103,7 @@ impl<'a> Scope<'a> {
             K::SameSet(left, right) => self.processes(left).compare("=", &self.processes(right)),
             K::Fold(fold) => self.fold(fold),
             K::Suspected(site, _) => self.suspicion(*site),
+            _ => unreachable!("refused as unsupported"),
         }
     }
 
@@ -190,6 +191,9 @@ impl<'a> Scope<'a> {
             Slot::Blocked => "blocked",
             Slot::Coord if self.algorithm.coordinator == Some(Coordinator::Any) => "coord",
             Slot::Coord => return Text::atom("coord"),
+            Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
+                unreachable!("refused as unsupported")
+            }
         };
         Text::atom(format!("{name}[{process}]"))
     }
@@ -233,6 +237,7 @@ impl<'a> Scope<'a> {
             Domain::Procs => return "procs".to_owned(),
             Domain::Intact(round, receiver) => ("intact", "SHO", round, receiver),
             Domain::Heard(round, receiver) => ("heard", "HO", round, receiver),
+            Domain::Certificates(_) => unreachable!("refused as unsupported"),
         };
         if self.own_sets {
             return own.to_owned();

@@ -141,6 +141,7 @@ impl Writer<'_> {
                 self.expr(process, scope);
                 self.suspected(*site, expr, scope)
             }
+            _ => unreachable!("refused as unsupported"),
         }
     }
 
@@ -239,6 +240,7 @@ impl Writer<'_> {
                 (knowledge.expect("only assumptions read the network"))
                     .set(*round, &receiver, intact)
             }
+            Domain::Certificates(_) => unreachable!("refused as unsupported"),
         }
     }
 

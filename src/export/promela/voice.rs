@@ -96,6 +96,7 @@ impl Writer<'_> {
                 constants.zip(words.map(|word| ascii(word))).collect()
             }
             Base::Int | Base::Value | Base::Proc => Vec::<(String, String)>::new(),
+            Base::Certificate(_) => unreachable!("refused as unsupported"),
         };
         words.extend(ty.optional.then(|| ("NONE".into(), "none".into())));
         for (constant, word) in words {
@@ -111,6 +112,7 @@ impl Writer<'_> {
             Base::Int | Base::Value => w.tell(&format!("{start}%d\\n"), &[&value]),
             Base::Proc => w.tell(&format!("{start}p%d\\n"), &[&format!("{value} + 1")]),
             Base::Bool | Base::Enum(_) => {}
+            Base::Certificate(_) => unreachable!("refused as unsupported"),
         });
     }
 

@@ -194,6 +194,9 @@ impl<'a> Writer<'a> {
                 &*self.names.vars[var],
                 self.type_of(self.algorithm.vars[var].ty),
             ),
+            Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
+                unreachable!("refused as unsupported")
+            }
         };
         self.symbols.declare(name, Storage::Kept, ty, true);
         format!("{name}[{process}]")
@@ -322,6 +325,7 @@ impl<'a> Writer<'a> {
             }
             Base::Proc => (0..self.n).map(|process| process.to_string()).collect(),
             Base::Enum(index) => self.names.constants[index].clone(),
+            Base::Certificate(_) => unreachable!("refused as unsupported"),
         };
         domain.extend(ty.optional.then(|| "NONE".into()));
         domain

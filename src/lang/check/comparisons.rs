@@ -39,12 +39,11 @@ impl Scope<'_> {
             Comparison::LessOrEqual => self.ordered(Relation::LessOrEqual, left, right)?,
             Comparison::Greater => self.ordered(Relation::Greater, left, right)?,
             Comparison::GreaterOrEqual => self.ordered(Relation::GreaterOrEqual, left, right)?,
-            Comparison::In | Comparison::NotIn => {
-                ExprKind::Member(Box::new(self.convert(left, PROC)?), self.to_set(right)?)
-            }
+            Comparison::In | Comparison::NotIn => self.membership(left, right, span)?,
         };
         let positive = Expr::new(kind, BOOL, span);
         Ok(match comparison {
+            Comparison::NotIn if let ExprKind::Not(outside) = positive.kind => *outside,
             Comparison::NotEqual | Comparison::NotIn => positive.negated(),
             _ => positive,
         })
@@ -59,7 +58,7 @@ impl Scope<'_> {
         use Meaning as M;
         let ty = match (&*left.meaning, &*right.meaning) {
             (M::Set(_), M::Set(_)) => {
-                return Ok(ExprKind::SameSet(self.to_set(left)?, self.to_set(right)?));
+                return self.same_set(left, right, span);
             }
             // An inbox holds at most one message from each sender.
             (&M::Message(first), &M::Message(second)) => {

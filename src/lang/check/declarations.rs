@@ -2,28 +2,20 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::certificates;
+use super::declared::Declared;
+use super::operand::{INT, Operand};
 use super::scope::{Global, Globals, Local, Place, Scope};
 use crate::lang::syntax::{
-    Declaration, DeclarationKind as K, File, Hint, Name, TypeName, comment_warnings,
+    self, Declaration, DeclarationKind as K, File, Hint, Multiplication, Name, comment_warnings,
 };
 use crate::lang::{
-    Algorithm, BUILT_IN_NAMES, Base, Checked, Diagnostic, Enum, GoodPhase, Hints, Property, Round,
-    Source, Span, Timing, Type, UserProperty, Var,
+    Algorithm, Base, Checked, Diagnostic, Enum, Expr, ExprKind, Faults, GoodPhase, Hints, Int,
+    Property, Round, Source, Type, UserProperty, Var,
 };
-
-const MAX_ROUNDS: usize = 100;
 
 /// How many errors, or warnings, are shown for one file.
 const MAX_DIAGNOSTICS: usize = 10;
-
-const BUILT_IN_TYPES: [(&str, Base); 4] = [
-    ("bool", Base::Bool),
-    ("int", Base::Int),
-    ("value", Base::Value),
-    ("proc", Base::Proc),
-];
 
 pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<Diagnostic>> {
     let mut algorithm = Algorithm {
@@ -34,6 +26,9 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<
         inputs: None,
         coordinator: None,
         corruptible: false,
+        faults: Faults::default(),
+        certificates: Vec::new(),
+        claims: None,
         enums: Vec::new(),
         vars: Vec::new(),
         rounds: Vec::new(),
@@ -47,6 +42,10 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<
     };
     let mut declared = Declared::new(source, file);
     each(file, |declaration| declared.add(declaration))?;
+    certificates::resolve(&mut declared.globals, file).map_err(|error| vec![error])?;
+    algorithm
+        .certificates
+        .clone_from(&declared.globals.certificates);
     each(file, |declaration| {
         define(&mut algorithm, &declared, declaration)
     })?;
@@ -54,6 +53,13 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<
         let error = Diagnostic::error("this algorithm has no round", file.name.span);
         return Err(vec![error.with_help("add `round name { }`")]);
     }
+    each(file, |declaration| {
+        if let K::Claims(names) = &declaration.kind {
+            let claims = names.iter().map(|name| claimed(&algorithm, name));
+            algorithm.claims = Some(claims.collect::<Checked<_>>()?);
+        }
+        Ok(())
+    })?;
     let warnings = &mut algorithm.warnings;
     warnings.extend(
         declared
@@ -79,136 +85,6 @@ fn each<'a>(
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Namespace {
-    /// Parameters, variables and constants.
-    Terms,
-    Types,
-    Rounds,
-    Properties,
-    /// The declarations of which a file has at most one.
-    Keywords,
-}
-
-/// The first pass: the names that the file declares.
-struct Declared<'a> {
-    source: &'a Source,
-    globals: Globals<'a>,
-    types: FxHashMap<&'a str, Base>,
-    seen: FxHashMap<(Namespace, &'a str), Span>,
-    params: usize,
-    vars: usize,
-    laters: usize,
-}
-
-impl<'a> Declared<'a> {
-    fn new(source: &'a Source, file: &'a File) -> Self {
-        let mut globals = Globals::default();
-        let mut types = FxHashMap::default();
-        for declaration in &file.declarations {
-            if let K::Enum(name, _) = &declaration.kind {
-                types.insert(name.text.as_str(), Base::Enum(globals.enums.len()));
-                globals.enums.push(&name.text);
-            }
-        }
-        types.extend(BUILT_IN_TYPES);
-        Self {
-            source,
-            globals,
-            types,
-            seen: FxHashMap::default(),
-            params: 0,
-            vars: 0,
-            laters: 0,
-        }
-    }
-
-    fn add(&mut self, declaration: &'a Declaration) -> Checked<()> {
-        match &declaration.kind {
-            K::Params(names, _) => names.iter().try_for_each(|name| {
-                self.params += 1;
-                self.add_term(name, Global::Param(self.params - 1))
-            }),
-            K::Enum(name, constants) => {
-                let Some(&Base::Enum(enumeration)) = self.types.get(name.text.as_str()) else {
-                    return Err(built_in(name));
-                };
-                self.claim(Namespace::Types, name)?;
-                let mut numbered = constants.iter().enumerate();
-                numbered.try_for_each(|(index, constant)| {
-                    self.add_term(constant, Global::Constant { enumeration, index })
-                })
-            }
-            K::Var(name, _, _) if name.text == "blocked" => Err(built_in(name)),
-            K::Var(name, ty, _) => {
-                self.vars += 1;
-                self.add_term(name, Global::Var(self.vars - 1, self.resolve(ty)?))
-            }
-            K::Round(name, ..) => {
-                self.globals.rounds.push(&name.text);
-                if self.globals.rounds.len() == MAX_ROUNDS + 1 {
-                    let message = format!("this round passes the limit of {MAX_ROUNDS} rounds");
-                    return Err(Diagnostic::error(message, name.span));
-                }
-                self.claim(Namespace::Rounds, name)
-            }
-            K::Property(name, _) if Property::built_in(&name.text).is_some() => Err(built_in(name)),
-            K::Property(name, _) => self.claim(Namespace::Properties, name),
-            K::Assume(_) => Ok(()),
-            K::Coordinator(_) => {
-                self.globals.has_coordinator = true;
-                self.claim(Namespace::Keywords, &declaration.keyword)
-            }
-            K::Termination(phases) => {
-                self.laters = phases.iter().filter(|(t, _)| *t == Timing::Later).count();
-                self.claim(Namespace::Keywords, &declaration.keyword)
-            }
-            K::Corruptible => {
-                self.globals.corruptible = true;
-                self.claim(Namespace::Keywords, &declaration.keyword)
-            }
-            K::Inputs(..) | K::Proof(_) => self.claim(Namespace::Keywords, &declaration.keyword),
-        }
-    }
-
-    fn add_term(&mut self, name: &'a Name, global: Global) -> Checked<()> {
-        if BUILT_IN_NAMES.contains(&name.text.as_str()) {
-            return Err(built_in(name));
-        }
-        self.globals.names.insert(&name.text, global);
-        self.claim(Namespace::Terms, name)
-    }
-
-    fn claim(&mut self, namespace: Namespace, name: &'a Name) -> Checked<()> {
-        let first = *self
-            .seen
-            .entry((namespace, &name.text))
-            .or_insert(name.span);
-        if first == name.span {
-            return Ok(());
-        }
-        let help = format!("the first is on line {}", self.source.line(first));
-        let message = format!("`{}` is declared twice", name.text);
-        Err(Diagnostic::error(message, name.span).with_help(help))
-    }
-
-    fn resolve(&self, ty: &TypeName) -> Checked<Type> {
-        let name = &ty.base;
-        let optional = ty.optional;
-        let base = self.types.get(name.text.as_str());
-        base.map(|&base| Type { base, optional }).ok_or_else(|| {
-            Diagnostic::error(format!("unknown type `{}`", name.text), name.span)
-                .with_help("the types are `bool`, `int`, `value`, `proc` and those of `type`")
-                .suggesting(&name.text, self.types.keys().copied())
-        })
-    }
-}
-
-fn built_in(name: &Name) -> Diagnostic {
-    Diagnostic::error(format!("`{}` is built in", name.text), name.span)
-        .with_help("choose another name")
-}
-
 /// The second pass: what each declaration says.
 fn define(
     algorithm: &mut Algorithm,
@@ -231,6 +107,18 @@ fn define(
         K::Inputs(least, greatest) => algorithm.inputs = Some((least.clone(), greatest.clone())),
         K::Coordinator(kind) => algorithm.coordinator = Some(*kind),
         K::Corruptible => algorithm.corruptible = true,
+        K::Faults(bounds) => {
+            for (bound, kind) in bounds {
+                let faults = &mut algorithm.faults;
+                let most = if kind.text == "crash" {
+                    &mut faults.crash
+                } else {
+                    &mut faults.byzantine
+                };
+                *most = Some(fault_bound(scope(Place::Bound), bound)?);
+            }
+        }
+        K::Claims(_) | K::Certificate(..) => {}
         K::Enum(name, constants) => algorithm.enums.push(Enum {
             name: name.text.clone(),
             constants: texts(constants),
@@ -247,6 +135,7 @@ fn define(
         }
         K::Round(name, send, body) => {
             let mut scope = scope(Place::Statement);
+            scope.round = Some(globals.round(name)?);
             algorithm.rounds.push(Round {
                 name: name.text.clone(),
                 send: send.as_ref().map(|r| scope.send_rule(r)).transpose()?,
@@ -255,7 +144,7 @@ fn define(
             });
         }
         K::Assume(formula) => {
-            let assumption = scope(Place::Environment).formula(formula)?;
+            let assumption = scope(Place::Environment).environment(formula)?;
             algorithm.assumptions.push(assumption);
         }
         K::Property(name, formula) => algorithm.properties.push(UserProperty {
@@ -264,7 +153,7 @@ fn define(
         }),
         K::Termination(phases) => {
             let good_phases = phases.iter().map(|(timing, formula)| {
-                let formula = scope(Place::Environment).formula(formula)?;
+                let formula = scope(Place::Environment).environment(formula)?;
                 let timing = *timing;
                 Ok(GoodPhase { timing, formula })
             });
@@ -273,6 +162,31 @@ fn define(
         K::Proof(hints) => algorithm.hints = check_hints(globals, hints, declared.laters)?,
     }
     Ok(())
+}
+
+/// At most n/3 processes are at most `n div 3`.
+fn fault_bound<'a>(mut scope: Scope<'a>, bound: &'a syntax::Expr) -> Checked<Expr> {
+    let mut most = scope.operand(bound)?;
+    if most.is_fraction() {
+        let one = Operand::term(ExprKind::Literal(Int::ONE), INT, bound.span);
+        most = scope.product(Multiplication::Div, most, one, bound.span)?;
+    }
+    scope.convert(most, INT)
+}
+
+fn claimed(algorithm: &Algorithm, name: &Name) -> Checked<Property> {
+    let all = algorithm.all_properties();
+    let names = all.iter().map(|&it| algorithm.property_name(it));
+    if let Some(position) = names.clone().position(|it| it == name.text) {
+        return Ok(all[position]);
+    }
+    let text = &name.text;
+    let message = match Property::built_in(text) {
+        Some(Property::Termination) => "this claim needs a `termination` block".to_owned(),
+        Some(_) => format!("`{text}` needs a `decide`"),
+        None => format!("there is no property `{text}`"),
+    };
+    Err(Diagnostic::error(message, name.span).suggesting(text, names))
 }
 
 fn check_hints(globals: &Globals, written: &[Hint], laters: usize) -> Checked<Hints> {

@@ -1,10 +1,10 @@
-//! The walk over an expression, and the forms that bind names.
+//! The walk over an expression.
 
 use super::arithmetic::Ratio;
 use super::operand::{BOOL, INT, Meaning, Operand, PROC};
-use super::scope::{Local, Place, Scope};
-use crate::lang::syntax::{self, Comparison, Extreme, Name, Quantifier, Selection};
-use crate::lang::{Checked, Diagnostic, Domain, Expr, ExprKind, Fold, FoldOp, Span, Type};
+use super::scope::{Place, Scope};
+use crate::lang::syntax::{self, Comparison};
+use crate::lang::{Base, Checked, Diagnostic, Expr, ExprKind, Span, Type};
 
 impl<'a> Scope<'a> {
     pub(super) fn typed(&mut self, expr: &'a syntax::Expr, ty: Type) -> Checked<Expr> {
@@ -54,10 +54,7 @@ impl<'a> Scope<'a> {
             K::Quantified(quantifier, names, domain, body) => {
                 self.quantified(*quantifier, names, domain, body, span)
             }
-            K::Size(domain) => self.unary(domain, |s, domain| {
-                let size = fold(FoldOp::Count, "_", s.to_set(domain)?, None, None);
-                Ok(Operand::term(size, INT, span))
-            }),
+            K::Size(set) => self.unary(set, |s, set| s.size(set, span)),
             K::Count(selection) => self.count(selection, span),
             K::Aggregate(extreme, body, selection) => {
                 self.aggregate(*extreme, body, selection, span)
@@ -67,6 +64,18 @@ impl<'a> Scope<'a> {
                 round,
                 receiver,
             } => self.heard_of(*intact, round, receiver, span),
+            K::If(condition, then, otherwise) => {
+                self.conditional([condition, then, otherwise], span)
+            }
+            K::Rank(process) => self.unary(process, |s, process| {
+                let process = Box::new(s.convert(process, PROC)?);
+                Ok(Operand::term(ExprKind::Rank(process), INT, span))
+            }),
+            K::Call(function, argument) => match function.text.as_str() {
+                "synchronous" => self.synchronous(Some(argument), span),
+                "consistent" => self.consistent(argument, span),
+                _ => self.certified(function, argument, span),
+            },
             K::Suspected(process) => self.suspected(process, span),
         }
     }
@@ -127,114 +136,34 @@ impl<'a> Scope<'a> {
         self.chain(first, checked, span)
     }
 
-    fn set(&mut self, expr: &'a syntax::Expr) -> Checked<Domain> {
-        let operand = self.operand(expr)?;
-        self.to_set(operand)
-    }
-
-    fn bind_member(&mut self, name: &'a Name, domain: &Domain) {
-        let member = match domain {
-            Domain::Inbox => Local::Message,
-            _ => Local::Term(PROC),
-        };
-        self.bind_written(name, member);
-    }
-
-    fn quantified(
+    fn conditional(
         &mut self,
-        quantifier: Quantifier,
-        names: &'a [Name],
-        domain: &'a syntax::Expr,
-        body: &'a syntax::Expr,
+        [condition, then, otherwise]: [&'a syntax::Expr; 3],
         span: Span,
     ) -> Checked<Operand> {
-        let op = match quantifier {
-            Quantifier::Forall => FoldOp::Forall,
-            Quantifier::Exists => FoldOp::Exists,
-        };
-        // A domain binds no names, so it means the same under each of the binders.
-        let domain = self.set(domain)?;
-        let mut formula = self.enclosed(|scope| {
-            for name in names {
-                scope.bind_member(name, &domain);
+        let condition = Box::new(self.formula(condition)?);
+        let choice = |then, otherwise| ExprKind::If(condition, Box::new(then), Box::new(otherwise));
+        let (then, otherwise) = (self.operand(then)?, self.operand(otherwise)?);
+        let is_optional = |side: &Operand| side.expr().is_none_or(|expr| expr.ty.optional);
+        let ty = match (&*then.meaning, &*otherwise.meaning) {
+            (Meaning::Fraction(..), _) | (_, Meaning::Fraction(..)) => {
+                let (then, otherwise, denominator) = self.aligned(then, otherwise)?;
+                let numerator = Expr::new(choice(then, otherwise), INT, span);
+                return Ok(Ratio {
+                    numerator,
+                    denominator,
+                }
+                .into_operand(span));
             }
-            scope.formula(body)
-        })?;
-        for name in names.iter().rev() {
-            self.count_copy(domain.receiver(), span)?;
-            let kind = fold(op, &name.text, domain.clone(), None, Some(formula));
-            formula = Expr::new(kind, BOOL, span);
-        }
-        Ok(formula.into())
-    }
-
-    fn count(&mut self, selection: &'a Selection, span: Span) -> Checked<Operand> {
-        let domain = self.set(&selection.domain)?;
-        let filter = self.enclosed(|scope| {
-            scope.bind_member(&selection.name, &domain);
-            scope.optional_formula(&selection.filter)
-        })?;
-        let kind = fold(FoldOp::Count, &selection.name.text, domain, filter, None);
-        Ok(Operand::term(kind, INT, span))
-    }
-
-    fn aggregate(
-        &mut self,
-        extreme: Option<Extreme>,
-        body: &'a syntax::Expr,
-        selection: &'a Selection,
-        span: Span,
-    ) -> Checked<Operand> {
-        let op = match extreme {
-            Some(Extreme::Min) => FoldOp::Min,
-            Some(Extreme::Max) => FoldOp::Max,
-            None => FoldOp::MostFrequent,
+            (Meaning::Term(_), _) | (Meaning::None, Meaning::Term(_)) => Type {
+                base: (then.settled_type().or(otherwise.settled_type()))
+                    .map_or(Base::Int, |ty| ty.base),
+                optional: is_optional(&then) || is_optional(&otherwise),
+            },
+            _ => self.settle(then.clone())?.ty,
         };
-        let domain = self.set(&selection.domain)?;
-        let (body, filter) = self.enclosed(|scope| {
-            scope.bind_member(&selection.name, &domain);
-            Ok((
-                scope.operand(body)?,
-                scope.optional_formula(&selection.filter)?,
-            ))
-        })?;
-        let Ratio {
-            numerator,
-            denominator,
-        } = self.to_ordered(body)?;
-        let ty = numerator.ty;
-        let kind = fold(op, &selection.name.text, domain, filter, Some(numerator));
-        let result = Ratio {
-            numerator: Expr::new(kind, ty, span),
-            denominator,
-        };
-        Ok(result.into_operand(span))
-    }
-
-    fn heard_of(
-        &mut self,
-        intact: bool,
-        round: &Name,
-        receiver: &'a syntax::Expr,
-        span: Span,
-    ) -> Checked<Operand> {
-        if self.place != Place::Environment {
-            return Err(self.out_of_place(if intact { "SHO" } else { "HO" }, span));
-        }
-        let rounds = &self.globals.rounds;
-        let Some(round) = rounds.iter().position(|&name| name == round.text) else {
-            let message = format!("there is no round `{}`", round.text);
-            return Err(Diagnostic::error(message, round.span)
-                .with_help(format!("the rounds are `{}`", rounds.join("`, `")))
-                .suggesting(&round.text, rounds.iter().copied()));
-        };
-        let set = if intact && self.globals.corruptible {
-            Domain::Intact
-        } else {
-            Domain::Heard
-        };
-        let receiver = Box::new(self.typed(receiver, PROC)?);
-        Ok(Operand::new(Meaning::Set(set(round, receiver)), span))
+        let kind = choice(self.convert(then, ty)?, self.convert(otherwise, ty)?);
+        Ok(Operand::term(kind, ty, span))
     }
 
     fn suspected(&mut self, process: &'a syntax::Expr, span: Span) -> Checked<Operand> {
@@ -250,20 +179,4 @@ impl<'a> Scope<'a> {
             span,
         ))
     }
-}
-
-fn fold(
-    op: FoldOp,
-    name: &str,
-    domain: Domain,
-    filter: Option<Expr>,
-    body: Option<Expr>,
-) -> ExprKind {
-    ExprKind::Fold(Box::new(Fold {
-        op,
-        name: name.to_owned(),
-        domain,
-        filter,
-        body,
-    }))
 }

@@ -1,11 +1,15 @@
 //! Syntax tree to typed algorithm: names, types, and what may be said where.
 
 mod arithmetic;
+mod certificates;
 mod comparisons;
 pub(super) mod constant;
 mod declarations;
+mod declared;
 mod expressions;
+mod folds;
 mod names;
+mod network;
 mod operand;
 mod scope;
 mod statements;

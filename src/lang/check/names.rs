@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::operand::{BOOL, INT, Meaning, Operand, PROC, VALUE};
 use super::scope::{Global, Local, Place, Scope};
+use crate::lang::sugar::Collection;
 use crate::lang::syntax::Name;
 use crate::lang::{BUILT_IN_NAMES, Base, Checked, Diagnostic, Domain, ExprKind, Slot, Span, Type};
 
@@ -12,17 +13,29 @@ const DECISION: Type = Type::optional(Base::Value);
 impl Scope<'_> {
     pub(super) fn name(&self, name: &str, span: Span) -> Checked<Operand> {
         let term = |kind, ty| Operand::term(kind, ty, span);
-        let set = |domain| Operand::new(Meaning::Set(domain), span);
+        let part = |collection| Operand::new(Meaning::Set(collection), span);
+        let set = |domain| part(Collection::Whole(domain));
         match self.local(name) {
             Some((position, Local::Term(ty))) => return Ok(term(ExprKind::Local(position), ty)),
             Some((position, Local::Message)) => {
                 return Ok(Operand::new(Meaning::Message(position), span));
             }
+            Some((position, Local::Certified(kind))) => {
+                return Ok(term(
+                    ExprKind::Certify(position),
+                    Type::plain(Base::Certificate(kind)),
+                ));
+            }
             None => {}
         }
         let in_round = self.place.in_round();
         let in_process = in_round || self.place == Place::Initialiser;
-        let in_run = !matches!(self.place, Place::ParamCondition | Place::Initialiser);
+        let in_run = !matches!(
+            self.place,
+            Place::ParamCondition | Place::Bound | Place::Initialiser
+        );
+        let in_formula = in_run && !in_round;
+        let (crashes, lies) = (self.globals.has_crashes, self.globals.has_byzantine);
         let (operand, allowed) = match (name, self.globals.names.get(name)) {
             (_, Some(&Global::Param(index))) => (term(ExprKind::Param(index), INT), true),
             (_, Some(&Global::Constant { enumeration, index })) => {
@@ -31,6 +44,9 @@ impl Scope<'_> {
             }
             (_, Some(&Global::Var(index, ty))) => {
                 (term(ExprKind::Own(Slot::Var(index)), ty), in_round)
+            }
+            (_, Some(&Global::Certificate(kind))) => {
+                (set(Domain::Certificates(kind)), self.place == Place::State)
             }
             ("true" | "false", _) => (term(ExprKind::Bool(name == "true"), BOOL), true),
             ("none", _) => (Operand::new(Meaning::None, span), true),
@@ -45,6 +61,21 @@ impl Scope<'_> {
                 (term(ExprKind::Own(Slot::Coord), PROC), in_round)
             }
             ("inbox", _) => (set(Domain::Inbox), in_round && self.place != Place::Send),
+            ("faulty", _) if crashes || lies => (part(Collection::Faulty), in_formula),
+            ("correct", _) if crashes || lies => (part(Collection::Correct), in_formula),
+            ("byzantine", _) if lies => (part(Collection::Byzantine), in_formula),
+            ("faulty" | "correct", _) => {
+                return Err(lacks(
+                    "faulty",
+                    "`faults t crash` or `faults t byzantine`",
+                    span,
+                ));
+            }
+            ("byzantine", _) => return Err(lacks("Byzantine", "`faults t byzantine`", span)),
+            ("synchronous", _) if self.place == Place::Environment => {
+                return self.synchronous(None, span);
+            }
+            ("synchronous", _) => return Err(self.out_of_place(name, span)),
             _ => return Err(self.unknown_name(name, span)),
         };
         if allowed {
@@ -73,8 +104,17 @@ impl Scope<'_> {
         let known = (self.globals.names.keys().copied())
             .chain(self.local_names())
             .chain(BUILT_IN_NAMES)
-            .chain(["true", "false", "none", "all"]);
+            .chain([
+                "true",
+                "false",
+                "none",
+                "all",
+                "faulty",
+                "correct",
+                "synchronous",
+            ]);
         match name {
+            "consistent" => error.with_help("name a round: `consistent(r)`"),
             "null" | "nil" | "undefined" => error.with_help("did you mean `none`?"),
             _ => error.suggesting(name, known),
         }
@@ -86,6 +126,7 @@ impl Scope<'_> {
                 "a parameter's condition",
                 "it speaks of `n` and the parameters",
             ),
+            Place::Bound => ("a bound", "it speaks of `n` and the parameters"),
             Place::Initialiser => (
                 "an initial value",
                 "it may use `input`, `self`, `n` and the parameters",
@@ -121,20 +162,31 @@ impl Scope<'_> {
         if let Meaning::Message(message) = *owner.meaning {
             return self.message_field(message, field, span);
         }
-        if owner.settled_type().map(|ty| ty.base) != Some(Base::Proc) {
-            return Err(self.misused(&owner, "a message or a process"));
+        match owner.settled_type().map(|ty| ty.base) {
+            Some(Base::Proc) => {}
+            Some(Base::Certificate(kind)) => return self.content(owner, kind, field, span),
+            _ => return Err(self.misused(&owner, "a message or a process")),
         }
         let (slot, ty, place) = match (field.text.as_str(), self.globals.names.get(&*field.text)) {
             (_, Some(&Global::Var(index, ty))) => (Slot::Var(index), ty, Place::State),
             ("input", _) => (Slot::Input, VALUE, Place::State),
             ("decision", _) => (Slot::Decision, DECISION, Place::State),
             ("blocked", _) => (Slot::Blocked, BOOL, Place::State),
+            ("crashed", _) if self.globals.has_crashes => (Slot::Crashed, BOOL, Place::State),
+            ("crashed", _) => return Err(lacks("crashing", "`faults t crash`", field.span)),
+            (set @ ("faulty" | "correct" | "byzantine"), _) => {
+                return Err(Diagnostic::error(
+                    format!("a process has no variable `{set}`"),
+                    field.span,
+                )
+                .with_help(format!("write `p in {set}`")));
+            }
             ("coord", _) => {
                 self.need_coordinator(field.span)?;
                 (Slot::Coord, PROC, Place::Environment)
             }
             (unknown, _) => {
-                let built_in = ["input", "decision", "blocked", "coord"];
+                let built_in = ["input", "decision", "blocked", "crashed", "coord"];
                 let message = format!("a process has no variable `{unknown}`");
                 return Err(Diagnostic::error(message, field.span)
                     .suggesting(unknown, self.globals.variables().chain(built_in)));
@@ -160,4 +212,9 @@ impl Scope<'_> {
             .with_help(format!("it has `{}`", fields.clone().format("`, `")))
             .suggesting(&name.text, fields))
     }
+}
+
+fn lacks(kind: &str, declaration: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(format!("this algorithm has no {kind} processes"), span)
+        .with_help(format!("declare {declaration}"))
 }

@@ -1,7 +1,8 @@
 //! What an expression stands for before its use is known, and the conversions to each use.
 
 use super::scope::Scope;
-use crate::lang::{Base, Checked, Diagnostic, Domain, Expr, ExprKind, Int, Span, Type};
+use crate::lang::sugar::Collection;
+use crate::lang::{Base, Checked, Diagnostic, Expr, ExprKind, Int, Span, Type};
 
 pub(super) const BOOL: Type = Type::plain(Base::Bool);
 pub(super) const INT: Type = Type::plain(Base::Int);
@@ -22,7 +23,7 @@ pub(super) enum Meaning {
     Fraction(Expr, Int),
     /// `none`, whose type comes from its use.
     None,
-    Set(Domain),
+    Set(Collection),
     /// The position of the local that holds it.
     Message(usize),
 }
@@ -40,20 +41,47 @@ impl Operand {
     /// `None` if it has no type, or is a literal that may yet be an `int` or a `value`.
     pub fn settled_type(&self) -> Option<Type> {
         match &*self.meaning {
-            Meaning::Term(expr) if !matches!(expr.kind, ExprKind::Literal(_)) => Some(expr.ty),
+            Meaning::Term(expr) if !is_literal(expr) => Some(expr.ty),
             Meaning::Fraction(..) => Some(INT),
             _ => None,
         }
+    }
+
+    pub fn is_fraction(&self) -> bool {
+        matches!(*self.meaning, Meaning::Fraction(..))
     }
 
     /// The expression within it, if there is one.
     pub fn expr(&self) -> Option<&Expr> {
         match &*self.meaning {
             Meaning::Term(expr) | Meaning::Fraction(expr, _) => Some(expr),
-            Meaning::Set(domain) => domain.receiver(),
-            Meaning::None | Meaning::Message(_) => None,
+            Meaning::Set(Collection::Whole(domain)) => domain.receiver(),
+            Meaning::Set(_) | Meaning::None | Meaning::Message(_) => None,
         }
     }
+}
+
+/// Whether it is a literal or a choice among literals, which may be an `int` or a `value`.
+fn is_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Literal(_) | ExprKind::None => expr.ty.base == Base::Int,
+        ExprKind::Wrap(inner) => is_literal(inner),
+        ExprKind::If(_, then, otherwise) => is_literal(then) && is_literal(otherwise),
+        _ => false,
+    }
+}
+
+fn as_value(mut literal: Expr) -> Expr {
+    let convert = |inner: Box<Expr>| Box::new(as_value(*inner));
+    literal.ty.base = Base::Value;
+    literal.kind = match literal.kind {
+        ExprKind::Wrap(inner) => ExprKind::Wrap(convert(inner)),
+        ExprKind::If(condition, then, otherwise) => {
+            ExprKind::If(condition, convert(then), convert(otherwise))
+        }
+        other => other,
+    };
+    literal
 }
 
 impl From<Expr> for Operand {
@@ -70,10 +98,7 @@ impl Scope<'_> {
         let expr = match *operand.meaning {
             Meaning::None if ty.optional => return Ok(Expr::new(ExprKind::None, ty, span)),
             Meaning::Term(expr) if expr.ty.base == ty.base => expr,
-            Meaning::Term(Expr {
-                kind: literal @ ExprKind::Literal(_),
-                ..
-            }) if ty.base == Base::Value => Expr::new(literal, VALUE, span),
+            Meaning::Term(expr) if ty.base == Base::Value && is_literal(&expr) => as_value(expr),
             meaning => return Err(self.wrong_type(&Operand::new(meaning, span), ty)),
         };
         Ok(match (expr.ty.optional, ty.optional) {
@@ -96,9 +121,9 @@ impl Scope<'_> {
         }
     }
 
-    pub(super) fn to_set(&self, operand: Operand) -> Checked<Domain> {
+    pub(super) fn to_set(&self, operand: Operand) -> Checked<Collection> {
         match *operand.meaning {
-            Meaning::Set(domain) => Ok(domain),
+            Meaning::Set(set) => Ok(set),
             _ => Err(self.misused(&operand, "`inbox`, `procs` or a heard-of set")),
         }
     }

@@ -1,22 +1,29 @@
 //! What names are visible at a place in the file.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::lang::syntax::Name;
-use crate::lang::{Algorithm, BUILT_IN_NAMES, Base, Checked, Diagnostic, Expr, Site, Span, Type};
+use crate::lang::{
+    Algorithm, BUILT_IN_NAMES, Base, Certificate, Checked, Diagnostic, Expr, Site, Span, Type,
+};
 
 /// Sugar copies operands, and copies within copies would grow exponentially. This many copied
 /// nodes are allowed for each that was written.
 const COPIES_PER_NODE: usize = 8;
 
+/// How many nodes `synchronous`, `Polka(inbox)` and their kin may stand for in a whole file.
+const MAX_WRITTEN_OUT: usize = 2_000_000;
+
 /// The part of the file that an expression stands in, which decides what it may speak of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     ParamCondition,
+    /// The bound of `faults`, or a certificate's condition.
+    Bound,
     Initialiser,
     Send,
     Statement,
@@ -37,6 +44,7 @@ impl Place {
 pub(super) enum Global {
     Param(usize),
     Var(usize, Type),
+    Certificate(usize),
     Constant { enumeration: usize, index: usize },
 }
 
@@ -48,6 +56,12 @@ pub(super) struct Globals<'a> {
     pub enums: Vec<&'a str>,
     pub has_coordinator: bool,
     pub corruptible: bool,
+    pub has_crashes: bool,
+    pub has_byzantine: bool,
+    pub certificates: Vec<Certificate>,
+    /// The fields of each kind of certificate, with their types once these are known.
+    pub certified: Vec<IndexMap<&'a str, Option<Type>>>,
+    written_out: Cell<usize>,
     /// By their position in the text.
     pub warnings: RefCell<BTreeMap<usize, Diagnostic>>,
 }
@@ -66,13 +80,23 @@ impl<'a> Globals<'a> {
                 names.insert(constant.as_str(), Global::Constant { enumeration, index });
             }
         }
+        let mut certified = Vec::new();
+        for (kind, certificate) in algorithm.certificates.iter().enumerate() {
+            names.insert(certificate.name.as_str(), Global::Certificate(kind));
+            let fields = algorithm.certified_fields(kind).iter();
+            certified.push(fields.map(|it| (&*it.name, Some(it.value.ty))).collect());
+        }
         Self {
             names,
             rounds: algorithm.rounds.iter().map(|r| r.name.as_str()).collect(),
             enums: algorithm.enums.iter().map(|e| e.name.as_str()).collect(),
             has_coordinator: algorithm.coordinator.is_some(),
             corruptible: algorithm.corruptible,
-            warnings: RefCell::default(),
+            has_crashes: algorithm.faults.crash.is_some(),
+            has_byzantine: algorithm.faults.byzantine.is_some(),
+            certificates: algorithm.certificates.clone(),
+            certified,
+            ..Self::default()
         }
     }
 
@@ -83,6 +107,18 @@ impl<'a> Globals<'a> {
         self.names.iter().filter_map(is_variable)
     }
 
+    pub fn round(&self, name: &Name) -> Checked<usize> {
+        let rounds = &self.rounds;
+        rounds
+            .iter()
+            .position(|&it| it == name.text)
+            .ok_or_else(|| {
+                Diagnostic::error(format!("there is no round `{}`", name.text), name.span)
+                    .with_help(format!("the rounds are `{}`", rounds.join("`, `")))
+                    .suggesting(&name.text, rounds.iter().copied())
+            })
+    }
+
     pub fn type_name(&self, ty: Type) -> String {
         let base = match ty.base {
             Base::Bool => "bool",
@@ -90,6 +126,10 @@ impl<'a> Globals<'a> {
             Base::Value => "value",
             Base::Proc => "proc",
             Base::Enum(index) => self.enums[index],
+            Base::Certificate(kind) => self
+                .certificates
+                .get(kind)
+                .map_or("certificate", |it| &it.name),
         };
         format!("`{base}{}`", if ty.optional { "?" } else { "" })
     }
@@ -99,12 +139,15 @@ impl<'a> Globals<'a> {
 pub(super) enum Local {
     Term(Type),
     Message,
+    /// A message that stands for the certificate of its content.
+    Certified(usize),
 }
 
 /// The state of the checker within one declaration.
 pub(super) struct Scope<'a> {
     pub globals: &'a Globals<'a>,
     pub place: Place,
+    pub round: Option<usize>,
     /// The fields of the round's message.
     pub fields: IndexMap<&'a str, Type>,
     locals: Vec<(&'a str, Local)>,
@@ -119,6 +162,7 @@ impl<'a> Scope<'a> {
         Self {
             globals,
             place,
+            round: None,
             fields: IndexMap::new(),
             locals: Vec::new(),
             positions: FxHashMap::default(),
@@ -141,6 +185,7 @@ impl<'a> Scope<'a> {
             Some(Global::Var(..)) => self.place.in_round().then_some("a variable"),
             Some(Global::Param(_)) => Some("a parameter"),
             Some(Global::Constant { .. }) => Some("a constant"),
+            Some(Global::Certificate(_)) => Some("a certificate"),
             None => BUILT_IN_NAMES.contains(&text).then_some("a built-in name"),
         };
         if let Some(hidden) = hidden {
@@ -170,6 +215,23 @@ impl<'a> Scope<'a> {
         self.locals.iter().map(|&(name, _)| name)
     }
 
+    /// How many names are bound here.
+    pub fn depth(&self) -> usize {
+        self.locals.len()
+    }
+
+    /// What the short form at `span` stands for, counted against the file's limit.
+    pub fn written_out(&self, expr: Expr, span: Span) -> Checked<Expr> {
+        let total = &self.globals.written_out;
+        total.set(total.get() + expr.descendants().len());
+        if total.get() > MAX_WRITTEN_OUT {
+            let message =
+                format!("written out, the file passes the limit of {MAX_WRITTEN_OUT} terms here");
+            return Err(Diagnostic::error(message, span));
+        }
+        Ok(placed(expr, span))
+    }
+
     pub fn next_site(&mut self) -> Site {
         self.sites += 1;
         self.sites - 1
@@ -187,4 +249,14 @@ impl<'a> Scope<'a> {
         })?;
         Ok(())
     }
+}
+
+/// The expression with `span` on each part that was not written in the file.
+pub(super) fn placed(mut expr: Expr, span: Span) -> Expr {
+    expr.rewrite(&mut |part| {
+        if part.span == Span::default() {
+            part.span = span;
+        }
+    });
+    expr
 }

@@ -2,8 +2,11 @@
 
 use super::operand::{PROC, VALUE};
 use super::scope::{Global, Local, Place, Scope};
+use crate::lang::sugar::Collection;
 use crate::lang::syntax::{self, Guard, Name};
-use crate::lang::{BUILT_IN_NAMES, Checked, Diagnostic, Field, SendRule, Stmt, StmtKind, Type};
+use crate::lang::{
+    BUILT_IN_NAMES, Checked, Diagnostic, Domain, Field, FoldOp, SendRule, Stmt, StmtKind, Type,
+};
 
 impl<'a> Scope<'a> {
     pub(super) fn send_rule(&mut self, rule: &'a syntax::SendRule) -> Checked<SendRule> {
@@ -52,8 +55,8 @@ impl<'a> Scope<'a> {
                 then: self.block(then)?,
                 otherwise: self.block(otherwise)?,
             }),
-            K::If(Guard::SomeMessage(name, condition), then, otherwise) => {
-                self.pick(name, condition, then, otherwise)
+            K::If(Guard::SomeMessage(name, certified, condition), then, otherwise) => {
+                self.pick((name, certified), condition, then, otherwise)
             }
             K::Either(branches) => Ok(StmtKind::Either {
                 site: self.next_site(),
@@ -86,16 +89,23 @@ impl<'a> Scope<'a> {
 
     fn pick(
         &mut self,
-        name: &'a Name,
+        (name, certified): (&'a Name, &'a Option<syntax::Expr>),
         condition: &'a Option<syntax::Expr>,
         then: &'a [syntax::Stmt],
         otherwise: &'a [syntax::Stmt],
     ) -> Checked<StmtKind> {
         let site = self.next_site();
+        let (set, span) = match certified {
+            Some(call) => (self.set(call)?, call.span),
+            None => (Collection::Whole(Domain::Inbox), name.span),
+        };
         let (condition, then) = self.enclosed(|scope| {
-            scope.bind_written(name, Local::Message);
+            scope.bind_member(name, &set);
             Ok((scope.optional_formula(condition)?, scope.block(then)?))
         })?;
+        // It takes any message that passes the filter of a fold that ignores repeats.
+        let binder = (FoldOp::Min, &*name.text, self.depth());
+        let condition = self.fold(binder, &set, [condition, None], span)?.filter;
         Ok(StmtKind::IfSome {
             site,
             name: name.text.clone(),

@@ -3,10 +3,12 @@
 //! Parsing the text of a checked expression gives that expression back. One that was built in code
 //! comes back in the checker's form, with constants folded and needless conversions gone.
 
+mod folds;
 mod layout;
 mod names;
 mod number;
 mod printer;
+mod shape;
 #[cfg(test)]
 mod tests;
 

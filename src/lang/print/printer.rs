@@ -1,27 +1,14 @@
 //! The walk over an expression, which puts back the sugar that the checker removed.
 
-use itertools::Itertools;
-
 use super::layout::Layout;
-use super::names;
 use super::number::written;
-use crate::lang::{
-    Algorithm, Base, Domain, Expr, ExprKind as K, Fold, FoldOp, Int, Relation, Round, Slot,
+use super::shape::{
+    Level, ascent, has_negated_form, is_chain, is_open, level, scaled_count, symbol, visible,
 };
-
-/// How tightly a form binds, loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
-    Implication,
-    Disjunction,
-    Conjunction,
-    Negation,
-    Comparison,
-    Sum,
-    Product,
-    Signed,
-    Atom,
-}
+use crate::lang::sugar::Collection;
+use crate::lang::{
+    Algorithm, Base, Expr, ExprKind as K, Int, Part, Relation, Round, Slot, synchronous,
+};
 
 pub(super) struct Local {
     pub name: String,
@@ -29,12 +16,12 @@ pub(super) struct Local {
 }
 
 pub(super) struct Printer<'a> {
-    algorithm: &'a Algorithm,
+    pub algorithm: &'a Algorithm,
     /// The round whose message the expression reads.
-    pub round: Option<&'a Round>,
+    pub round: Option<usize>,
     pub locals: Vec<Local>,
-    out: Layout,
-    depth: usize,
+    pub out: Layout,
+    pub depth: usize,
 }
 
 impl<'a> Printer<'a> {
@@ -53,14 +40,14 @@ impl<'a> Printer<'a> {
     }
 
     pub fn print(mut self, head: &str, expr: &Expr) -> Layout {
-        let holds = |round: &&Round| (round.span.start..round.span.end).contains(&expr.span.start);
-        self.round = self.round.or(self.algorithm.rounds.iter().find(holds));
+        let holds = |round: &Round| (round.span.start..round.span.end).contains(&expr.span.start);
+        self.round = self.round.or(self.algorithm.rounds.iter().position(holds));
         self.out.push(head);
         self.whole(expr);
         self.out
     }
 
-    fn whole(&mut self, expr: &Expr) {
+    pub fn whole(&mut self, expr: &Expr) {
         self.at(expr, Level::Implication, true);
     }
 
@@ -68,10 +55,13 @@ impl<'a> Printer<'a> {
         self.at(expr, loosest, false);
     }
 
-    /// A quantifier takes in all that follows, so only a `last` one goes without brackets.
+    /// A form that takes in all that follows goes without brackets only if it comes `last`.
     fn at(&mut self, expr: &Expr, loosest: Level, last: bool) {
         let expr = visible(expr);
-        let bracketed = level(expr) < loosest || (is_quantifier(expr) && !last);
+        if let Some(short) = self.abbreviation(expr) {
+            return self.out.push(&short);
+        }
+        let bracketed = level(expr) < loosest || (is_open(expr) && !last);
         self.depth += 1;
         self.out.push(if bracketed { "(" } else { "" });
         self.form(expr, last || bracketed);
@@ -79,7 +69,7 @@ impl<'a> Printer<'a> {
         self.depth -= 1;
     }
 
-    fn operator(&mut self, word: &str) {
+    pub fn operator(&mut self, word: &str) {
         self.out.space(self.depth);
         self.out.push(word);
         self.out.push(" ");
@@ -101,6 +91,7 @@ impl<'a> Printer<'a> {
             K::Phase => self.out.push("phase"),
             K::Me => self.out.push("self"),
             K::Own(slot) => self.slot(*slot),
+            K::Of(_, Slot::Faulty | Slot::Byzantine) => self.comparison(expr, false),
             K::Of(process, slot) => {
                 self.operand(process, Level::Atom);
                 self.out.push(".");
@@ -112,8 +103,9 @@ impl<'a> Printer<'a> {
                 self.out.push(if local.is_message { ".from" } else { "" });
             }
             K::Field { message, field } => {
-                let send = self.round.and_then(|round| round.send.as_ref());
-                let field = send.and_then(|send| send.fields.get(*field));
+                let field = self
+                    .round
+                    .and_then(|round| algorithm.rounds[round].fields().get(*field));
                 let field = field.map_or("?", |field| &field.name);
                 (self.out).push(&format!("{}.{field}", self.locals[*message].name));
             }
@@ -135,6 +127,31 @@ impl<'a> Printer<'a> {
             K::Min(left, right) => self.call("min", &[left, right]),
             K::Max(left, right) => self.call("max", &[left, right]),
             K::Suspected(_, process) => self.call("suspected", &[process]),
+            K::If(condition, then, otherwise) => {
+                self.out.push("if ");
+                self.whole(condition);
+                for (word, branch) in [("then", then), ("else", otherwise)] {
+                    self.operator(word);
+                    if !self.demand_presence(branch) {
+                        self.whole(branch);
+                    }
+                }
+            }
+            K::Rank(process) => self.call("rank", &[process]),
+            K::Consistent(round) => self
+                .out
+                .push(&format!("consistent({})", algorithm.rounds[*round].name)),
+            K::Certify(message) => self.out.push(&self.locals[*message].name),
+            K::Content(certificate, part) => {
+                self.operand(certificate, Level::Atom);
+                self.out.push(".");
+                self.out.push(match (part, certificate.ty.base) {
+                    (Part::Field(field), Base::Certificate(kind)) => {
+                        &algorithm.certified_fields(kind)[*field].name
+                    }
+                    _ => "phase",
+                });
+            }
             K::Fold(fold) => {
                 let outer = self.locals.len();
                 self.fold(fold);
@@ -150,6 +167,9 @@ impl<'a> Printer<'a> {
             Slot::Decision => "decision",
             Slot::Blocked => "blocked",
             Slot::Coord => "coord",
+            Slot::Faulty => "faulty",
+            Slot::Byzantine => "byzantine",
+            Slot::Crashed => "crashed",
         });
     }
 
@@ -198,12 +218,24 @@ impl<'a> Printer<'a> {
             K::Member(process, domain) => {
                 self.operand(process, Level::Sum);
                 self.out.push(if negated { " not in " } else { " in " });
-                self.domain(domain);
+                self.collection(&Collection::Whole(domain.clone()));
+            }
+            K::Of(process, slot) => {
+                self.operand(process, Level::Sum);
+                let hidden = |word| self.algorithm.declares(word);
+                self.out.push(match (slot, negated) {
+                    (Slot::Byzantine, false) => " in byzantine",
+                    (Slot::Byzantine, true) => " not in byzantine",
+                    (_, false) if hidden("faulty") => " not in correct",
+                    (_, false) => " in faulty",
+                    (_, true) if hidden("correct") => " not in faulty",
+                    (_, true) => " in correct",
+                });
             }
             K::SameSet(left, right) => {
-                self.domain(left);
+                self.collection(&Collection::Whole(left.clone()));
                 self.operator(symbol(Relation::Equal, negated));
-                self.domain(right);
+                self.collection(&Collection::Whole(right.clone()));
             }
             K::Compare(relation, left, right) => {
                 let symbol = symbol(*relation, negated);
@@ -221,16 +253,21 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// `=` takes a `T?` as it is, so a side that must not be `none` has to say so in another way.
-    /// A process or a constant cannot: its comparison is printed as one that is always defined.
     fn side(&mut self, expr: &Expr, relation: Relation) {
+        if relation != Relation::Equal || !self.demand_presence(expr) {
+            self.operand(expr, Level::Sum);
+        }
+    }
+
+    /// `=` and `if` take a `T?` as it is, so an operand that must not be `none` has to say so in
+    /// another way. This prints it so, and says whether it did. Only a number or a truth can.
+    fn demand_presence(&mut self, expr: &Expr) -> bool {
         let inner = visible(expr);
         let unwrapped = match &expr.kind {
             K::Wrap(plain) => plain,
             _ => expr,
         };
-        let must_be_present =
-            relation == Relation::Equal && inner.ty.optional && !unwrapped.ty.optional;
+        let must_be_present = inner.ty.optional && !unwrapped.ty.optional;
         match expr.ty.base {
             Base::Int if must_be_present => {
                 self.out.push("1 * ");
@@ -242,8 +279,9 @@ impl<'a> Printer<'a> {
                 self.operand(inner, Level::Atom);
                 self.out.push(")");
             }
-            _ => self.operand(expr, Level::Sum),
+            _ => return false,
         }
+        true
     }
 
     fn sum(&mut self, terms: &[Expr]) {
@@ -290,159 +328,25 @@ impl<'a> Printer<'a> {
         self.out.push(&format!(" {word} {}", written(divisor)));
     }
 
-    fn domain(&mut self, domain: &Domain) {
-        let (function, round, receiver) = match domain {
-            Domain::Inbox => return self.out.push("inbox"),
-            Domain::Procs => return self.out.push("procs"),
-            Domain::Heard(round, receiver) => ("HO", round, receiver),
-            Domain::Intact(round, receiver) => ("SHO", round, receiver),
+    /// `synchronous` or `synchronous(r)`, if the expression is what that stands for here.
+    fn abbreviation(&self, expr: &Expr) -> Option<String> {
+        let algorithm = self.algorithm;
+        let round_of = |expr: &Expr| {
+            let &(round, _) = is_open(expr).then(|| expr.heard_of_sets())?.first()?;
+            let has_byzantine = algorithm.faults.byzantine.is_some();
+            (*expr == synchronous(round, has_byzantine, self.locals.len())).then_some(round)
         };
-        let round = &self.algorithm.rounds[*round].name;
-        self.out.push(&format!("{function}({round}, "));
-        self.whole(receiver);
-        self.out.push(")");
-    }
-
-    /// Binds the fold's name, or another if that one would hide a name or is none.
-    fn bind(&mut self, fold: &Fold) -> String {
-        let is_message = fold.domain == Domain::Inbox;
-        let wishes: &[&str] = match is_message {
-            true => &[&fold.name, "k", "j", "m"],
-            false => &[&fold.name, "p", "q", "r", "s", "p"],
+        let parts = match &expr.kind {
+            K::And(parts) => parts,
+            _ => std::slice::from_ref(expr),
         };
-        let bound = |name: &str| self.locals.iter().any(|local| local.name == name);
-        let name = names::fresh(self.algorithm, wishes, bound);
-        self.locals.push(Local {
-            name: name.clone(),
-            is_message,
-        });
-        name
-    }
-
-    fn fold(&mut self, fold: &Fold) {
-        let function = match fold.op {
-            FoldOp::Forall => return self.quantifier("forall", fold),
-            FoldOp::Exists => return self.quantifier("exists", fold),
-            FoldOp::Count => "count(",
-            FoldOp::Min => "min(",
-            FoldOp::Max => "max(",
-            FoldOp::MostFrequent => "most_frequent(",
-        };
-        self.out.push(function);
-        let name = self.bind(fold);
-        if let Some(body) = &fold.body {
-            self.whole(body);
-            self.operator("for");
+        let all = (0..algorithm.rounds.len()).map(Some);
+        if parts.iter().map(round_of).eq(all) && !algorithm.declares("synchronous") {
+            return Some("synchronous".to_owned());
         }
-        if fold.body.is_some() || fold.filter.is_some() {
-            self.out.push(&format!("{name} in "));
-        }
-        self.outside(1, |printer| printer.domain(&fold.domain));
-        if let Some(filter) = &fold.filter {
-            self.operator("where");
-            self.whole(filter);
-        }
-        self.out.push(")");
-    }
-
-    fn quantifier(&mut self, word: &str, outermost: &Fold) {
-        let mut fold = outermost;
-        let mut names = vec![self.bind(fold)];
-        while let Some(K::Fold(inner)) = fold.body.as_ref().map(|body| &visible(body).kind)
-            && inner.op == fold.op
-            && inner.domain == fold.domain
-        {
-            fold = inner;
-            names.push(self.bind(fold));
-        }
-        self.out.push(&format!("{word} {} in ", names.join(", ")));
-        self.outside(names.len(), |printer| printer.domain(&outermost.domain));
-        self.out.push(":");
-        self.out.space(self.depth);
-        fold.body.iter().for_each(|body| self.whole(body));
-    }
-
-    /// Prints what lies outside the scope of the last few names.
-    fn outside(&mut self, names: usize, print: impl FnOnce(&mut Self)) {
-        let inner = self.locals.split_off(self.locals.len() - names);
-        print(self);
-        self.locals.extend(inner);
-    }
-}
-
-/// The expression without the forms around it that leave no mark in the text.
-fn visible(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        K::Wrap(inner) | K::Unwrap(inner) => visible(inner),
-        K::Scale(factor, inner) if factor.is_one() => visible(inner),
-        K::And(all) | K::Or(all) | K::Sum(all) if all.len() == 1 => visible(&all[0]),
-        _ => expr,
-    }
-}
-
-fn level(expr: &Expr) -> Level {
-    match &expr.kind {
-        K::And(all) | K::Or(all) | K::Sum(all) if all.is_empty() => Level::Atom,
-        K::Implies(..) => Level::Implication,
-        K::Or(_) => Level::Disjunction,
-        K::And(all) if is_chain(all) => Level::Comparison,
-        K::And(_) => Level::Conjunction,
-        K::Not(inner) if has_negated_form(visible(inner)) => Level::Comparison,
-        K::Not(_) => Level::Negation,
-        K::Compare(..) | K::Member(..) | K::SameSet(..) => Level::Comparison,
-        K::Sum(_) => Level::Sum,
-        K::Scale(factor, _) if *factor == Int::NEG_ONE => Level::Signed,
-        K::Scale(..) | K::Div(..) | K::Mod(..) => Level::Product,
-        K::Literal(number) if *number < Int::ZERO => Level::Signed,
-        _ => Level::Atom,
-    }
-}
-
-fn is_quantifier(expr: &Expr) -> bool {
-    matches!(&expr.kind, K::Fold(fold) if matches!(fold.op, FoldOp::Forall | FoldOp::Exists))
-}
-
-fn has_negated_form(expr: &Expr) -> bool {
-    matches!(
-        expr.kind,
-        K::Compare(Relation::Equal, ..) | K::Member(..) | K::SameSet(..)
-    )
-}
-
-fn ascent(expr: &Expr) -> Option<(Relation, &Expr, &Expr)> {
-    match &expr.kind {
-        K::Compare(relation @ (Relation::Less | Relation::LessOrEqual), left, right) => {
-            Some((*relation, left, right))
-        }
-        _ => None,
-    }
-}
-
-/// Whether the conjuncts read as `a < b <= c`.
-fn is_chain(all: &[Expr]) -> bool {
-    let mut links = all.iter().map(ascent).tuple_windows();
-    all.len() > 1
-        && links
-            .all(|link| matches!(link, (Some((.., right)), Some((_, left, _))) if left == right))
-}
-
-/// The count and the 3 of `3 * count(D) > 2n`, which papers write as `count(D) > 2n/3`.
-fn scaled_count<'e>(left: &'e Expr, right: &Expr) -> Option<(&'e Expr, &'e Int)> {
-    let K::Scale(factor, count) = &left.kind else {
-        return None;
-    };
-    let counts = matches!(&count.kind, K::Fold(fold) if fold.op == FoldOp::Count);
-    let constant = matches!(visible(right).kind, K::Literal(_));
-    (counts && *factor > Int::ONE && !constant).then_some((count, factor))
-}
-
-fn symbol(relation: Relation, negated: bool) -> &'static str {
-    match relation {
-        Relation::Equal if negated => "!=",
-        Relation::Equal => "=",
-        Relation::Less => "<",
-        Relation::LessOrEqual => "<=",
-        Relation::Greater => ">",
-        Relation::GreaterOrEqual => ">=",
+        Some(format!(
+            "synchronous({})",
+            algorithm.rounds[round_of(expr)?].name
+        ))
     }
 }

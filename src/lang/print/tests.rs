@@ -3,8 +3,8 @@ use fastrand::Rng;
 use super::printer::{Local, Printer};
 use super::*;
 use crate::lang::{
-    Base, Domain, ExprKind, Fold, FoldOp, Relation, Round, Slot, Source, Stmt, StmtKind, Type,
-    check_hint, load, samples,
+    Base, Domain, ExprKind, Fold, FoldOp, Relation, Slot, Source, Stmt, StmtKind, Type, check_hint,
+    load, samples,
 };
 
 const DECLARATIONS: &str = "algorithm A param t, v type Mode = idle | q
@@ -156,18 +156,18 @@ fn expressions(algorithm: &Algorithm) -> Vec<(&Expr, String)> {
         .chain(algorithm.properties.iter().map(|it| &it.formula))
         .chain(algorithm.good_phases.iter().map(|it| &it.formula));
     let mut found: Vec<_> = (outside.map(|it| (it, expression(algorithm, it, &[])))).collect();
-    for round in &algorithm.rounds {
+    for (index, round) in algorithm.rounds.iter().enumerate() {
         for send in round.send.iter() {
             let all = send.expressions();
             found.extend(all.map(|it| (it, expression(algorithm, it, &[]))));
         }
-        in_block((algorithm, round), &round.body, Vec::new(), &mut found);
+        in_block((algorithm, index), &round.body, Vec::new(), &mut found);
     }
     found
 }
 
 fn in_block<'a>(
-    place: (&'a Algorithm, &'a Round),
+    place: (&'a Algorithm, usize),
     block: &'a [Stmt],
     mut locals: Vec<(&'a String, bool)>,
     found: &mut Vec<(&'a Expr, String)>,

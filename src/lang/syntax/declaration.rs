@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 use nom::Parser;
 use nom::branch::alt;
-use nom::combinator::{opt, value};
+use nom::combinator::{opt, value, verify};
 use nom::multi::{many0, separated_list1};
 use nom::sequence::{delimited, preceded, terminated};
 
@@ -13,7 +13,7 @@ use super::tokens::{
     DECLARATIONS, Parsed, Tokens, end, expect, mismatch, need, new_name, number, refuse, token,
     word,
 };
-use super::{Coordinator, Declaration, DeclarationKind, File, Hint, Timing, TypeName};
+use super::{Coordinator, Declaration, DeclarationKind, File, Hint, Name, Timing, TypeName};
 use crate::lang::Diagnostic;
 
 pub(super) fn file(input: Tokens) -> Parsed<File> {
@@ -60,6 +60,21 @@ fn declaration(start: Tokens) -> Parsed<Declaration> {
             .parse(input),
         "coordinator" => coordinator.map(K::Coordinator).parse(input),
         "messages" => need("corruptible").map(|_| K::Corruptible).parse(input),
+        "faults" => separated_list1(token(","), (expression, fault_kind))
+            .map(K::Faults)
+            .parse(input),
+        "claims" => separated_list1(token(","), expect("the name of a property", word))
+            .map(K::Claims)
+            .parse(input),
+        "certificate" => (
+            new_name,
+            need("from"),
+            expect("the name of a round", word),
+            need("where"),
+            expression,
+        )
+            .map(|(name, _, round, _, condition)| K::Certificate(name, round, condition))
+            .parse(input),
         "type" => (new_name, need("="), separated_list1(token("|"), new_name))
             .map(|(name, _, constants)| K::Enum(name, constants))
             .parse(input),
@@ -97,6 +112,13 @@ fn coordinator(input: Tokens) -> Parsed<Coordinator> {
         value(Coordinator::Rotating, token("rotating")),
     ));
     expect("`any`, `shared` or `rotating`", kinds)(input)
+}
+
+fn fault_kind(input: Tokens) -> Parsed<Name> {
+    let kind = verify(word, |kind: &Name| {
+        matches!(&*kind.text, "crash" | "byzantine")
+    });
+    expect("`crash` or `byzantine`", kind)(input)
 }
 
 fn type_annotation(input: Tokens) -> Parsed<TypeName> {

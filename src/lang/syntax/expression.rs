@@ -11,9 +11,9 @@ use super::tokens::{
     Parsed, Tokens, expect, mismatch, name, need, new_name, number, refuse, token, word,
 };
 use super::{Comparison, Expr, ExprKind, Extreme, Multiplication, Name, Quantifier, Selection};
-use crate::lang::Diagnostic;
+use crate::lang::{Diagnostic, Span};
 
-const FUNCTIONS: [&str; 7] = [
+pub(crate) const FUNCTIONS: [&str; 10] = [
     "count",
     "min",
     "max",
@@ -21,6 +21,9 @@ const FUNCTIONS: [&str; 7] = [
     "HO",
     "SHO",
     "suspected",
+    "rank",
+    "synchronous",
+    "consistent",
 ];
 
 /// Loosest first.
@@ -146,6 +149,7 @@ fn operand(input: Tokens) -> Parsed<Expr> {
     match input.peek(0).text {
         "not" => prefixed(input, Level::Comparison, ExprKind::Not),
         "-" => prefixed(input, Level::Operand, ExprKind::Negate),
+        "if" if input.has_conditionals => conditional(input),
         "forall" => quantified(input, Quantifier::Forall),
         "exists" => quantified(input, Quantifier::Exists),
         _ if input.peek(0).kind == TokenKind::Number => multiple(input),
@@ -156,6 +160,13 @@ fn operand(input: Tokens) -> Parsed<Expr> {
 fn prefixed(start: Tokens, level: Level, operator: fn(Expr) -> ExprKind) -> Parsed<Expr> {
     let (rest, operand) = climb(start.take_from(1), level)?;
     node(start, rest, operator(operand))
+}
+
+fn conditional(start: Tokens) -> Parsed<Expr> {
+    let (input, condition) = terminated(expression, need("then")).parse(start.take_from(1))?;
+    let (input, then) = terminated(expression, need("else")).parse(input)?;
+    let (rest, otherwise) = expression(input)?;
+    node(start, rest, ExprKind::If(condition, then, otherwise))
 }
 
 fn quantified(start: Tokens, quantifier: Quantifier) -> Parsed<Expr> {
@@ -224,19 +235,28 @@ fn atom(start: Tokens) -> Parsed<Expr> {
         "HO" => |input| heard_of_arguments(input, false),
         "SHO" => |input| heard_of_arguments(input, true),
         "suspected" => |input| expression.map(ExprKind::Suspected).parse(input),
-        _ => return refuse(unknown_function(start)),
+        "rank" => |input| expression.map(ExprKind::Rank).parse(input),
+        "synchronous" | "consistent" => return call(start, "the name of a round"),
+        _ if start.peek(3).text == ")" && word(start.take_from(2)).is_ok() => {
+            return call(start, "`inbox`");
+        }
+        _ => return refuse(unknown_function(first.written, first.span)),
     };
     let (input, kind) = arguments(after.take_from(1))?;
     let (rest, _) = need(")")(input)?;
     node(start, rest, kind)
 }
 
-fn unknown_function(input: Tokens) -> Diagnostic {
-    let function = input.peek(0);
-    let message = format!("there is no function `{}`", function.written);
-    Diagnostic::error(message, function.span)
+pub(super) fn call<'a>(start: Tokens<'a>, argument: &'static str) -> Parsed<'a, Expr> {
+    let (rest, (function, _, argument, _)) =
+        (word, need("("), expect(argument, word), need(")")).parse(start)?;
+    node(start, rest, ExprKind::Call(function, argument))
+}
+
+pub(crate) fn unknown_function(name: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(format!("there is no function `{name}`"), span)
         .with_help(format!("the functions are `{}`", FUNCTIONS.join("`, `")))
-        .suggesting(function.text, FUNCTIONS.into_iter().chain(["not"]))
+        .suggesting(name, FUNCTIONS.into_iter().chain(["not"]))
 }
 
 fn count_arguments(input: Tokens) -> Parsed<ExprKind> {

@@ -14,6 +14,7 @@ use nom::sequence::terminated;
 
 use crate::lang::{Diagnostic, MAX_FILE_SIZE, Severity};
 pub(crate) use comments::comment_warnings;
+pub(crate) use expression::{FUNCTIONS, unknown_function};
 pub(crate) use limits::MAX_DIGITS;
 use tokens::{Parsed, Tokens, end, expect};
 pub(crate) use tree::*;
@@ -31,7 +32,16 @@ pub(crate) fn parse_formula(text: &str) -> Result<Expr, Diagnostic> {
 
 /// Whether the text is one name that is no keyword in any place of an expression.
 pub(crate) fn is_plain_name(text: &str) -> bool {
-    let keyword = tokens::RESERVED.contains(&text) || tokens::INNER_KEYWORDS.contains(&text);
+    let others = &[
+        "if",
+        "then",
+        "faulty",
+        "correct",
+        "byzantine",
+        "synchronous",
+    ];
+    let keywords = [tokens::RESERVED, tokens::INNER_KEYWORDS, others];
+    let keyword = keywords.iter().any(|words| words.contains(&text));
     let is_word = |token: &lexer::Token| token.kind == lexer::TokenKind::Word && token.text == text;
     !keyword && lexer::tokenize(text).is_ok_and(|tokens| is_word(&tokens[0]))
 }
@@ -43,8 +53,9 @@ fn parse<T>(text: &str, rule: fn(Tokens) -> Parsed<T>) -> Result<T, Diagnostic> 
         return Err(Diagnostic::new(Severity::Error, message, None));
     }
     let tokens = lexer::tokenize(text)?;
-    let input = Tokens::new(&tokens);
-    match rule(input) {
+    // Where `if` is a name, the text parses without conditional expressions.
+    let input = Tokens::new(&tokens, true);
+    match rule(Tokens::new(&tokens, false)).or_else(|_| rule(input)) {
         Ok((_, tree)) => Ok(tree),
         Err(nom::Err::Failure(tokens::Fault(Some(diagnostic)))) => Err(*diagnostic),
         Err(_) => Err(input.unexpected("an algorithm")),

@@ -6,7 +6,7 @@ use nom::multi::{many0, many0_count, many1, separated_list0};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{Input, Parser};
 
-use super::expression::{expression, where_clause};
+use super::expression::{call, expression, where_clause};
 use super::tokens::{
     DECLARATIONS, Parsed, Tokens, end, expect, mismatch, name, need, new_name, refuse, token, word,
 };
@@ -160,8 +160,15 @@ fn guard(input: Tokens) -> Parsed<Guard> {
         };
         return condition.map(|(rest, condition)| (rest, Guard::Condition(condition)));
     };
-    let (rest, (_, _, condition)) = (need("in"), need("inbox"), where_clause).parse(input)?;
-    Ok((rest, Guard::SomeMessage(message, condition)))
+    let (input, _) = need("in")(input)?;
+    let (input, certified) = match input.peek(1).text {
+        "(" => expect("`inbox`", |input| call(input, "`inbox`"))
+            .map(Some)
+            .parse(input)?,
+        _ => (need("inbox")(input)?.0, None),
+    };
+    let (rest, condition) = where_clause(input)?;
+    Ok((rest, Guard::SomeMessage(message, certified, condition)))
 }
 
 fn either(input: Tokens) -> Parsed<StmtKind> {

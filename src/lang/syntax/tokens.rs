@@ -31,6 +31,9 @@ pub(super) const DECLARATIONS: &[&str] = &[
     "inputs",
     "coordinator",
     "messages",
+    "faults",
+    "claims",
+    "certificate",
     "type",
     "var",
     "round",
@@ -47,6 +50,8 @@ pub(super) struct Tokens<'a> {
     all: &'a [Token<'a>],
     at: usize,
     depth: usize,
+    /// Whether `if` starts an expression, and is not a name.
+    pub has_conditionals: bool,
 }
 
 /// Without a diagnostic, another alternative may still match.
@@ -64,11 +69,12 @@ pub(super) fn mismatch<T>() -> Result<T, nom::Err<Fault>> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(all: &'a [Token<'a>]) -> Self {
+    pub fn new(all: &'a [Token<'a>], has_conditionals: bool) -> Self {
         Self {
             all,
             at: 0,
             depth: 0,
+            has_conditionals,
         }
     }
 

@@ -30,6 +30,11 @@ pub(crate) enum DeclarationKind {
     Inputs(IBig, IBig),
     Coordinator(Coordinator),
     Corruptible,
+    /// Each bound, with `crash` or `byzantine`.
+    Faults(Vec<(Expr, Name)>),
+    Claims(Vec<Name>),
+    /// Its name, its round and its condition.
+    Certificate(Name, Name, Expr),
     Enum(Name, Vec<Name>),
     Var(Name, TypeName, Expr),
     Round(Name, Option<SendRule>, Vec<Stmt>),
@@ -94,8 +99,8 @@ pub(crate) enum StmtKind {
 #[derive(Debug)]
 pub(crate) enum Guard {
     Condition(Expr),
-    /// `some m in inbox where c`.
-    SomeMessage(Name, Option<Expr>),
+    /// `some m in inbox where c`, or with a call such as `Polka(inbox)` in the place of `inbox`.
+    SomeMessage(Name, Option<Expr>, Option<Expr>),
 }
 
 #[derive(Debug)]
@@ -137,6 +142,10 @@ pub(crate) enum ExprKind {
         receiver: Expr,
     },
     Suspected(Expr),
+    If(Expr, Expr, Expr),
+    Rank(Expr),
+    /// A word applied to a word: `synchronous(r)`, `consistent(r)` or `Polka(inbox)`.
+    Call(Name, Name),
 }
 
 /// `a in D where F`.
@@ -185,13 +194,17 @@ impl Expr {
         use ExprKind as K;
         let tallest = |all: &[Expr]| all.iter().map(|e| e.height).max().unwrap_or(0);
         let below = match &kind {
-            K::Number(_) | K::Name(_) => 0,
+            K::Number(_) | K::Name(_) | K::Call(..) => 0,
             K::Field(one, _)
             | K::Not(one)
             | K::Negate(one)
             | K::Size(one)
             | K::HeardOf { receiver: one, .. }
-            | K::Suspected(one) => one.height,
+            | K::Suspected(one)
+            | K::Rank(one) => one.height,
+            K::If(condition, then, otherwise) => {
+                condition.height.max(then.height).max(otherwise.height)
+            }
             K::And(all) | K::Or(all) | K::Sum(all) => tallest(all),
             K::Implies(left, right) | K::Product(_, left, right) | K::Extreme(_, left, right) => {
                 left.height.max(right.height)

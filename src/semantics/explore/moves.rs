@@ -215,6 +215,7 @@ impl<'a> Moves<'a> {
                 let constants = 0..self.algorithm.enums[index].constants.len();
                 constants.map(Value::Constant).collect()
             }
+            Base::Certificate(_) => unreachable!("refused as unsupported"),
         };
         values.extend(ty.optional.then_some(Value::None));
         values

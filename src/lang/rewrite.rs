@@ -1,0 +1,68 @@
+//! Changing an expression in place.
+
+use super::{Domain, Expr, ExprKind as K};
+
+impl Expr {
+    /// The expression as it reads under `by` more binders, where `depth` names are bound around it.
+    pub fn shifted(mut self, depth: usize, by: usize) -> Self {
+        self.rewrite(&mut |part| {
+            if let K::Local(local) | K::Field { message: local, .. } | K::Certify(local) =
+                &mut part.kind
+                && *local >= depth
+            {
+                *local += by;
+            }
+        });
+        self
+    }
+
+    /// Calls `edit` on every part, children first.
+    pub fn rewrite(&mut self, edit: &mut impl FnMut(&mut Expr)) {
+        let children: Vec<&mut Expr> = match &mut self.kind {
+            K::Bool(_)
+            | K::Literal(_)
+            | K::Constant(_)
+            | K::None
+            | K::N
+            | K::Param(_)
+            | K::Phase
+            | K::Me
+            | K::Own(_)
+            | K::Local(_)
+            | K::Field { .. }
+            | K::Consistent(_)
+            | K::Certify(_) => Vec::new(),
+            K::Of(one, _)
+            | K::Wrap(one)
+            | K::Unwrap(one)
+            | K::Not(one)
+            | K::Scale(_, one)
+            | K::Div(one, _)
+            | K::Mod(one, _)
+            | K::Suspected(_, one)
+            | K::Rank(one)
+            | K::Content(one, _) => vec![one],
+            K::And(all) | K::Or(all) | K::Sum(all) => all.iter_mut().collect(),
+            K::Implies(left, right)
+            | K::Compare(_, left, right)
+            | K::Min(left, right)
+            | K::Max(left, right) => vec![left, right],
+            K::If(condition, then, otherwise) => vec![condition, then, otherwise],
+            K::Member(process, set) => [&mut **process].into_iter().chain(receiver(set)).collect(),
+            K::SameSet(left, right) => receiver(left).into_iter().chain(receiver(right)).collect(),
+            K::Fold(fold) => (receiver(&mut fold.domain).into_iter())
+                .chain(&mut fold.filter)
+                .chain(&mut fold.body)
+                .collect(),
+        };
+        children.into_iter().for_each(|child| child.rewrite(edit));
+        edit(self);
+    }
+}
+
+fn receiver(domain: &mut Domain) -> Option<&mut Expr> {
+    match domain {
+        Domain::Inbox | Domain::Procs | Domain::Certificates(_) => None,
+        Domain::Heard(_, receiver) | Domain::Intact(_, receiver) => Some(receiver),
+    }
+}
