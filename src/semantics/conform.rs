@@ -1,14 +1,13 @@
 //! Whether the choices in a run are ones that the file allows the environment.
 
-use std::cell::Cell;
 use std::fmt;
 
 use dashu_int::ops::RemEuclid;
 use itertools::Itertools;
 
-use super::evaluate::World;
 use super::formula::{admits, culprit_in};
-use super::{Instance, PhaseChoices, Process, Run, Start, State, Turn, Value};
+use super::world::World;
+use super::{Certified, Fault, Instance, PhaseChoices, Process, Run, Start, State, Turn, Value};
 use crate::lang::{Algorithm, Base, Coordinator, Int, Round, Span, Type};
 
 /// Where and why a run is not a run of the algorithm.
@@ -81,7 +80,7 @@ fn require_count(what: &str, found: usize, expected: usize) -> Result<(), Depart
     })
 }
 
-fn quoted(algorithm: &Algorithm, span: Span) -> String {
+pub(super) fn quoted(algorithm: &Algorithm, span: Span) -> String {
     let text = algorithm.source.slice(span).split_whitespace().join(" ");
     format!("`{text}` (line {})", algorithm.source.line(span))
 }
@@ -95,7 +94,10 @@ pub(super) fn check_start(algorithm: &Algorithm, run: &Run) -> Result<(), Depart
     })?;
     match &run.start {
         Start::Inputs(inputs) => check_inputs(algorithm, *n, inputs),
-        Start::Assumed(state) => check_state(algorithm, *n, state),
+        Start::Assumed(state) => {
+            require(state.faulty() == run.faulty, || "the run and its first state differ in who is faulty".into())?;
+            check_state(algorithm, *n, state)
+        }
     }
 }
 
@@ -120,7 +122,13 @@ fn check_state(algorithm: &Algorithm, n: usize, state: &State) -> Result<(), Dep
         "phases are numbered from 1".into()
     })?;
     require_count("processes", state.processes.len(), n)?;
+    require(state.certificates.iter().all(|it| is_well_formed(algorithm, n, it)), || {
+        "a certificate does not have the form of its kind".into()
+    })?;
     for (process, own) in state.processes.iter().enumerate() {
+        if own.crashed && own.fault != Some(Fault::Crash) {
+            return Err(Departure::new("it has crashed, but it is not among the processes that may").at(process));
+        }
         require_count("variables", own.vars.len(), algorithm.vars.len())?;
         for (value, var) in own.vars.iter().zip(&algorithm.vars) {
             if !has_type(algorithm, n, value, var.ty) {
@@ -140,19 +148,26 @@ fn has_type(algorithm: &Algorithm, n: usize, value: &Value, ty: Type) -> bool {
         (Value::Constant(constant), Base::Enum(index)) => {
             *constant < algorithm.enums[index].constants.len()
         }
+        (Value::Certificate(certificate), Base::Certificate(kind)) => {
+            certificate.kind == kind && is_well_formed(algorithm, n, certificate)
+        }
         _ => false,
     }
 }
 
-pub(super) fn check_phase(
-    algorithm: &Algorithm,
-    run: &Run,
-    phase: &Int,
-    choices: &PhaseChoices,
-    work: &Cell<u64>,
-) -> Result<(), Departure> {
-    let n = run.instance.n;
-    check_coordinators(algorithm, run, phase, &choices.coordinators)?;
+fn is_well_formed(algorithm: &Algorithm, n: usize, certificate: &Certified) -> bool {
+    let Certified { kind, phase, fields } = certificate;
+    *kind < algorithm.certificates.len() && *phase >= Int::ONE && {
+        let declared = algorithm.certified_fields(*kind);
+        let mut pairs = fields.iter().zip(declared);
+        fields.len() == declared.len() && pairs.all(|(value, field)| has_type(algorithm, n, value, field.value.ty))
+    }
+}
+
+/// All that can be checked before the phase is run from the state in `world`.
+pub(super) fn check_phase(world: World, run: &Run, choices: &PhaseChoices) -> Result<(), Departure> {
+    let (algorithm, n) = (world.algorithm, run.instance.n);
+    check_coordinators(algorithm, run, world.phase, &choices.coordinators)?;
     require_count("rounds", choices.rounds.len(), algorithm.rounds.len())?;
     for (round, turns) in algorithm.rounds.iter().zip(&choices.rounds) {
         require_count("heard-of sets", turns.len(), n)
@@ -162,20 +177,8 @@ pub(super) fn check_phase(
                 .map_err(|departure| departure.in_round(round).at(process))?;
         }
     }
-    check_assumptions(algorithm, of_phase(&run.instance, phase, choices, work))
-}
-
-pub(super) fn of_phase<'a>(
-    instance: &'a Instance,
-    phase: &'a Int,
-    choices: &'a PhaseChoices,
-    work: &'a Cell<u64>,
-) -> World<'a> {
-    World {
-        coordinators: &choices.coordinators,
-        rounds: &choices.rounds,
-        ..World::new(instance, phase, work)
-    }
+    let consistent = Some(&vec![true; algorithm.rounds.len()][..]);
+    check_assumptions(World { consistent, ..world.under(choices) })
 }
 
 fn check_coordinators(
@@ -220,10 +223,12 @@ fn check_turn(
             format!("it hears p{}, but there is no such process", last + 1)
         })?;
     }
-    let declared = round.send.as_ref().map_or(&[][..], |rule| &rule.fields);
-    for (sender, fields) in &turn.corrupted {
-        let fault = |why: &str| format!("the message from p{} is corrupted, but {why}", sender + 1);
-        require(algorithm.corruptible, || {
+    let declared = round.fields();
+    let corrupted = turn.corrupted.iter().map(|it| (it, true));
+    for ((sender, fields), is_corrupted) in corrupted.chain(turn.lies.iter().map(|it| (it, false))) {
+        let what = if is_corrupted { "corrupted" } else { "a lie" };
+        let fault = |why: &str| format!("the message from p{} is {what}, but {why}", sender.saturating_add(1));
+        require(algorithm.corruptible || !is_corrupted, || {
             fault("the file's messages are not corruptible")
         })?;
         require(turn.heard.contains(sender), || {
@@ -241,7 +246,8 @@ fn check_turn(
     Ok(())
 }
 
-fn check_assumptions(algorithm: &Algorithm, world: World) -> Result<(), Departure> {
+pub(super) fn check_assumptions(world: World) -> Result<(), Departure> {
+let algorithm = world.algorithm;
     let mut assumptions = algorithm.assumptions.iter();
     let Some(culprit) = assumptions.find_map(|assumption| culprit_in(world, assumption, None))
     else {

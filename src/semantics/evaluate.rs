@@ -1,16 +1,14 @@
 //! The meaning of expressions.
 
-use std::cell::Cell;
+use std::sync::Arc;
 
 use dashu_int::ops::{DivEuclid, RemEuclid};
-use itertools::Either;
 use smallvec::SmallVec;
 
 use super::cancel::checkpoint;
-use super::{Instance, Process, ProcessState, Turn, Value};
-use crate::lang::{
-    Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot, Span, Type,
-};
+use super::world::{Set, World};
+use super::{Certified, Process, ProcessState, Value};
+use crate::lang::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Part, Relation, Site, Slot, Span, Type};
 
 /// An expression that has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,44 +34,13 @@ pub(super) struct Inbox<'a> {
     pub fields: &'a [&'a [Value]],
 }
 
-/// All that an expression may read, but for the running process. What its place in the file
-/// does not allow it to read stays empty.
-#[derive(Clone, Copy)]
-pub(super) struct World<'a> {
-    pub instance: &'a Instance,
-    pub phase: &'a Int,
-    pub processes: &'a [ProcessState],
-    pub coordinators: &'a [Process],
-    pub rounds: &'a [Vec<Turn>],
-    /// Counts the members that folds visit, so that searches can bound their work.
-    pub work: &'a Cell<u64>,
-}
-
-impl<'a> World<'a> {
-    pub fn new(instance: &'a Instance, phase: &'a Int, work: &'a Cell<u64>) -> Self {
-        Self {
-            instance,
-            phase,
-            processes: &[],
-            coordinators: &[],
-            rounds: &[],
-            work,
-        }
-    }
-
-    pub fn spend(&self, steps: usize) {
-        checkpoint();
-        self.work.set(self.work.get() + steps as u64);
-    }
-}
-
 /// Answers a use of `suspected`, given what the folds around it have bound, and its operand.
 pub(super) type Detector<'a> = &'a mut dyn FnMut(Site, &[Value], Process) -> bool;
 
 pub(super) type Locals = SmallVec<[Value; 6]>;
 
 pub(super) struct Evaluator<'a> {
-    world: World<'a>,
+    pub world: World<'a>,
     pub locals: &'a mut Locals,
     running: Option<(Process, &'a ProcessState)>,
     inbox: Option<Inbox<'a>>,
@@ -81,51 +48,6 @@ pub(super) struct Evaluator<'a> {
     detector: Option<(Detector<'a>, usize)>,
     /// The formula cannot be undefined, so a quantifier may stop once its answer is known.
     total: bool,
-}
-
-/// A [`Domain`] with its receiver evaluated.
-#[derive(Clone, Copy)]
-pub(super) enum Set<'a> {
-    All(usize),
-    Listed(&'a [Process]),
-    Heard(&'a Turn),
-    Intact(&'a Turn),
-}
-
-impl<'a> Set<'a> {
-    pub fn members(self) -> impl Iterator<Item = Process> + 'a {
-        match self {
-            Self::All(n) => Either::Left(Either::Left(0..n)),
-            Self::Listed(listed) => Either::Left(Either::Right(listed.iter().copied())),
-            Self::Heard(turn) | Self::Intact(turn) => {
-                let intact_only = matches!(self, Self::Intact(_));
-                let heard = turn.heard.iter().copied();
-                Either::Right(
-                    heard.filter(move |q| !intact_only || !turn.corrupted.contains_key(q)),
-                )
-            }
-        }
-    }
-
-    pub fn contains(self, process: Process) -> bool {
-        match self {
-            Self::All(_) => true,
-            Self::Listed(listed) => listed.contains(&process),
-            Self::Heard(turn) => turn.heard.contains(&process),
-            Self::Intact(turn) => {
-                turn.heard.contains(&process) && !turn.corrupted.contains_key(&process)
-            }
-        }
-    }
-
-    fn size(self) -> usize {
-        match self {
-            Self::All(n) => n,
-            Self::Listed(listed) => listed.len(),
-            Self::Heard(turn) => turn.heard.len(),
-            Self::Intact(turn) => turn.heard.len() - turn.corrupted.len(),
-        }
-    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -196,6 +118,7 @@ impl<'a> Evaluator<'a> {
                 self.world.spend(left.size());
                 left.size() == right.size() && left.members().eq(right.members())
             }
+            K::Consistent(round) => self.world.is_consistent(*round),
             K::Fold(fold) => self.quantify(fold)?,
             K::Suspected(site, process) => {
                 let process = self.process(process)?;
@@ -213,6 +136,7 @@ impl<'a> Evaluator<'a> {
             K::N => self.world.instance.n.into(),
             K::Param(index) => self.world.instance.params[*index].clone(),
             K::Phase => self.world.phase.clone(),
+K::Rank(process) => (self.process(process)? + 1).into(),
             K::Sum(terms) => terms
                 .iter()
                 .try_fold(Int::ZERO, |sum, term| Ok(sum + self.int(term)?))?,
@@ -254,6 +178,23 @@ impl<'a> Evaluator<'a> {
             K::Field { message, field } => {
                 self.inbox().fields[as_process(&self.locals[*message])][*field].clone()
             }
+            K::If(condition, then, otherwise) => match self.truth(condition)? {
+                true => self.value(then)?,
+                false => self.value(otherwise)?,
+            },
+            K::Certify(message) => {
+                let Base::Certificate(kind) = expr.ty.base else {
+                    unreachable!("the checker gives a certificate its type");
+                };
+                let fields = self.inbox().fields[as_process(&self.locals[*message])].to_vec();
+                let phase = self.world.phase.clone();
+                Value::Certificate(Arc::new(Certified { kind, phase, fields }))
+            }
+            K::Content(certificate, part) => match (self.value(certificate)?, part) {
+                (Value::Certificate(it), Part::Phase) => Value::Int(it.phase.clone()),
+                (Value::Certificate(it), Part::Field(field)) => it.fields[*field].clone(),
+                (other, _) => unreachable!("the checker took {other:?} for a certificate"),
+            },
             K::Wrap(operand) => self.value(operand)?,
             K::Unwrap(operand) => match self.value(operand)? {
                 Value::None => {
@@ -270,7 +211,7 @@ impl<'a> Evaluator<'a> {
             K::Literal(_)
             | K::N
             | K::Param(_)
-            | K::Phase
+            | K::Phase | K::Rank(_)
             | K::Sum(_)
             | K::Scale(..)
             | K::Div(..)
@@ -285,9 +226,8 @@ impl<'a> Evaluator<'a> {
             | K::Implies(..)
             | K::Compare(..)
             | K::Member(..)
-            | K::SameSet(..)
+            | K::SameSet(..) | K::Consistent(_)
             | K::Suspected(..) => Value::Bool(self.truth(expr)?),
-            _ => unreachable!("refused as unsupported"),
         })
     }
 
@@ -300,7 +240,7 @@ impl<'a> Evaluator<'a> {
             Domain::Intact(round, receiver) => {
                 Set::Intact(&rounds[*round][self.process(receiver)?])
             }
-            Domain::Certificates(_) => unreachable!("refused as unsupported"),
+            Domain::Certificates(_) => unreachable!("certificates are only quantified over"),
         })
     }
 
@@ -324,6 +264,9 @@ impl<'a> Evaluator<'a> {
     fn quantify(&mut self, fold: &Fold) -> Evaluated<bool> {
         let decisive = fold.op == FoldOp::Exists;
         let body = fold.body.as_ref().expect("a quantifier has a body");
+        if let Domain::Certificates(kind) = fold.domain {
+return Ok(self.some_certificate(kind, body, decisive)? == decisive);
+}
         let mut found = false;
         for member in self.set(&fold.domain)?.members() {
             self.world.spend(1);
@@ -379,7 +322,7 @@ fn read(state: &ProcessState, slot: Slot) -> Value {
         Slot::Decision => state.decision.clone().map_or(Value::None, Value::Int),
         Slot::Blocked => Value::Bool(state.blocked),
         Slot::Coord => unreachable!("a coordinator belongs to the phase"),
-        Slot::Faulty | Slot::Byzantine | Slot::Crashed => unreachable!("refused as unsupported"),
+        Slot::Faulty => Value::Bool(state.fault.is_some()), Slot::Byzantine => Value::Bool(state.is_byzantine()), Slot::Crashed => Value::Bool(state.crashed),
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 
-use super::conform::{Departure, check_phase, check_start, of_phase};
-use super::evaluate::{Evaluator, Locals, Undefined, World};
+use super::conform::{Departure, check_assumptions, check_phase, check_start};
+use super::evaluate::{Evaluator, Locals, Undefined};
+use super::faults::{check_faults, check_faulty};
 use super::formula::truth;
-use super::step::{Chooser, Effects, Message, RefusedPick, receive, send};
-use super::{Instance, PhaseChoices, Process, ProcessState, Run, Start, State, Turn};
-use crate::lang::{Algorithm, Int, Round, Site};
+use super::step::{Chooser, Effects, Message, RefusedPick, is_consistent, receive, send};
+use super::world::World;
+use super::{Certificates, Faulty, Instance, Process, ProcessState, Run, Start, State, Turn};
+use crate::lang::{Algorithm, Expr, Int, Round, Site};
 
 /// All that follows from a [`Run`].
 #[derive(Clone, Debug)]
@@ -54,16 +56,17 @@ pub(crate) fn initial_state(
     algorithm: &Algorithm,
     instance: &Instance,
     inputs: &[Int],
+faulty: &Faulty,
 ) -> Result<State, RunError> {
     let (first_phase, work) = (Int::ONE, Cell::default());
-    let world = World::new(instance, &first_phase, &work);
+    let world = World::new(algorithm, instance, &first_phase, &work);
     let mut processes = Vec::with_capacity(inputs.len());
     for (process, input) in inputs.iter().enumerate() {
         let mut own = ProcessState {
             vars: Vec::with_capacity(algorithm.vars.len()),
             input: input.clone(),
             decision: None,
-            blocked: false,
+            blocked: false, fault: faulty.get(&process).copied(), crashed: false,
         };
         for var in &algorithm.vars {
             let value = Evaluator::new(world, &mut Locals::new())
@@ -79,7 +82,7 @@ pub(crate) fn initial_state(
     }
     Ok(State {
         phase: Int::ONE,
-        processes,
+        processes, certificates: Certificates::new(),
     })
 }
 
@@ -114,9 +117,10 @@ impl Execution {
         work: &Cell<u64>,
     ) -> Result<(), Departure> {
         check_start(algorithm, run)?;
+check_faulty(algorithm, &run.instance, &run.faulty)?;
         match &run.start {
             Start::Assumed(state) => self.states.push(state.clone()),
-            Start::Inputs(inputs) => match initial_state(algorithm, &run.instance, inputs) {
+            Start::Inputs(inputs) => match initial_state(algorithm, &run.instance, inputs, &run.faulty) {
                 Ok(state) => self.states.push(state),
                 Err(error) => self.error = Some(error),
             },
@@ -125,55 +129,56 @@ impl Execution {
             let Some(state) = self.states.last().filter(|_| self.error.is_none()).cloned() else {
                 break;
             };
-            let phase = state.phase.clone();
-            check_phase(algorithm, run, &phase, choices, work)
-                .and_then(|()| self.follow_phase(algorithm, state, choices, work))
+            let world = World::of_state(algorithm, &run.instance, &state, work);
+            check_phase(world, run, choices)
+                .and_then(|()| self.follow_phase(world.under(choices), state.clone()))
                 .map_err(|departure| Departure {
-                    phase: Some(phase),
+                    phase: Some(state.phase.clone()),
                     ..departure
                 })?;
         }
         Ok(())
     }
 
-    fn follow_phase(
-        &mut self,
-        algorithm: &Algorithm,
-        State {
-            phase,
-            mut processes,
-        }: State,
-        choices: &PhaseChoices,
-        work: &Cell<u64>,
-    ) -> Result<(), Departure> {
-        let world = of_phase(&self.instance, &phase, choices, work);
-        let mut rounds = Vec::with_capacity(algorithm.rounds.len());
-        for (index, (round, turns)) in algorithm.rounds.iter().zip(&choices.rounds).enumerate() {
-            let record = follow_round(algorithm, world, round, processes, turns)?;
+    fn follow_phase(&mut self, world: World, mut state: State) -> Result<(), Departure> {
+        let algorithm = world.algorithm;
+        let (mut rounds, mut error) = (Vec::with_capacity(algorithm.rounds.len()), None);
+        // A round that nobody runs is consistent.
+        let mut consistent = vec![true; algorithm.rounds.len()];
+        for (index, (round, turns)) in algorithm.rounds.iter().zip(world.rounds).enumerate() {
+            let world = world.holding(&state);
+            let record = follow_round(world, round, turns)?;
             let mut errors = record.effects.iter().enumerate();
-            self.error = errors.find_map(|(process, effects)| {
+            error = errors.find_map(|(process, effects)| {
                 Some(RunError {
                     undefined: effects.error?,
                     process,
                     round: Some(index),
                 })
             });
-            processes = record.after.clone();
+            consistent[index] = !record.delivered || is_consistent(&state.processes, &record.sent, turns);
+            let certified = world.certified_by(index, &record.sent);
+            state.certificates.extend(certified);
+            state.processes.clone_from(&record.after);
             rounds.push(record);
-            if self.error.is_some() {
+            if error.is_some() {
                 break;
             }
+        }
+        let world = World { consistent: Some(&consistent), ..world };
+        let mut assumed = algorithm.assumptions.iter().flat_map(Expr::consistent_rounds);
+        if assumed.any(|round| !consistent[round]) {
+            check_assumptions(world)?;
         }
         let good = algorithm.good_phases.iter();
         let good = good
             .map(|good| truth(world, &good.formula, None) == Ok(true))
             .collect();
         self.phases.push(PhaseRecord { rounds, good });
-        if self.error.is_none() {
-            self.states.push(State {
-                phase: phase + Int::ONE,
-                processes,
-            });
+        self.error = error;
+        if error.is_none() {
+            state.phase += Int::ONE;
+            self.states.push(state);
         }
         Ok(())
     }
@@ -187,13 +192,12 @@ impl Execution {
     }
 }
 
-fn follow_round(
-    algorithm: &Algorithm,
-    world: World,
-    round: &Round,
-    mut processes: Vec<ProcessState>,
-    turns: &[Turn],
-) -> Result<RoundRecord, Departure> {
+/// `world` holds the state in which the round starts.
+fn follow_round(world: World, round: &Round, turns: &[Turn]) -> Result<RoundRecord, Departure> {
+    for me in 0..turns.len() {
+        check_faults(world, turns, me).map_err(|it| Departure::new(it).in_round(round).at(me))?;
+    }
+    let mut processes = world.processes.to_vec();
     let mut effects = vec![Effects::default(); processes.len()];
     let mut sent = Vec::with_capacity(processes.len());
     for (me, own) in processes.iter().enumerate() {
@@ -205,7 +209,7 @@ fn follow_round(
     if delivered {
         for (me, (own, turn)) in processes.iter_mut().zip(turns).enumerate() {
             effects[me] = receive(world, round, (me, own), &sent, turn, &mut Recorded(turn))
-                .map_err(|pick| refusal(algorithm, &pick).in_round(round).at(me))?;
+                .map_err(|pick| refusal(world.algorithm, &pick).in_round(round).at(me))?;
         }
     }
     Ok(RoundRecord {

@@ -4,14 +4,15 @@ use std::cell::Cell;
 
 use dashu_int::ops::Abs;
 
-use super::evaluate::{Evaluated, Evaluator, Locals, World};
+use super::evaluate::{Evaluated, Evaluator, Locals};
+use super::world::World;
 use super::{Instance, Process, State, Value};
-use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Span, Type};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Span, Type};
 
 /// Whether the parameter conditions hold; if not, the part that fails.
 pub(crate) fn admits(algorithm: &Algorithm, instance: &Instance) -> Result<(), Span> {
     let (first_phase, work) = (Int::ONE, Cell::default());
-    let world = World::new(instance, &first_phase, &work);
+    let world = World::new(algorithm, instance, &first_phase, &work);
     let mut conditions = algorithm.param_conditions.iter();
     match conditions.find(|condition| truth(world, condition, None) != Ok(true)) {
         Some(broken) => Err(broken.span),
@@ -21,13 +22,13 @@ pub(crate) fn admits(algorithm: &Algorithm, instance: &Instance) -> Result<(), S
 
 /// Whether a formula about `state` is defined and true. Local 0 is `locked`, if that is given.
 pub(crate) fn holds(
-    _algorithm: &Algorithm,
+    algorithm: &Algorithm,
     instance: &Instance,
     state: &State,
     formula: &Expr,
     locked: Option<&Int>,
 ) -> bool {
-    truth(of_state(instance, state, &Cell::default()), formula, locked) == Ok(true)
+    truth(World::of_state(algorithm, instance, state, &Cell::default()), formula, locked) == Ok(true)
 }
 
 /// The smallest part of a formula that shows it not to hold.
@@ -42,23 +43,13 @@ pub(crate) struct Culprit {
 
 /// Why a formula about `state` does not hold, if it does not.
 pub(crate) fn culprit(
+algorithm: &Algorithm,
     instance: &Instance,
     state: &State,
     formula: &Expr,
     locked: Option<&Int>,
 ) -> Option<Culprit> {
-    culprit_in(of_state(instance, state, &Cell::default()), formula, locked)
-}
-
-pub(super) fn of_state<'a>(
-    instance: &'a Instance,
-    state: &'a State,
-    work: &'a Cell<u64>,
-) -> World<'a> {
-    World {
-        processes: &state.processes,
-        ..World::new(instance, &state.phase, work)
-    }
+    culprit_in(World::of_state(algorithm, instance, state, &Cell::default()), formula, locked)
 }
 
 fn locals_for(locked: Option<&Int>) -> Locals {
@@ -94,7 +85,7 @@ fn failing_part<'e>(
 ) -> Option<&'e Expr> {
     match &formula.kind {
         ExprKind::And(parts) => parts.iter().find(|part| evaluator.truth(part) != Ok(true)),
-        ExprKind::Fold(fold) if fold.op == FoldOp::Forall => {
+        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && !matches!(fold.domain, Domain::Certificates(_)) => {
             let body = fold.body.as_ref()?;
             let mut members = evaluator.set(&fold.domain).ok()?.members();
             let offender =

@@ -2,13 +2,16 @@
 //!
 //! Nothing here is shared with the encoder: a replay is worth something only because the two are independent.
 
+mod adversary;
 mod cancel;
+mod certificates;
 mod conform;
 mod constant;
 mod cost;
 mod evaluate;
 mod execute;
 mod explore;
+mod faults;
 mod formula;
 mod inputs;
 mod loss;
@@ -23,7 +26,10 @@ mod simulate;
 mod step;
 mod violation;
 mod ways;
+mod wish;
+mod world;
 
+pub(crate) use adversary::random_faulty;
 pub(crate) use cancel::cancellable;
 pub(crate) use conform::{Departure, coordinator_by_rotation};
 pub(crate) use constant::constant_at;

@@ -3,18 +3,17 @@
 //! A wish is drawn without regard to the constraints. If it breaks them, a walk starts from
 //! choices that satisfy them and takes each step toward the wish that keeps them.
 
-use std::cell::Cell;
-
 use fastrand::Rng;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::conform::{coordinator_by_rotation, of_phase};
+use super::conform::coordinator_by_rotation;
 use super::evaluate::{Evaluator, Locals};
-use super::formula::distance;
-use super::loss::Loss;
-use super::{Instance, Link, PhaseChoices, Process, Turn};
-use crate::lang::{Algorithm, Coordinator, Domain, Expr, ExprKind, FoldOp, Int};
+use super::formula::{distance, truth};
+use super::wish::{Constraint, Wish, of_receiver};
+use super::world::World;
+use super::{Link, PhaseChoices, Process, Turn};
+use crate::lang::{Coordinator, Expr, ExprKind};
 
 /// Evaluation steps after which a walk stays where it is.
 const WALK_WORK: u64 = 2_000_000;
@@ -23,54 +22,18 @@ const WALK_WORK: u64 = 2_000_000;
 const REPAIRS_PER_LINK: usize = 16;
 const MAX_REPAIRS: usize = 4000;
 
-struct Constraint<'a> {
-    formula: &'a Expr,
-    rounds: Vec<usize>,
-    total: bool,
-    /// The `F` of `forall p in procs: F`, if it reads no heard-of set but those of `p`.
-    of_receiver: Option<&'a Expr>,
-}
-
-fn of_receiver(formula: &Expr) -> Option<&Expr> {
-    let ExprKind::Fold(fold) = &formula.kind else {
-        return None;
-    };
-    let is_own = |(_, receiver): &(usize, &Expr)| receiver.kind == ExprKind::Local(0);
-    let is_universal = fold.op == FoldOp::Forall && fold.domain == Domain::Procs;
-    (fold.body.as_ref()).filter(|body| is_universal && body.heard_of_sets().iter().all(is_own))
-}
-
 pub(super) struct Network<'a> {
-    algorithm: &'a Algorithm,
-    instance: &'a Instance,
-    phase: &'a Int,
+    /// The start of the phase.
+    world: World<'a>,
     constraints: Vec<Constraint<'a>>,
-    work: Cell<u64>,
 }
 
 /// A link's round, receiver and sender.
 type Place = (usize, Process, Process);
 
-/// A link for every place.
-struct Wish {
-    n: usize,
-    links: Vec<Link>,
-}
-
-impl Wish {
-    fn row(&self, round: usize, receiver: Process) -> &[Link] {
-        &self.links[(round * self.n + receiver) * self.n..][..self.n]
-    }
-}
-
 impl<'a> Network<'a> {
-    pub fn new(
-        algorithm: &'a Algorithm,
-        instance: &'a Instance,
-        phase: &'a Int,
-        also: Option<&'a Expr>,
-    ) -> Self {
-        let mut pending: Vec<&Expr> = algorithm.assumptions.iter().chain(also).collect();
+    pub fn new(world: World<'a>, also: Option<&'a Expr>) -> Self {
+        let mut pending: Vec<&Expr> = world.algorithm.assumptions.iter().chain(also).collect();
         let mut constraints = Vec::new();
         while let Some(formula) = pending.pop() {
             match &formula.kind {
@@ -83,13 +46,18 @@ impl<'a> Network<'a> {
                 }),
             }
         }
-        Self {
-            algorithm,
-            instance,
-            phase,
-            constraints,
-            work: Cell::default(),
-        }
+        Self { world, constraints }
+    }
+
+    /// The rounds of which a constraint says `consistent`.
+    pub fn consistent_rounds(&self) -> Vec<usize> {
+        self.constraints.iter().flat_map(|it| it.formula.consistent_rounds()).collect()
+    }
+
+    /// Whether a phase that has been run, so that `consistent` is known, keeps the constraints.
+    pub fn is_kept_by(&self, choices: &PhaseChoices, consistent: &[bool]) -> bool {
+        let world = World { consistent: Some(consistent), ..self.world.under(choices) };
+        self.constraints.iter().all(|it| truth(world, it.formula, None) == Ok(true))
     }
 
     /// Everybody hears everybody, under one coordinator.
@@ -100,10 +68,10 @@ impl<'a> Network<'a> {
     }
 
     pub fn random(&self, rng: &mut Rng) -> Option<PhaseChoices> {
-        let wish = self.wish(rng);
+        let wish = Wish::random(self.world, &self.constraints, rng);
         let wished = PhaseChoices {
             coordinators: self.coordinators(rng),
-            rounds: (0..self.algorithm.rounds.len())
+            rounds: (0..self.world.algorithm.rounds.len())
                 .map(|round| {
                     (0..wish.n)
                         .map(|receiver| turn_of(wish.row(round, receiver)))
@@ -123,8 +91,8 @@ impl<'a> Network<'a> {
     }
 
     fn hearing_all(&self, coordinators: Vec<Process>) -> PhaseChoices {
-        let n = self.instance.n;
-        let rounds = vec![vec![Turn::hearing_all(n); n]; self.algorithm.rounds.len()];
+        let n = self.world.instance.n;
+        let rounds = vec![vec![Turn::hearing_all(n); n]; self.world.algorithm.rounds.len()];
         PhaseChoices {
             coordinators,
             rounds,
@@ -142,7 +110,7 @@ impl<'a> Network<'a> {
         round: Option<usize>,
         receiver: Option<Process>,
     ) -> bool {
-        let world = of_phase(self.instance, self.phase, choices, &self.work);
+        let world = self.world.under(choices);
         let mut locals = Locals::new();
         self.constraints
             .iter()
@@ -161,18 +129,18 @@ impl<'a> Network<'a> {
     }
 
     fn led_by(&self, leader: Process) -> Vec<Process> {
-        let n = self.instance.n;
-        match self.algorithm.coordinator {
+        let n = self.world.instance.n;
+        match self.world.algorithm.coordinator {
             None => Vec::new(),
-            Some(Coordinator::Rotating) => vec![coordinator_by_rotation(self.phase, n); n],
+            Some(Coordinator::Rotating) => vec![coordinator_by_rotation(self.world.phase, n); n],
             Some(_) => vec![leader; n],
         }
     }
 
     fn coordinators(&self, rng: &mut Rng) -> Vec<Process> {
-        let n = self.instance.n;
+        let n = self.world.instance.n;
         let mut coordinators = self.led_by(rng.usize(..n));
-        if self.algorithm.coordinator == Some(Coordinator::Any) {
+        if self.world.algorithm.coordinator == Some(Coordinator::Any) {
             let (rival, mood) = (rng.usize(..n), rng.u8(..8));
             for coordinator in &mut coordinators {
                 match mood {
@@ -185,49 +153,19 @@ impl<'a> Network<'a> {
         coordinators
     }
 
-    /// Formulas cannot name a process, so under full delivery one leader is as good as another.
+    /// Looks for a common coordinator under which the constraints hold.
     fn agree_on_coordinator(&self, choices: &mut PhaseChoices, rng: &mut Rng) -> bool {
-        choices.coordinators = self.led_by(rng.usize(..self.instance.n));
-        self.allows(choices)
-    }
-
-    fn wish(&self, rng: &mut Rng) -> Wish {
-        let (n, rounds) = (self.instance.n, self.algorithm.rounds.len());
-        let mut links = vec![Link::Intact; rounds * n * n];
-        let mood = rng.u8(..8);
-        let rough_round = rng.usize(..rounds.max(1));
-        let loss = Loss::random(n, rng);
-        for round in 0..rounds {
-            let matrix = round * n * n..(round + 1) * n * n;
-            match mood {
-                0 => {}
-                1 if round > 0 => links.copy_within(..n * n, matrix.start),
-                1 | 2 => loss.apply(&mut links[matrix], n, rng),
-                3 if round != rough_round => {}
-                _ => Loss::random(n, rng).apply(&mut links[matrix], n, rng),
-            }
-        }
-        if self.algorithm.corruptible && rng.u8(..4) > 0 {
-            self.corrupt(&mut links, rng);
-        }
-        Wish { n, links }
-    }
-
-    fn corrupt(&self, links: &mut [Link], rng: &mut Rng) {
-        let n = self.instance.n;
-        let most = if rng.bool() { 1 } else { rng.usize(1..=n) };
-        let always = rng.bool();
-        let liar = rng.bool().then(|| rng.usize(..n));
-        for row in links.chunks_mut(n) {
-            let first = liar.unwrap_or_else(|| rng.usize(..n));
-            for offset in 0..if always { most } else { rng.usize(..=most) } {
-                row[(first + offset) % n] = Link::Corrupted;
-            }
-        }
+        let n = self.world.instance.n;
+        let first = rng.usize(..n);
+        let is_free = matches!(self.world.algorithm.coordinator, Some(Coordinator::Any | Coordinator::Shared));
+        (first..first + if is_free { n } else { 1 }).any(|leader| {
+            choices.coordinators = self.led_by(leader % n);
+            (leader == first || self.world.work.get() <= WALK_WORK) && self.allows(choices)
+        })
     }
 
     fn walk(&self, choices: &mut PhaseChoices, wish: &Wish, rng: &mut Rng) {
-        let (n, rounds) = (wish.n, self.algorithm.rounds.len());
+        let (n, rounds) = (wish.n, self.world.algorithm.rounds.len());
         let mut order: SmallVec<[Process; 8]> = (0..n).collect();
         rng.shuffle(&mut order);
         let column = |round, sender| (0..n).map(move |receiver| (round, receiver, sender));
@@ -279,7 +217,7 @@ impl<'a> Network<'a> {
         round: Option<usize>,
         places: impl Iterator<Item = Place>,
     ) -> bool {
-        if self.work.get() > WALK_WORK {
+        if self.world.work.get() > WALK_WORK {
             return false;
         }
         let mut undo = SmallVec::<[(Place, Link); 32]>::new();
@@ -303,8 +241,8 @@ impl<'a> Network<'a> {
 
     /// Climbs toward constraints that demand loss, corruption or rival coordinators.
     fn repair(&self, mut choices: PhaseChoices, rng: &mut Rng) -> Option<PhaseChoices> {
-        let (n, rounds) = (self.instance.n, self.algorithm.rounds.len());
-        let kinds = Link::allowed_by(self.algorithm);
+        let (n, rounds) = (self.world.instance.n, self.world.algorithm.rounds.len());
+        let kinds = Link::allowed_by(self.world.algorithm);
         let mut best = self.distance(&choices);
         // One evaluation may cost n³ steps.
         let affordable = WALK_WORK as usize * 8 / n.saturating_pow(3);
@@ -318,7 +256,7 @@ impl<'a> Network<'a> {
             let (round, receiver, sender) = (rng.usize(..rounds), rng.usize(..n), rng.usize(..n));
             let old_link = choices.rounds[round][receiver].link(sender);
             let old_coordinator = choices.coordinators.get(receiver).copied();
-            if self.algorithm.coordinator == Some(Coordinator::Any) && rng.u8(..4) == 0 {
+            if self.world.algorithm.coordinator == Some(Coordinator::Any) && rng.u8(..4) == 0 {
                 choices.coordinators[receiver] = sender;
             } else {
                 choices.rounds[round][receiver].set_link(sender, kinds[rng.usize(..kinds.len())]);
@@ -337,7 +275,7 @@ impl<'a> Network<'a> {
     }
 
     fn distance(&self, choices: &PhaseChoices) -> u64 {
-        let world = of_phase(self.instance, self.phase, choices, &self.work);
+        let world = self.world.under(choices);
         let of = |constraint: &Constraint| {
             distance(
                 &mut Evaluator::new(world, &mut Locals::new()),

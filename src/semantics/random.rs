@@ -3,13 +3,14 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::evaluate::World;
+use super::adversary::{Adversary, corrupt};
 use super::network::Network;
-use super::step::{Chooser, Message, receive, send};
-use super::{Instance, PhaseChoices, Process, ProcessState, RunError, State, Turn, Value};
-use crate::lang::{Algorithm, Base, Expr, Int, Round, Site, Type};
+use super::step::{Chooser, Message, is_consistent, receive, send};
+use super::world::{World, have_equal_links};
+use super::{Instance, PhaseChoices, Process, RunError, State};
+use crate::lang::{Algorithm, Expr, Int, Site};
 
 #[derive(Clone, Debug)]
 pub(crate) struct PhaseOutcome {
@@ -28,18 +29,17 @@ pub(crate) fn random_phase(
     also: Option<&Expr>,
     rng: &mut Rng,
 ) -> Option<(PhaseChoices, PhaseOutcome)> {
-    let choices = Network::new(algorithm, instance, &state.phase, also).random(rng)?;
+    let work = Cell::default();
+    let world = World::of_state(algorithm, instance, state, &work);
+    let network = Network::new(world, also);
+    let choices = network.random(rng)?;
     let suspicion = [0.0, 0.5, 1.0, 1.0][rng.usize(..4)];
-    Some(play(
-        algorithm,
-        instance,
-        state,
-        choices,
-        Dice { rng, suspicion },
-    ))
+    let adversary = Adversary::new(world, false, rng);
+    play((world, state), &network, choices, adversary, Dice { rng, suspicion })
 }
 
-/// A phase with one coordinator and no loss, corruption or suspicion, if the assumptions and `also` allow it.
+/// A phase with one coordinator and no loss, corruption, crash or suspicion, if the assumptions and
+/// `also` allow it. Byzantine processes still lie.
 pub(crate) fn full_phase(
     algorithm: &Algorithm,
     instance: &Instance,
@@ -47,17 +47,12 @@ pub(crate) fn full_phase(
     also: Option<&Expr>,
     rng: &mut Rng,
 ) -> Option<(PhaseChoices, PhaseOutcome)> {
-    let choices = Network::new(algorithm, instance, &state.phase, also).full(rng)?;
-    Some(play(
-        algorithm,
-        instance,
-        state,
-        choices,
-        Dice {
-            rng,
-            suspicion: 0.0,
-        },
-    ))
+    let work = Cell::default();
+    let world = World::of_state(algorithm, instance, state, &work);
+    let network = Network::new(world, also);
+    let choices = network.full(rng)?;
+    let (adversary, suspicion) = (Adversary::new(world, true, rng), 0.0);
+    play((world, state), &network, choices, adversary, Dice { rng, suspicion })
 }
 
 /// Inputs within the file's range, mostly from two or three small values.
@@ -99,19 +94,19 @@ impl Chooser for Dice<'_> {
     }
 }
 
-/// Runs a phase whose heard-of sets are settled, and fills in the other choices.
+/// Runs a phase whose heard-of sets are settled, and fills in the other choices. `None` if a round
+/// that had to be consistent was not.
 fn play(
-    algorithm: &Algorithm,
-    instance: &Instance,
-    start: &State,
+    (world, start): (World, &State),
+    network: &Network,
     mut choices: PhaseChoices,
+    adversary: Option<Adversary>,
     mut dice: Dice,
-) -> (PhaseChoices, PhaseOutcome) {
-    let work = Cell::default();
-    let world = World {
-        coordinators: &choices.coordinators,
-        ..World::new(instance, &start.phase, &work)
-    };
+) -> Option<(PhaseChoices, PhaseOutcome)> {
+    let algorithm = world.algorithm;
+    let world = World { coordinators: &choices.coordinators, ..world };
+    let demanded = network.consistent_rounds();
+    let mut consistent: SmallVec<[bool; 8]> = smallvec![true; algorithm.rounds.len()];
     let mut outcome = PhaseOutcome {
         state: start.clone(),
         decided: Vec::new(),
@@ -119,14 +114,13 @@ fn play(
     };
     let mut sent: SmallVec<[Option<Message>; 8]> = SmallVec::new();
     for (index, (round, turns)) in algorithm.rounds.iter().zip(&mut choices.rounds).enumerate() {
-        if algorithm.corruptible {
-            let forger = Forger {
-                algorithm,
-                state: &outcome.state,
-            };
-            turns
-                .iter_mut()
-                .for_each(|turn| forger.fill(round, turn, dice.rng));
+        let before = world.holding(&outcome.state);
+        let is_common = demanded.contains(&index) && have_equal_links(turns);
+        for me in (0..turns.len()).filter(|_| algorithm.corruptible) {
+            match is_common && me > 0 {
+                true => turns[me].corrupted = turns[0].corrupted.clone(),
+                false => corrupt(before, round.fields(), &mut turns[me], dice.rng),
+            }
         }
         if outcome.error.is_some() {
             continue;
@@ -146,6 +140,13 @@ fn play(
         if outcome.error.is_some() {
             continue;
         }
+        if let Some(adversary) = &adversary {
+            adversary.crash(before, turns, is_common, dice.rng);
+            adversary.lie(before, (round.fields(), &sent), turns, is_common, dice.rng);
+        }
+        consistent[index] = !demanded.contains(&index) || is_consistent(before.processes, &sent, turns);
+        let certified = before.certified_by(index, &sent);
+        outcome.state.certificates.extend(certified);
         for (me, (own, turn)) in outcome.state.processes.iter_mut().zip(turns).enumerate() {
             let Ok(effects) = receive(world, round, (me, own), &sent, turn, &mut dice) else {
                 unreachable!("the dice pick among the options");
@@ -162,64 +163,6 @@ fn play(
     if outcome.error.is_none() {
         outcome.state.phase += Int::ONE;
     }
-    (choices, outcome)
-}
-
-/// Makes up the fields of corrupted messages, mostly from the values in play.
-struct Forger<'a> {
-    algorithm: &'a Algorithm,
-    state: &'a State,
-}
-
-impl Forger<'_> {
-    fn fill(&self, round: &Round, turn: &mut Turn, rng: &mut Rng) {
-        let Some(rule) = &round.send else { return };
-        // Lies that agree are the ones that reach a threshold.
-        let collude = rng.u8(..4) > 0;
-        let mut previous: Option<&Vec<Value>> = None;
-        for fields in turn.corrupted.values_mut() {
-            *fields = match previous {
-                Some(previous) if collude => previous.clone(),
-                _ => rule
-                    .fields
-                    .iter()
-                    .map(|field| self.value(field.value.ty, rng))
-                    .collect(),
-            };
-            previous = Some(fields);
-        }
-    }
-
-    fn value(&self, ty: Type, rng: &mut Rng) -> Value {
-        let n = self.state.processes.len();
-        if ty.optional && rng.u8(..4) == 0 {
-            return Value::None;
-        }
-        match ty.base {
-            Base::Bool => Value::Bool(rng.bool()),
-            Base::Proc => Value::Proc(rng.usize(..n)),
-            Base::Enum(index) => {
-                Value::Constant(rng.usize(..self.algorithm.enums[index].constants.len()))
-            }
-            Base::Int | Base::Value => {
-                let held = self.held(&self.state.processes[rng.usize(..n)], ty.base, rng);
-                Value::Int(match rng.u8(..8) {
-                    0 => held + Int::ONE,
-                    1 => held - Int::ONE,
-                    2 | 3 => rng.u8(..2).into(),
-                    _ => held,
-                })
-            }
-            Base::Certificate(_) => unreachable!("refused as unsupported"),
-        }
-    }
-
-    fn held(&self, own: &ProcessState, base: Base, rng: &mut Rng) -> Int {
-        let index = rng.usize(..=own.vars.len());
-        match own.vars.get(index) {
-            Some(Value::Int(held)) if self.algorithm.vars[index].ty.base == base => held.clone(),
-            _ if base == Base::Value => own.input.clone(),
-            _ => self.state.phase.clone(),
-        }
-    }
+    let is_allowed = !consistent.contains(&false) || network.is_kept_by(&choices, &consistent);
+    is_allowed.then_some((choices, outcome))
 }

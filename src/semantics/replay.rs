@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::conform::{Departure, coordinator_by_rotation};
 use super::execute::{Execution, execute_prefix};
 use super::retrace::retrace;
-use super::run::{Instance, PhaseChoices, Process, ProcessState, Run, Start, Turn};
+use super::run::{Faulty, Instance, PhaseChoices, Process, ProcessState, Run, Start, Turn};
 use super::step::Effects;
 use super::ways::Moment;
 use crate::lang::{Algorithm, Int, Round};
@@ -13,6 +13,8 @@ use crate::lang::{Algorithm, Int, Round};
 /// A saved run, in whatever format. Its moments count its own rounds, not the algorithm's.
 pub(crate) trait Recording {
     fn inputs(&self) -> &[Int];
+
+    fn faulty(&self) -> Faulty;
 
     fn phases(&self) -> usize;
 
@@ -65,6 +67,7 @@ pub(crate) fn replay(algorithm: &Algorithm, params: Vec<Int>, trace: &dyn Record
             params,
         },
         start: Start::Inputs(trace.inputs().to_vec()),
+faulty: trace.faulty(),
         phases: Vec::new(),
     };
     let pairing = Pairing::new(algorithm, trace);

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use itertools::Itertools;
 
 use super::conform::check_phase;
-use super::evaluate::World;
+use super::world::World;
 use super::execute::Recorded;
 use super::step::{Effects, receive, send};
 use super::ways::{MAX_WAYS, Moment, ways};
@@ -24,12 +24,12 @@ pub(crate) fn retrace(
     if let Some(mut state) = start {
         let work = Cell::default();
         'run: for (phase, choices) in phases.iter_mut().enumerate() {
-            if check_phase(algorithm, &run, &state.phase, choices, &work).is_err() {
+            if check_phase(World::of_state(algorithm, &run.instance, &state, &work), &run, choices).is_err() {
                 break;
             }
             let world = World {
                 coordinators: &choices.coordinators,
-                ..World::new(&run.instance, &state.phase, &work)
+                ..World::new(algorithm, &run.instance, &state.phase, &work)
             };
             for (round, turns) in choices.rounds.iter_mut().enumerate() {
                 let rule = &algorithm.rounds[round];

@@ -1,6 +1,7 @@
 //! A run as data: everything that the environment chooses, and nothing that follows from it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::lang::{Algorithm, Int, Site};
 
@@ -19,7 +20,30 @@ pub(crate) enum Value {
     Proc(Process),
     /// An index into an enumeration's constants.
     Constant(usize),
+    Certificate(Arc<Certified>),
 }
+
+/// One certificate.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Certified {
+    /// An index into `Algorithm::certificates`.
+    pub kind: usize,
+    /// At least 1.
+    pub phase: Int,
+    pub fields: Vec<Value>,
+}
+
+pub(crate) type Certificates = BTreeSet<Arc<Certified>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Fault {
+    /// It may crash in any round, or never.
+    Crash,
+    Byzantine,
+}
+
+/// The faulty processes of a run.
+pub(crate) type Faulty = BTreeMap<Process, Fault>;
 
 /// A number of processes and a value for each parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +58,9 @@ pub(crate) struct ProcessState {
     pub input: Int,
     pub decision: Option<Int>,
     pub blocked: bool,
+    /// The same throughout a run.
+    pub fault: Option<Fault>,
+    pub crashed: bool,
 }
 
 /// All processes at the start of `phase`.
@@ -41,12 +68,17 @@ pub(crate) struct ProcessState {
 pub(crate) struct State {
     pub phase: Int,
     pub processes: Vec<ProcessState>,
+    /// The certificates that exist. Of a kind that the Byzantine processes can make by themselves,
+    /// all exist, whatever is listed.
+    pub certificates: Certificates,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Run {
     pub instance: Instance,
     pub start: Start,
+    /// For a run from an assumed state, those of that state.
+    pub faulty: Faulty,
     pub phases: Vec<PhaseChoices>,
 }
 
@@ -72,6 +104,12 @@ pub(crate) struct Turn {
     pub heard: BTreeSet<Process>,
     /// The senders in `HO` but not in `SHO`, with the fields that arrive in their name.
     pub corrupted: BTreeMap<Process, Vec<Value>>,
+    /// What arrives from each Byzantine sender in `HO`. A process that does not run needs none.
+    pub lies: BTreeMap<Process, Vec<Value>>,
+    /// It crashes in this round: it sends, and runs no statement.
+    pub crashes: bool,
+    /// The senders that crash in this round and whose message does not arrive, even if heard.
+    pub missed: BTreeSet<Process>,
     /// The sender that an `if some` takes, or the branch that an `either` takes.
     pub picks: BTreeMap<Site, usize>,
     /// The uses of `suspected` that answer true, each with the processes that the folds
@@ -85,6 +123,35 @@ pub(crate) enum Link {
     Lost,
     Intact,
     Corrupted,
+}
+
+impl ProcessState {
+    pub fn is_byzantine(&self) -> bool {
+        self.fault == Some(Fault::Byzantine)
+    }
+
+    /// Whether `termination` still waits for it.
+    pub fn owes_decision(&self) -> bool {
+        self.fault.is_none() && self.decision.is_none()
+    }
+
+    /// Whether it takes part in a round that it enters in this state.
+    pub fn is_active(&self) -> bool {
+        !(self.blocked || self.crashed || self.is_byzantine())
+    }
+
+    /// Whether it runs the statements of a round that it enters in this state.
+    pub fn runs(&self, turn: &Turn) -> bool {
+        self.is_active() && !turn.crashes
+    }
+}
+
+impl State {
+    pub fn faulty(&self) -> Faulty {
+        let faults = self.processes.iter().enumerate();
+        faults.filter_map(|(process, own)| Some((process, own.fault?))).collect()
+    }
+
 }
 
 impl Link {
@@ -119,6 +186,7 @@ impl Turn {
     pub fn set_link(&mut self, sender: Process, link: Link) {
         if link == Link::Lost {
             self.heard.remove(&sender);
+self.lies.remove(&sender);
         } else {
             self.heard.insert(sender);
         }

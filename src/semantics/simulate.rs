@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{Instance, Run, Start, admits, initial_state, random_inputs, random_phase};
+use super::{Instance, Run, Start, admits, initial_state, random_faulty, random_inputs, random_phase};
 use crate::lang::{Algorithm, Int};
 
 /// How often the parameters that are not set are drawn, from each range.
@@ -44,10 +44,11 @@ pub(crate) fn random_run(
     rng: &mut Rng,
 ) -> Run {
     let inputs = random_inputs(algorithm, instance.n, rng);
+    let faulty = random_faulty(algorithm, instance, rng);
     // Chance alone seldom gives good phases, so half of the runs aim at them.
     let latest = phases.checked_sub(algorithm.good_phases.len());
     let first_good = latest.filter(|_| rng.bool()).map(|it| rng.usize(..=it));
-    let mut state = initial_state(algorithm, instance, &inputs).ok();
+    let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
     let phases = (0..phases).map_while(|phase| {
         let stage = first_good.and_then(|first| phase.checked_sub(first));
         let good = stage.and_then(|stage| algorithm.good_phases.get(stage));
@@ -64,6 +65,6 @@ pub(crate) fn random_run(
     Run {
         instance: instance.clone(),
         phases: phases.collect(),
-        start: Start::Inputs(inputs),
+        start: Start::Inputs(inputs), faulty,
     }
 }

@@ -2,7 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::evaluate::{Evaluated, Evaluator, Inbox, Locals, Undefined, World, as_process};
+use super::evaluate::{Evaluated, Evaluator, Inbox, Locals, Undefined, as_process};
+use super::world::World;
 use super::{Process, ProcessState, Turn, Value};
 use crate::lang::{Expr, Int, Round, Site, Span, Stmt, StmtKind};
 
@@ -17,6 +18,27 @@ impl Message {
     pub fn is_for(&self, receiver: Process) -> bool {
         self.to.is_none_or(|to| to == receiver)
     }
+}
+
+impl Turn {
+    /// The messages that reach `me`, by rising sender, when these were `sent`.
+    pub fn inbox<'a>(&'a self, me: Process, sent: &'a [Option<Message>]) -> impl Iterator<Item = (Process, &'a [Value])> {
+        let heard = self.heard.iter().filter(|it| !self.missed.contains(it));
+        heard.filter_map(move |&sender| {
+            let forged = self.corrupted.get(&sender).or_else(|| self.lies.get(&sender));
+            match (forged, &sent[sender]) {
+                (Some(fields), _) => Some((sender, &fields[..])),
+                (None, Some(message)) if message.is_for(me) => Some((sender, &message.fields[..])),
+                _ => None,
+            }
+        })
+    }
+}
+
+/// Whether all that run a round, which they enter as `processes`, get the same inbox.
+pub(super) fn is_consistent(processes: &[ProcessState], sent: &[Option<Message>], turns: &[Turn]) -> bool {
+    let running = (0..turns.len()).filter(|&me| processes[me].runs(&turns[me]));
+    running.is_sorted_by(|&p, &q| turns[p].inbox(p, sent).eq(turns[q].inbox(q, sent)))
 }
 
 /// A choice that a process made at an `if some` or an `either`.
@@ -72,7 +94,7 @@ pub(super) fn send(
     me: Process,
     state: &ProcessState,
 ) -> Evaluated<Option<Message>> {
-    let Some(rule) = round.send.as_ref().filter(|_| !state.blocked) else {
+    let Some(rule) = round.send.as_ref().filter(|_| state.is_active()) else {
         return Ok(None);
     };
     let mut locals = Locals::new();
@@ -103,19 +125,16 @@ pub(super) fn receive(
     turn: &Turn,
     chooser: &mut dyn Chooser,
 ) -> Result<Effects, RefusedPick> {
-    if state.blocked {
+    state.crashed |= turn.crashes;
+    if !state.is_active() {
         return Ok(Effects::default());
     }
     world.spend(sent.len());
     let mut senders = Options::new();
     let mut fields: SmallVec<[&[Value]; 8]> = smallvec![&[][..]; sent.len()];
-    for &sender in &turn.heard {
-        fields[sender] = match (turn.corrupted.get(&sender), &sent[sender]) {
-            (Some(fields), _) => fields,
-            (None, Some(message)) if message.is_for(me) => &message.fields,
-            _ => continue,
-        };
+    for (sender, arrived) in turn.inbox(me, sent) {
         senders.push(sender);
+        fields[sender] = arrived;
     }
     let mut step = Step {
         world,

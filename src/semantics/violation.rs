@@ -5,7 +5,8 @@ use std::cell::Cell;
 use itertools::Itertools;
 
 use super::evaluate::{Evaluated, Undefined};
-use super::formula::{of_state, truth};
+use super::formula::truth;
+use super::world::World;
 use super::{Execution, Process, RunError};
 use crate::lang::{Algorithm, Int, Property, Timing};
 
@@ -64,6 +65,7 @@ impl Execution {
                 .iter()
                 .take(1)
                 .flat_map(|state| &state.processes)
+.filter(|own| !own.is_byzantine())
                 .map(|own| &own.input)
         };
         match property {
@@ -129,7 +131,7 @@ impl Execution {
         phases: usize,
     ) -> Evaluated<bool> {
         let work = Cell::default();
-        let world = of_state(&self.instance, &self.states[phases], &work);
+        let world = World::of_state(algorithm, &self.instance, &self.states[phases], &work);
         truth(world, &algorithm.properties[property].formula, None)
     }
 
@@ -162,8 +164,7 @@ impl Execution {
             chains = (0..complete).map(extend).collect();
         }
         chains.into_iter().enumerate().find_map(|(phase, chain)| {
-            let after = self.states[phase + 1].processes.iter();
-            let processes: Vec<Process> = after.positions(|own| own.decision.is_none()).collect();
+let processes: Vec<Process> = (self.states[phase + 1].processes.iter()).positions(|own| own.owes_decision()).collect();
             let good_phases = chain.filter(|_| !processes.is_empty())?;
             Some(Violation::Undecided {
                 good_phases,

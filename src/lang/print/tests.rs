@@ -166,6 +166,22 @@ fn expressions(algorithm: &Algorithm) -> Vec<(&Expr, String)> {
     found
 }
 
+/// The statement's expression, less the guard that an `if some c in Polka(inbox)` adds to it.
+fn written<'a>(algorithm: &Algorithm, stmt: &'a Stmt) -> Option<&'a Expr> {
+    let expr = stmt.expr()?;
+    let is_guard = |part: &Expr| {
+        let text = algorithm.source.slice(part.span);
+        let mut kinds = algorithm.certificates.iter();
+        kinds.any(|it| text == format!("{}(inbox)", it.name))
+    };
+    let is_guarded = |part: &Expr| part.descendants().into_iter().any(is_guard);
+    match (&stmt.kind, &expr.kind) {
+        (StmtKind::IfSome { .. }, ExprKind::And(parts)) if is_guarded(&parts[0]) => parts.get(1),
+        (StmtKind::IfSome { .. }, _) if is_guarded(expr) => None,
+        _ => Some(expr),
+    }
+}
+
 fn in_block<'a>(
     place: (&'a Algorithm, usize),
     block: &'a [Stmt],
@@ -177,7 +193,7 @@ fn in_block<'a>(
         if let StmtKind::IfSome { name, .. } = &stmt.kind {
             inner.push((name, true));
         }
-        if let Some(expr) = stmt.expr() {
+        if let Some(expr) = written(place.0, stmt) {
             let mut printer = Printer::new(place.0, &[]);
             printer.round = Some(place.1);
             printer.locals.extend(inner.iter().map(|local| Local {

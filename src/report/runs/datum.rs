@@ -32,6 +32,12 @@ impl Datum {
             (Value::Constant(constant), Base::Enum(index)) => {
                 Self::Name(algorithm.enums[index].constants[*constant].clone())
             }
+            (Value::Certificate(certificate), _) => {
+                let declared = &algorithm.certificates[certificate.kind];
+                let mut parts = message_record(algorithm, &algorithm.rounds[declared.round], &certificate.fields);
+                parts.insert("phase".into(), Self::Int(certificate.phase.clone()));
+                Self::Name(format!("{}{}", declared.name, bracketed(&parts)))
+            }
             (Value::Constant(_), _) => unreachable!("a constant belongs to an enumeration"),
         }
     }

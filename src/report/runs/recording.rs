@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::datum::{Datum, Name, Record, state_record};
 use super::trace::{Outcome, SavedTurn, Trace};
 use crate::lang::{Algorithm, Int, Round};
-use crate::semantics::{Effects, Moment, Process, ProcessState, Recording, Replay, Turn, replay};
+use crate::semantics::{Faulty, Effects, Moment, Process, ProcessState, Recording, Replay, Turn, replay};
 
 impl Trace {
     pub fn property(&self) -> Option<&str> {
@@ -32,6 +32,10 @@ impl Recording for Trace {
     fn inputs(&self) -> &[Int] {
         &self.inputs
     }
+
+    fn faulty(&self) -> Faulty {
+Faulty::new()
+}
 
     fn phases(&self) -> usize {
         self.phases.len()

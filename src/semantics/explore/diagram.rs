@@ -13,9 +13,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::budget::{Budget, OutOfBudget};
 use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Int, Slot};
-use crate::semantics::evaluate::{Evaluator, Locals, World};
+use crate::semantics::evaluate::{Evaluator, Locals};
+use crate::semantics::world::World;
 use crate::semantics::network::turn_of;
-use crate::semantics::{Instance, Link, Process, Turn, Value};
+use crate::semantics::{Instance, Link, Process, ProcessState, Turn, Value};
 
 /// An index into [`Diagram::nodes`].
 pub(super) type NodeId = usize;
@@ -62,10 +63,19 @@ pub(super) struct Diagram<'a> {
     combined: FxHashMap<(Operation, NodeId, NodeId), NodeId>,
 }
 
+/// What is chosen for a phase before its heard-of sets.
+pub(super) struct Setting {
+    pub coordinators: Vec<Process>,
+    /// The rounds in which all must get the same inbox. In the others, nothing counts on that.
+    pub consistent: Vec<bool>,
+}
+
 /// What the formulas of one phase read.
-struct Setting<'a> {
+struct Scene<'a> {
     phase: &'a Int,
-    coordinators: &'a [Process],
+    setting: &'a Setting,
+    /// Only who is faulty matters here.
+    processes: &'a [ProcessState],
     rounds: Vec<Vec<Turn>>,
     locals: Locals,
 }
@@ -91,13 +101,14 @@ impl<'a> Diagram<'a> {
     pub fn root(
         &mut self,
         phase: &Int,
-        coordinators: &[Process],
+        setting: &Setting,
+processes: &[ProcessState],
         good: &[&Expr],
     ) -> Result<NodeId, OutOfBudget> {
         let full = vec![self.rows[0].clone(); self.instance.n];
-        let mut setting = Setting {
+        let mut scene = Scene {
             phase,
-            coordinators,
+setting, processes,
             rounds: vec![full; self.algorithm.rounds.len()],
             locals: Locals::new(),
         };
@@ -105,7 +116,7 @@ impl<'a> Diagram<'a> {
         let marked = good.iter().map(|&it| (Operation::Mark, it));
         let mut root = self.add(Node::Allowed(Vec::new()));
         for (operation, formula) in assumed.chain(marked) {
-            let formula = self.formula(&mut setting, formula)?;
+            let formula = self.formula(&mut scene, formula)?;
             root = self.combine(operation, root, formula)?;
         }
         Ok(root)
@@ -136,22 +147,22 @@ impl<'a> Diagram<'a> {
         }
     }
 
-    fn formula(&mut self, setting: &mut Setting, formula: &Expr) -> Result<NodeId, OutOfBudget> {
+    fn formula(&mut self, scene: &mut Scene, formula: &Expr) -> Result<NodeId, OutOfBudget> {
         match &formula.kind {
             ExprKind::And(parts) => parts.iter().try_fold(TRUE, |left, part| {
-                let right = self.formula(setting, part)?;
+                let right = self.formula(scene, part)?;
                 self.combine(Operation::And, left, right)
             }),
             ExprKind::Or(parts) => parts.iter().try_fold(FALSE, |left, part| {
-                let right = self.formula(setting, part)?;
+                let right = self.formula(scene, part)?;
                 self.combine(Operation::Or, left, right)
             }),
             ExprKind::Not(operand) => {
-                let operand = self.formula(setting, operand)?;
+                let operand = self.formula(scene, operand)?;
                 self.combine(Operation::Implies, operand, FALSE)
             }
             ExprKind::Implies(left, right) => {
-                let (left, right) = (self.formula(setting, left)?, self.formula(setting, right)?);
+                let (left, right) = (self.formula(scene, left)?, self.formula(scene, right)?);
                 self.combine(Operation::Implies, left, right)
             }
             ExprKind::Fold(fold) if matches!(fold.domain, Domain::Procs) => {
@@ -161,29 +172,29 @@ impl<'a> Diagram<'a> {
                     _ => (Operation::Either, FALSE),
                 };
                 (0..self.instance.n).try_fold(unit, |left, process| {
-                    setting.locals.push(Value::Proc(process));
-                    let right = self.formula(setting, body);
-                    setting.locals.pop();
+                    scene.locals.push(Value::Proc(process));
+                    let right = self.formula(scene, body);
+                    scene.locals.pop();
                     self.combine(operation, left, right?)
                 })
             }
             _ => {
-                let levels = self.levels_read(setting, formula);
-                self.tabulate(setting, formula, &levels)
+                let levels = self.levels_read(scene, formula);
+                self.tabulate(scene, formula, &levels)
             }
         }
     }
 
     /// In rising order, and perhaps more than it does read.
-    fn levels_read(&self, setting: &Setting, formula: &Expr) -> Vec<usize> {
-        fn known(setting: &Setting, process: &Expr) -> Option<Process> {
+    fn levels_read(&self, scene: &Scene, formula: &Expr) -> Vec<usize> {
+        fn known(scene: &Scene, process: &Expr) -> Option<Process> {
             match &process.kind {
-                ExprKind::Local(index) => match setting.locals.get(*index)? {
+                ExprKind::Local(index) => match scene.locals.get(*index)? {
                     Value::Proc(process) => Some(*process),
                     _ => None,
                 },
                 ExprKind::Of(owner, Slot::Coord) => {
-                    Some(setting.coordinators[known(setting, owner)?])
+                    Some(scene.setting.coordinators[known(scene, owner)?])
                 }
                 _ => None,
             }
@@ -191,7 +202,7 @@ impl<'a> Diagram<'a> {
         let n = self.instance.n;
         let mut levels = BTreeSet::new();
         for (round, receiver) in formula.heard_of_sets() {
-            let receivers = known(setting, receiver).map_or(0..n, |only| only..only + 1);
+            let receivers = known(scene, receiver).map_or(0..n, |only| only..only + 1);
             levels.extend(receivers.map(|receiver| round * n + receiver));
         }
         levels.into_iter().collect()
@@ -200,25 +211,25 @@ impl<'a> Diagram<'a> {
     /// Evaluates `formula` under every choice of rows at `levels`.
     fn tabulate(
         &mut self,
-        setting: &mut Setting,
+        scene: &mut Scene,
         formula: &Expr,
         levels: &[usize],
     ) -> Result<NodeId, OutOfBudget> {
         let Some((&level, deeper)) = levels.split_first() else {
             let work = Cell::default();
             let world = World {
-                coordinators: setting.coordinators,
-                rounds: &setting.rounds,
-                ..World::new(self.instance, setting.phase, &work)
+                coordinators: &scene.setting.coordinators, consistent: Some(&scene.setting.consistent), processes: scene.processes,
+                rounds: &scene.rounds,
+                ..World::new(self.algorithm, self.instance, scene.phase, &work)
             };
-            let truth = Evaluator::new(world, &mut setting.locals).truth(formula);
+            let truth = Evaluator::new(world, &mut scene.locals).truth(formula);
             self.budget.spend(2 + work.get() / 2)?;
             return Ok(self.add(Node::Truth(truth.ok())));
         };
         let n = self.instance.n;
         let children = (0..self.rows.len()).map(|row| {
-            setting.rounds[level / n][level % n].clone_from(&self.rows[row]);
-            self.tabulate(setting, formula, deeper)
+            scene.rounds[level / n][level % n].clone_from(&self.rows[row]);
+            self.tabulate(scene, formula, deeper)
         });
         let children = children.try_collect()?;
         Ok(self.add(Node::Branch { level, children }))

@@ -1,13 +1,12 @@
-//! Makes a violating run as plain as it can be.
+//! Edits of phases, faults and deliveries, each kept if the run still breaks the property.
 
 use std::collections::BTreeSet;
 
-use dashu_int::ops::Abs;
 use itertools::Itertools;
 
-use super::conform::coordinator_by_rotation;
-use super::random::small_input;
-use super::{Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix};
+use crate::semantics::conform::coordinator_by_rotation;
+use super::numbers::drop_phases;
+use crate::semantics::{Fault, Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix};
 use crate::lang::{Algorithm, Base, Coordinator, Int, Property};
 
 /// Evaluation steps after which the run stays as it is: about a second.
@@ -16,8 +15,8 @@ const WORK: u64 = 10_000_000;
 /// What a turn costs to copy and record, in evaluation steps.
 const TURN_WORK: usize = 20;
 
-/// A run that still breaks `property`, with as few phases, as little loss, corruption and
-/// suspicion, and as small values as single changes reach. Any other run is returned as it is.
+/// A run that still breaks `property`, with as few phases and faulty processes, as little loss,
+/// corruption, lying and suspicion, and as small values as single changes reach. Any other run is returned as it is.
 /// The parameters keep their values.
 pub(crate) fn shrink(algorithm: &Algorithm, run: Run, property: Property) -> Run {
     let set = run.instance.params.iter().cloned().map(Some).collect_vec();
@@ -51,6 +50,7 @@ pub(crate) fn shrink_with_params(
         shrinker.renumber_values();
         shrinker.start_later();
         shrinker.drop_phases();
+        shrinker.acquit();
         shrinker.restore_phases();
         shrinker.unite_coordinators();
         shrinker.restore_turns();
@@ -59,23 +59,23 @@ pub(crate) fn shrink_with_params(
     shrinker.run
 }
 
-struct Shrinker<'a> {
-    algorithm: &'a Algorithm,
+pub(super) struct Shrinker<'a> {
+    pub algorithm: &'a Algorithm,
     property: Property,
     set: &'a [Option<Int>],
     is_stopped: &'a dyn Fn() -> bool,
-    run: Run,
+    pub run: Run,
     work: u64,
     changed: bool,
 }
 
 impl Shrinker<'_> {
-    fn may_go_on(&self) -> bool {
+    pub fn may_go_on(&self) -> bool {
         self.work <= WORK && !(self.is_stopped)()
     }
 
     /// Keeps an edit if the run still breaks the property.
-    fn attempt(&mut self, edit: impl FnOnce(&mut Run)) -> bool {
+    pub fn attempt(&mut self, edit: impl FnOnce(&mut Run)) -> bool {
         if !self.may_go_on() {
             return false;
         }
@@ -98,10 +98,15 @@ impl Shrinker<'_> {
             return false;
         };
         candidate.phases.truncate(violation.phases());
-        for (choices, record) in candidate.phases.iter_mut().zip(&execution.phases) {
-            for (turns, record) in choices.rounds.iter_mut().zip(&record.rounds) {
-                for (turn, effects) in turns.iter_mut().zip(&record.effects) {
+        for (phase, (choices, record)) in candidate.phases.iter_mut().zip(&execution.phases).enumerate() {
+            for (round, (turns, record)) in choices.rounds.iter_mut().zip(&record.rounds).enumerate() {
+                let actors = execution.before(phase, round).iter().zip(&record.effects);
+                for (turn, (own, effects)) in turns.iter_mut().zip(actors) {
                     effects.record_choices(turn);
+                    if !own.runs(turn) {
+                        turn.lies.clear();
+                        turn.missed.clear();
+                    }
                 }
             }
         }
@@ -149,7 +154,7 @@ impl Shrinker<'_> {
             let mut first = 0;
             while first + width <= self.run.phases.len() {
                 let dropped = self.attempt(|run| {
-                    run.phases.drain(first..first + width);
+                    drop_phases(run, first, width);
                     if rotating {
                         rotate_afresh(run);
                     }
@@ -178,7 +183,7 @@ impl Shrinker<'_> {
             });
             let is_kept = self.attempt(|run| {
                 run.start = Start::Inputs(inputs.collect());
-                run.phases.drain(..dropped);
+                drop_phases(run, 0, dropped);
                 if rotating {
                     rotate_afresh(run);
                 }
@@ -189,15 +194,42 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Makes each faulty process correct, or at least keeps it from crashing.
+    fn acquit(&mut self) {
+        for process in self.run.faulty.keys().copied().collect_vec() {
+            let behave = |run: &mut Run| {
+                for turns in run.phases.iter_mut().flat_map(|it| &mut it.rounds) {
+                    turns[process].crashes = false;
+                    for turn in turns {
+                        turn.missed.remove(&process);
+                        turn.lies.remove(&process);
+                    }
+                }
+            };
+            let is_acquitted = self.attempt(|run| {
+                behave(run);
+                run.faulty.remove(&process);
+            });
+            if !is_acquitted {
+                self.attempt(behave);
+            }
+        }
+    }
+
+    fn honest(&self) -> BTreeSet<Process> {
+        let is_honest = |process: &Process| self.run.faulty.get(process) != Some(&Fault::Byzantine);
+        (0..self.run.instance.n).filter(is_honest).collect()
+    }
+
     fn restore_phases(&mut self) {
-        let n = self.run.instance.n;
+        let honest = &self.honest();
         for phase in (0..self.run.phases.len()).rev() {
             let whole = |choices: &mut PhaseChoices| {
                 choices
                     .rounds
                     .iter_mut()
                     .flatten()
-                    .for_each(|turn| restore(turn, n))
+                    .for_each(|turn| restore(turn, honest))
             };
             if self.attempt_in_phase(phase, whole) {
                 continue;
@@ -206,7 +238,7 @@ impl Shrinker<'_> {
                 self.attempt_in_phase(phase, |choices| {
                     choices.rounds[round]
                         .iter_mut()
-                        .for_each(|turn| restore(turn, n))
+                        .for_each(|turn| restore(turn, honest))
                 });
             }
         }
@@ -237,6 +269,7 @@ impl Shrinker<'_> {
     }
 
     fn restore_turns(&mut self) {
+let honest = &self.honest();
         let n = self.run.instance.n;
         let places = itertools::iproduct!(
             (0..self.run.phases.len()).rev(),
@@ -246,13 +279,13 @@ impl Shrinker<'_> {
         let mut stubborn = Vec::new();
         for (phase, round, receiver) in places {
             let is_plain = |turn: &Turn| {
-                turn.heard.len() == n && turn.corrupted.is_empty() && turn.suspicions.is_empty()
+                turn.heard == *honest && turn.corrupted.is_empty() && turn.missed.is_empty() && turn.suspicions.is_empty()
             };
             if self
                 .turn(phase, round, receiver)
                 .is_some_and(|turn| !is_plain(turn))
                 && !self.attempt_in_phase(phase, |choices| {
-                    restore(&mut choices.rounds[round][receiver], n)
+                    restore(&mut choices.rounds[round][receiver], honest)
                 })
             {
                 stubborn.push((phase, round, receiver));
@@ -267,13 +300,18 @@ impl Shrinker<'_> {
             };
             for sender in 0..n {
                 let link = turn.link(sender);
-                if link != Link::Intact
+                if !honest.contains(&sender) {
+                    attempt(&|turn| turn.set_link(sender, Link::Lost));
+                } else if link != Link::Intact
                     && !attempt(&|turn| turn.set_link(sender, Link::Intact))
                     && link == Link::Corrupted
                 {
                     attempt(&|turn| turn.set_link(sender, Link::Lost));
                 }
             }
+            for sender in &turn.missed {
+attempt(&|turn| _ = turn.missed.remove(sender));
+}
             for suspicion in &turn.suspicions {
                 attempt(&|turn| _ = turn.suspicions.remove(suspicion));
             }
@@ -284,84 +322,14 @@ impl Shrinker<'_> {
         Some(&self.run.phases.get(phase)?.rounds[round][receiver])
     }
 
-    /// Values are only compared, so their ranks usually do as well.
-    fn renumber_values(&mut self) {
-        let algorithm = self.algorithm;
-        let held = numbers(algorithm, &mut self.run, Base::Value);
-        let used: Vec<Int> = held
-            .into_iter()
-            .map(|value| value.clone())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        if used
-            .iter()
-            .enumerate()
-            .all(|(rank, value)| *value == small_input(algorithm, rank))
-        {
-            return;
-        }
-        self.attempt(|run| {
-            for value in numbers(algorithm, run, Base::Value) {
-                *value = small_input(algorithm, used.partition_point(|other| other < value));
-            }
-        });
-    }
-
-    fn lower_values(&mut self) {
-        let algorithm = self.algorithm;
-        for base in [Base::Value, Base::Int] {
-            let smaller = |old: &Int| {
-                let small = (0..4).map(|rank| match base {
-                    Base::Value => small_input(algorithm, rank),
-                    _ => rank.into(),
-                });
-                let candidates =
-                    small.chain([Int::NEG_ONE, old / Int::from(2), old - old.signum()]);
-                candidates
-                    .filter(|new| size(new) < size(old))
-                    .unique()
-                    .collect_vec()
-            };
-            // First every copy of a value at once, then each alone.
-            let used: BTreeSet<Int> = numbers(algorithm, &mut self.run, base)
-                .into_iter()
-                .map(|value| value.clone())
-                .collect();
-            for old in used {
-                smaller(&old).into_iter().any(|new| {
-                    self.attempt(|run| {
-                        let copies = numbers(algorithm, run, base)
-                            .into_iter()
-                            .filter(|value| **value == old);
-                        copies.for_each(|value| *value = new.clone());
-                    })
-                });
-            }
-            for index in 0.. {
-                let old = numbers(algorithm, &mut self.run, base)
-                    .get(index)
-                    .map(|value| (*value).clone());
-                let Some(old) = old.filter(|_| self.may_go_on()) else {
-                    break;
-                };
-                smaller(&old)
-                    .into_iter()
-                    .any(|new| self.attempt(|run| *numbers(algorithm, run, base)[index] = new));
-            }
-        }
-    }
 }
 
-/// Orders numbers by how plain they look: 0, 1, 2, -1, 3, 4, -2 and so on.
-fn size(number: &Int) -> (Int, bool) {
-    let negative = *number < Int::ZERO;
-    (number.abs() * Int::from(1 + u8::from(negative)), negative)
-}
-
-fn restore(turn: &mut Turn, n: usize) {
-    turn.heard.extend(0..n);
+/// Delivers all that the processes which are not Byzantine send, and silences the others.
+fn restore(turn: &mut Turn, honest: &BTreeSet<Process>) {
+    turn.heard.clone_from(honest);
     turn.corrupted.clear();
+    turn.lies.clear();
+    turn.missed.clear();
     turn.suspicions.clear();
 }
 
@@ -372,30 +340,4 @@ fn rotate_afresh(run: &mut Run) {
             run.instance.n,
         ));
     }
-}
-
-/// The numbers of one type that the run chooses: inputs or parameters, and corrupted fields.
-fn numbers<'r>(algorithm: &Algorithm, run: &'r mut Run, base: Base) -> Vec<&'r mut Int> {
-    let mut found: Vec<&mut Int> = match (&mut run.start, base) {
-        (Start::Inputs(inputs), Base::Value) => inputs.iter_mut().collect(),
-        (_, Base::Int) => run.instance.params.iter_mut().collect(),
-        _ => Vec::new(),
-    };
-    for choices in &mut run.phases {
-        for (round, turns) in algorithm.rounds.iter().zip(&mut choices.rounds) {
-            let Some(rule) = &round.send else { continue };
-            for fields in turns
-                .iter_mut()
-                .flat_map(|turn| turn.corrupted.values_mut())
-            {
-                for (value, field) in fields.iter_mut().zip(&rule.fields) {
-                    match value {
-                        Value::Int(number) if field.value.ty.base == base => found.push(number),
-                        _ => {}
-                    }
-                }
-            }
-        }
-    }
-    found
 }
