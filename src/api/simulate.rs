@@ -188,8 +188,7 @@ impl Simulation<'_> {
                 }
             }
             let mut states = execution.states.iter();
-            let decided =
-                states.position(|it| it.processes.iter().all(|own| !own.owes_decision()));
+            let decided = states.position(|it| it.processes.iter().all(|own| !own.owes_decision()));
             // Of many runs, the one to show is the first in which all decide soonest.
             let rank = decided.unwrap_or(usize::MAX);
             if sample.as_ref().is_none_or(|(best, _)| rank < *best) {

@@ -14,7 +14,7 @@ use crate::infer::turning_points;
 use crate::lang::{Algorithm, Property};
 use crate::logic::{N, Sizes, Universe};
 use crate::semantics::{
-    Instance, Run, Start, execute, initial_state, random_inputs, shrink_with_params,
+    Instance, Run, Start, execute, initial_state, random_faulty, random_inputs, shrink_with_params,
 };
 use crate::semantics::{instances, largest_replayed_n, some_phase};
 use crate::smt::{Answer, Solver};
@@ -289,7 +289,8 @@ impl<'a> Search<'a> {
     fn random_run(&mut self, instance: &Instance, idle: usize, length: usize) -> Run {
         let (algorithm, stop, rng) = (self.algorithm, self.setting.stop, &mut self.rng);
         let inputs = random_inputs(algorithm, instance.n, rng);
-        let mut state = initial_state(algorithm, instance, &inputs).ok();
+        let faulty = random_faulty(algorithm, instance, rng);
+let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
         let mut phases = Vec::new();
         while let Some(before) = state
             .take()
@@ -316,7 +317,7 @@ impl<'a> Search<'a> {
         }
         Run {
             instance: instance.clone(),
-            start: Start::Inputs(inputs),
+            start: Start::Inputs(inputs), faulty,
             phases,
         }
     }

@@ -12,7 +12,7 @@ use super::{Remark, Request};
 use crate::kernel::{Claim, Kernel};
 use crate::lang::{Algorithm, Property, Span, StmtKind, Timing};
 use crate::logic::{Encoder, Sharing, Sizes, Sort, TRUE, Term, Universe};
-use crate::semantics::{Instance, initial_state, random_inputs};
+use crate::semantics::{Instance, initial_state, random_faulty, random_inputs};
 use crate::semantics::{instances, some_phase};
 use crate::smt::Answer;
 use crate::tactics::{Halt, Probe};
@@ -167,7 +167,8 @@ impl Inquiry<'_> {
         if run == 0 {
             inputs = vec![inputs[0].clone(); instance.n];
         }
-        let mut state = initial_state(algorithm, instance, &inputs).ok()?;
+        let faulty = random_faulty(algorithm, instance, rng);
+let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok()?;
         for _ in 0..phases {
             if self.unsettled().is_empty() || self.setting.stop.reason().is_some() {
                 break;

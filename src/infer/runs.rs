@@ -13,7 +13,7 @@ use crate::budget::infer::{INSTANCES_PER_N, MAX_N, RUN_LENGTH};
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Expr, Int, Property, Slot, Timing};
 use crate::semantics::{
-    Instance, ProcessState, State, Value, holds, initial_state, instances, literals, random_inputs,
+    Instance, ProcessState, State, Value, holds, initial_state, instances, literals, random_faulty, random_inputs,
     some_phase,
 };
 use crate::smt::Stop;
@@ -168,7 +168,8 @@ impl<'a> Runs<'a> {
     fn begin(&mut self, index: usize) -> Option<(Situation, usize)> {
         let instance = Arc::clone(&self.instances[index]);
         let inputs = random_inputs(self.algorithm, instance.n, &mut self.rng);
-        let state = Arc::new(initial_state(self.algorithm, &instance, &inputs).ok()?);
+        let faulty = random_faulty(self.algorithm, &instance, &mut self.rng);
+let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).ok()?);
         let situation = Situation {
             instance,
             state,

@@ -6,7 +6,7 @@ use super::{Expr, ExprKind, Int, Site, Type};
 pub(crate) use crate::lang::syntax::{Coordinator, Timing};
 use crate::lang::{Diagnostic, Source, Span};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Algorithm {
     pub source: Arc<Source>,
     pub name: String,

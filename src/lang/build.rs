@@ -8,7 +8,9 @@ impl Algorithm {
             Slot::Var(index) => self.vars[index].ty,
             Slot::Input => Type::plain(Base::Value),
             Slot::Decision => Type::optional(Base::Value),
-            Slot::Blocked => Type::plain(Base::Bool),
+            Slot::Blocked | Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
+                Type::plain(Base::Bool)
+            }
             Slot::Coord => Type::plain(Base::Proc),
         }
     }
@@ -39,33 +41,12 @@ impl Expr {
         use ExprKind as K;
         self.descendants().iter().all(|part| match &part.kind {
             K::Me | K::Own(_) | K::Field { .. } | K::Suspected(..) | K::SameSet(..) => false,
+            K::Consistent(_) | K::Certify(_) => false,
             K::Of(_, slot) => *slot != Slot::Coord,
             K::Member(_, domain) => matches!(domain, Domain::Procs),
-            K::Fold(fold) => matches!(fold.domain, Domain::Procs),
+            K::Fold(fold) => matches!(fold.domain, Domain::Procs | Domain::Certificates(_)),
             _ => true,
         })
-    }
-
-    /// The operands of a formula about the state, to be changed in place.
-    pub fn children_mut(&mut self) -> Vec<&mut Self> {
-        use ExprKind as K;
-        match &mut self.kind {
-            K::Of(one, _)
-            | K::Wrap(one)
-            | K::Unwrap(one)
-            | K::Not(one)
-            | K::Scale(_, one)
-            | K::Div(one, _)
-            | K::Mod(one, _)
-            | K::Member(one, _) => vec![one],
-            K::And(all) | K::Or(all) | K::Sum(all) => all.iter_mut().collect(),
-            K::Implies(left, right)
-            | K::Compare(_, left, right)
-            | K::Min(left, right)
-            | K::Max(left, right) => vec![left, right],
-            K::Fold(fold) => fold.filter.iter_mut().chain(&mut fold.body).collect(),
-            _ => Vec::new(),
-        }
     }
 
     pub fn complement(self) -> Self {

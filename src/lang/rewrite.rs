@@ -18,7 +18,14 @@ impl Expr {
 
     /// Calls `edit` on every part, children first.
     pub fn rewrite(&mut self, edit: &mut impl FnMut(&mut Expr)) {
-        let children: Vec<&mut Expr> = match &mut self.kind {
+        for child in self.children_mut() {
+            child.rewrite(edit);
+        }
+        edit(self);
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.kind {
             K::Bool(_)
             | K::Literal(_)
             | K::Constant(_)
@@ -54,9 +61,7 @@ impl Expr {
                 .chain(&mut fold.filter)
                 .chain(&mut fold.body)
                 .collect(),
-        };
-        children.into_iter().for_each(|child| child.rewrite(edit));
-        edit(self);
+        }
     }
 }
 

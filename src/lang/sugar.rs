@@ -1,7 +1,7 @@
 //! The forms that stand for longer ones. The checker writes them out, and the printer knows them
 //! again by comparing. In each, `depth` is the number of names that are bound around it.
 
-use super::{Base, Certificate, Domain, Expr, ExprKind, Fold, FoldOp, Relation, Slot, Span, Type};
+use super::{Base, Certificate, Domain, Expr, ExprKind, Fold, FoldOp, Relation, Slot, Type};
 
 const BOOL: Type = Type::plain(Base::Bool);
 const INT: Type = Type::plain(Base::Int);
@@ -64,19 +64,19 @@ impl Collection {
             _ => return Some(self.contains(process(depth))),
         };
         let alike = fields.iter().enumerate().map(|(field, &ty)| {
-            let of = |message| node(ExprKind::Field { message, field }, ty);
+            let of = |message| Expr::built(ExprKind::Field { message, field }, ty);
             compare(Relation::Equal, of(depth + 1), of(depth))
         });
         let alike = conjunction(alike.collect());
         let signers = fold(FoldOp::Count, "k", Domain::Inbox, Some(alike.clone()), None);
-        let enough = certificates[kind].is_enough(&node(signers, INT));
+        let enough = certificates[kind].is_enough(&Expr::built(signers, INT));
         if !matches!(op, FoldOp::Count | FoldOp::MostFrequent) {
             return Some(enough);
         }
         // Where repeats would matter, the first sender of each content stands for it.
-        let rank = |local| node(ExprKind::Rank(Box::new(process(local))), INT);
+        let rank = |local| Expr::built(ExprKind::Rank(Box::new(process(local))), INT);
         let is_later = compare(Relation::LessOrEqual, rank(depth), rank(depth + 1));
-        let is_first = forall("k", Domain::Inbox, implication(alike, is_later));
+        let is_first = forall("k", Domain::Inbox, alike.implies(is_later));
         Some(conjunction(vec![enough, is_first]))
     }
 }
@@ -100,7 +100,7 @@ pub(crate) fn synchronous(round: usize, has_byzantine: bool, depth: usize) -> Ex
     let mut body = heard.contains(process(depth + 1));
     if has_byzantine {
         let is_honest = Collection::Byzantine.contains(process(depth + 1)).negated();
-        body = implication(is_honest, body);
+        body = is_honest.implies(body);
     }
     forall("p", Domain::Procs, forall("q", Domain::Procs, body))
 }
@@ -108,10 +108,10 @@ pub(crate) fn synchronous(round: usize, has_byzantine: bool, depth: usize) -> Ex
 /// A fold over the members of `domain` that satisfy `guard`.
 pub(super) fn guarded(mut fold: Fold, guard: Option<Expr>) -> Fold {
     if let Some(guard) = guard {
-        let join = |guard, rest: Expr| Expr {
+        let join = |guard: Expr, rest: Expr| Expr {
             span: rest.span,
             ..match fold.op {
-                FoldOp::Forall => implication(guard, rest),
+                FoldOp::Forall => guard.implies(rest),
                 _ => conjunction(vec![guard, rest]),
             }
         };
@@ -158,15 +158,11 @@ pub(super) fn compare(relation: Relation, left: Expr, right: Expr) -> Expr {
 }
 
 pub(super) fn process(local: usize) -> Expr {
-    node(ExprKind::Local(local), Type::plain(Base::Proc))
+    Expr::built(ExprKind::Local(local), Type::plain(Base::Proc))
 }
 
 pub(super) fn forall(name: &str, domain: Domain, body: Expr) -> Expr {
     formula(fold(FoldOp::Forall, name, domain, None, Some(body)))
-}
-
-fn implication(premise: Expr, conclusion: Expr) -> Expr {
-    formula(ExprKind::Implies(Box::new(premise), Box::new(conclusion)))
 }
 
 fn fold(
@@ -187,9 +183,5 @@ fn fold(
 }
 
 fn formula(kind: ExprKind) -> Expr {
-    node(kind, BOOL)
-}
-
-fn node(kind: ExprKind, ty: Type) -> Expr {
-    Expr::new(kind, ty, Span::default())
+    Expr::built(kind, BOOL)
 }

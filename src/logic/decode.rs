@@ -33,6 +33,7 @@ impl Census {
             own
         });
         let state = semantics::State {
+certificates: Default::default(),
             processes: processes.collect(),
             phase: self.state.phase.clone(),
         };
@@ -91,6 +92,7 @@ impl Decoder<'_, '_> {
             let at = &[process];
             let vars = state.vars.iter().zip(&algorithm.vars);
             processes.push(ProcessState {
+fault: None, crashed: false,
                 vars: vars
                     .map(|(value, var)| self.value(*value, var.ty.base, at))
                     .try_collect()?,
@@ -112,6 +114,7 @@ impl Decoder<'_, '_> {
                 .map(|param| self.int(*param, &[]))
                 .try_collect()?,
             state: semantics::State {
+certificates: Default::default(),
                 phase: self.int(state.phase, &[])?,
                 processes,
             },
@@ -138,6 +141,7 @@ impl Decoder<'_, '_> {
             .map(|phase| self.choices(phase, &crowd))
             .try_collect()?;
         Ok(Run {
+faulty: Default::default(),
             instance,
             start,
             phases,

@@ -36,13 +36,19 @@ impl Adversary {
     /// `None` if no process is faulty.
     pub fn new(world: World, is_calm: bool, rng: &mut Rng) -> Option<Self> {
         world.processes.iter().find_map(|own| own.fault)?;
-        let crashes = if is_calm { 0.0 } else { [0.0, 0.3, 0.5, 0.7][rng.usize(..4)] };
+        let crashes = if is_calm {
+            0.0
+        } else {
+            [0.0, 0.3, 0.5, 0.7][rng.usize(..4)]
+        };
         let is_split = !is_calm && rng.u8(..3) > 0;
         let sides = (0..world.instance.n).map(|_| usize::from(is_split && rng.bool()));
         let sides = sides.collect();
         let first = number(world, Base::Value, rng);
         let others = (0..4).map(|_| number(world, Base::Value, rng));
-        let second = others.find_or_last(|other| *other != first).unwrap_or_default();
+        let second = others
+            .find_or_last(|other| *other != first)
+            .unwrap_or_default();
         Some(Self {
             crash: crashes / world.algorithm.rounds.len() as f32,
             sides,
@@ -60,8 +66,15 @@ impl Adversary {
             }
             turns[sender].crashes = true;
             // A value stays hidden longest if it passes from one crashing process to the next.
-            let heirs = due.iter().copied().filter(|&other| other != sender).collect_vec();
-            let heir = rng.choice(heirs).filter(|_| rng.bool()).unwrap_or(rng.usize(..turns.len()));
+            let heirs = due
+                .iter()
+                .copied()
+                .filter(|&other| other != sender)
+                .collect_vec();
+            let heir = rng
+                .choice(heirs)
+                .filter(|_| rng.bool())
+                .unwrap_or(rng.usize(..turns.len()));
             let pattern = rng.u8(..if is_common { 2 } else { 6 });
             for (receiver, turn) in turns.iter_mut().enumerate() {
                 let is_missed = match pattern {
@@ -84,7 +97,11 @@ impl Adversary {
         is_common: bool,
         rng: &mut Rng,
     ) {
-        let liars = world.processes.iter().positions(ProcessState::is_byzantine).collect_vec();
+        let liars = world
+            .processes
+            .iter()
+            .positions(ProcessState::is_byzantine)
+            .collect_vec();
         if liars.is_empty() {
             return;
         }
@@ -108,7 +125,13 @@ impl Adversary {
     }
 
     /// A message for one side: a copy of an honest one, or one that backs the side's value.
-    fn story(&self, world: World, (fields, sent): (&[Field], &[Option<Message>]), side: usize, rng: &mut Rng) -> Vec<Value> {
+    fn story(
+        &self,
+        world: World,
+        (fields, sent): (&[Field], &[Option<Message>]),
+        side: usize,
+        rng: &mut Rng,
+    ) -> Vec<Value> {
         let honest = rng.choice(sent.iter().flatten().collect_vec());
         if let Some(honest) = honest.filter(|_| rng.u8(..3) == 0) {
             return honest.fields.to_vec();
@@ -121,7 +144,8 @@ impl Adversary {
             };
             let declared = world.algorithm.certified_fields(certificate.kind).iter();
             let mut contents = declared.zip(&certificate.fields);
-            contents.find_map(|(field, it)| (field.value.ty.base == Base::Value).then(|| it.clone()))
+            contents
+                .find_map(|(field, it)| (field.value.ty.base == Base::Value).then(|| it.clone()))
         });
         let backed = attested.unwrap_or_else(|| Value::Int(self.favoured[side].clone()));
         for (value, field) in story.iter_mut().zip(fields) {
@@ -149,7 +173,10 @@ pub(super) fn corrupt(world: World, declared: &[Field], turn: &mut Turn, rng: &m
 }
 
 fn message(world: World, fields: &[Field], rng: &mut Rng) -> Vec<Value> {
-    fields.iter().map(|field| value(world, field.value.ty, rng)).collect()
+    fields
+        .iter()
+        .map(|field| value(world, field.value.ty, rng))
+        .collect()
 }
 
 /// Mostly one of the values in play.
@@ -160,17 +187,25 @@ fn value(world: World, ty: Type, rng: &mut Rng) -> Value {
     match ty.base {
         Base::Bool => Value::Bool(rng.bool()),
         Base::Proc => Value::Proc(rng.usize(..world.instance.n)),
-        Base::Enum(index) => Value::Constant(rng.usize(..world.algorithm.enums[index].constants.len())),
+        Base::Enum(index) => {
+            Value::Constant(rng.usize(..world.algorithm.enums[index].constants.len()))
+        }
         Base::Int | Base::Value => Value::Int(number(world, ty.base, rng)),
         Base::Certificate(kind) if world.can_forge(kind) => {
             let phase = (world.phase + Int::from(rng.i8(-2..=1))).max(Int::ONE);
             let fields = message(world, world.algorithm.certified_fields(kind), rng);
-            Value::Certificate(Arc::new(Certified { kind, phase, fields }))
+            Value::Certificate(Arc::new(Certified {
+                kind,
+                phase,
+                fields,
+            }))
         }
         // A field of this type is always optional, as no variable can start with a certificate.
         Base::Certificate(kind) => {
             let existing = world.certificates.iter().filter(|it| it.kind == kind);
-            rng.choice(existing.collect_vec()).cloned().map_or(Value::None, Value::Certificate)
+            rng.choice(existing.collect_vec())
+                .cloned()
+                .map_or(Value::None, Value::Certificate)
         }
     }
 }

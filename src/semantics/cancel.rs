@@ -68,7 +68,13 @@ mod tests {
         let algorithm = load(Source::new("test", text)).unwrap();
         let params = Vec::new();
         let instance = Instance { n, params };
-        let state = initial_state(&algorithm, &instance, &vec![Int::ZERO; n], &Default::default()).unwrap();
+        let state = initial_state(
+            &algorithm,
+            &instance,
+            &vec![Int::ZERO; n],
+            &Default::default(),
+        )
+        .unwrap();
         let formula = &algorithm.properties[0].formula;
         holds(&algorithm, &instance, &state, formula, None)
     }

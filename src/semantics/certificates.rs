@@ -37,7 +37,11 @@ impl World<'_> {
             for (signers, fields) in contents.sorted().dedup_with_count() {
                 if self.are_enough(kind, signers) {
                     let (phase, fields) = (self.phase.clone(), fields.to_vec());
-                    made.insert(Arc::new(Certified { kind, phase, fields }));
+                    made.insert(Arc::new(Certified {
+                        kind,
+                        phase,
+                        fields,
+                    }));
                 }
             }
         }
@@ -53,11 +57,19 @@ impl World<'_> {
         }
         let fields = self.algorithm.certified_fields(kind).iter();
         let contents = fields.map(|field| self.values(field.value.ty, numbers));
-        let phases = numbers(Base::Int).into_iter().filter(|phase| *phase >= Int::ONE);
-        let all = contents.multi_cartesian_product().cartesian_product(phases.collect_vec());
+        let phases = numbers(Base::Int)
+            .into_iter()
+            .filter(|phase| *phase >= Int::ONE);
+        let all = contents
+            .multi_cartesian_product()
+            .cartesian_product(phases.collect_vec());
         all.map(|(fields, phase)| {
             self.spend(1);
-            Value::Certificate(Arc::new(Certified { kind, phase, fields }))
+            Value::Certificate(Arc::new(Certified {
+                kind,
+                phase,
+                fields,
+            }))
         })
         .collect()
     }
@@ -83,7 +95,9 @@ impl Evaluator<'_> {
     /// Whether `body` is `wanted` for some certificate that exists. If all of the infinitely many
     /// do, it tries the numbers in sight, their neighbours, and their offsets by its own literals.
     pub fn some_certificate(&mut self, kind: usize, body: &Expr, wanted: bool) -> Evaluated<bool> {
-        let candidates = self.world.existing(kind, &|base| self.numbers_near(base, body));
+        let candidates = self
+            .world
+            .existing(kind, &|base| self.numbers_near(base, body));
         let mut found = false;
         for certificate in candidates {
             self.world.spend(1);
@@ -118,7 +132,11 @@ impl Evaluator<'_> {
         for part in body.descendants() {
             if let ExprKind::Literal(literal) = &part.kind {
                 seen.insert(literal.clone());
-                offsets.extend([literal.clone(), -literal].into_iter().filter(|_| base == Base::Int));
+                offsets.extend(
+                    [literal.clone(), -literal]
+                        .into_iter()
+                        .filter(|_| base == Base::Int),
+                );
             }
         }
         let near = itertools::iproduct!(&seen, &offsets, -1..=1_i8);

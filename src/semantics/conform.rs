@@ -95,7 +95,9 @@ pub(super) fn check_start(algorithm: &Algorithm, run: &Run) -> Result<(), Depart
     match &run.start {
         Start::Inputs(inputs) => check_inputs(algorithm, *n, inputs),
         Start::Assumed(state) => {
-            require(state.faulty() == run.faulty, || "the run and its first state differ in who is faulty".into())?;
+            require(state.faulty() == run.faulty, || {
+                "the run and its first state differ in who is faulty".into()
+            })?;
             check_state(algorithm, *n, state)
         }
     }
@@ -122,12 +124,19 @@ fn check_state(algorithm: &Algorithm, n: usize, state: &State) -> Result<(), Dep
         "phases are numbered from 1".into()
     })?;
     require_count("processes", state.processes.len(), n)?;
-    require(state.certificates.iter().all(|it| is_well_formed(algorithm, n, it)), || {
-        "a certificate does not have the form of its kind".into()
-    })?;
+    require(
+        state
+            .certificates
+            .iter()
+            .all(|it| is_well_formed(algorithm, n, it)),
+        || "a certificate does not have the form of its kind".into(),
+    )?;
     for (process, own) in state.processes.iter().enumerate() {
         if own.crashed && own.fault != Some(Fault::Crash) {
-            return Err(Departure::new("it has crashed, but it is not among the processes that may").at(process));
+            return Err(Departure::new(
+                "it has crashed, but it is not among the processes that may",
+            )
+            .at(process));
         }
         require_count("variables", own.vars.len(), algorithm.vars.len())?;
         for (value, var) in own.vars.iter().zip(&algorithm.vars) {
@@ -156,16 +165,25 @@ fn has_type(algorithm: &Algorithm, n: usize, value: &Value, ty: Type) -> bool {
 }
 
 fn is_well_formed(algorithm: &Algorithm, n: usize, certificate: &Certified) -> bool {
-    let Certified { kind, phase, fields } = certificate;
+    let Certified {
+        kind,
+        phase,
+        fields,
+    } = certificate;
     *kind < algorithm.certificates.len() && *phase >= Int::ONE && {
         let declared = algorithm.certified_fields(*kind);
         let mut pairs = fields.iter().zip(declared);
-        fields.len() == declared.len() && pairs.all(|(value, field)| has_type(algorithm, n, value, field.value.ty))
+        fields.len() == declared.len()
+            && pairs.all(|(value, field)| has_type(algorithm, n, value, field.value.ty))
     }
 }
 
 /// All that can be checked before the phase is run from the state in `world`.
-pub(super) fn check_phase(world: World, run: &Run, choices: &PhaseChoices) -> Result<(), Departure> {
+pub(super) fn check_phase(
+    world: World,
+    run: &Run,
+    choices: &PhaseChoices,
+) -> Result<(), Departure> {
     let (algorithm, n) = (world.algorithm, run.instance.n);
     check_coordinators(algorithm, run, world.phase, &choices.coordinators)?;
     require_count("rounds", choices.rounds.len(), algorithm.rounds.len())?;
@@ -178,7 +196,10 @@ pub(super) fn check_phase(world: World, run: &Run, choices: &PhaseChoices) -> Re
         }
     }
     let consistent = Some(&vec![true; algorithm.rounds.len()][..]);
-    check_assumptions(World { consistent, ..world.under(choices) })
+    check_assumptions(World {
+        consistent,
+        ..world.under(choices)
+    })
 }
 
 fn check_coordinators(
@@ -225,9 +246,15 @@ fn check_turn(
     }
     let declared = round.fields();
     let corrupted = turn.corrupted.iter().map(|it| (it, true));
-    for ((sender, fields), is_corrupted) in corrupted.chain(turn.lies.iter().map(|it| (it, false))) {
+    for ((sender, fields), is_corrupted) in corrupted.chain(turn.lies.iter().map(|it| (it, false)))
+    {
         let what = if is_corrupted { "corrupted" } else { "a lie" };
-        let fault = |why: &str| format!("the message from p{} is {what}, but {why}", sender.saturating_add(1));
+        let fault = |why: &str| {
+            format!(
+                "the message from p{} is {what}, but {why}",
+                sender.saturating_add(1)
+            )
+        };
         require(algorithm.corruptible || !is_corrupted, || {
             fault("the file's messages are not corruptible")
         })?;
@@ -247,7 +274,7 @@ fn check_turn(
 }
 
 pub(super) fn check_assumptions(world: World) -> Result<(), Departure> {
-let algorithm = world.algorithm;
+    let algorithm = world.algorithm;
     let mut assumptions = algorithm.assumptions.iter();
     let Some(culprit) = assumptions.find_map(|assumption| culprit_in(world, assumption, None))
     else {

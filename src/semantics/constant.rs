@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use super::Instance;
-use super::evaluate::{Evaluator, Locals, World};
-use crate::lang::{Expr, Int};
+use super::evaluate::{Evaluator, Locals};
+use super::world::World;
+use crate::lang::{Algorithm, Expr, Int};
 
 /// `None` if it is undefined at this n.
 pub(crate) fn constant_at(n: usize, expr: &Expr) -> Option<Int> {
@@ -13,6 +14,7 @@ pub(crate) fn constant_at(n: usize, expr: &Expr) -> Option<Int> {
         params: Vec::new(),
     };
     let (first_phase, work) = (Int::ONE, Cell::default());
-    let world = World::new(&instance, &first_phase, &work);
+    let nothing_declared = Algorithm::default();
+    let world = World::new(&nothing_declared, &instance, &first_phase, &work);
     Evaluator::new(world, &mut Locals::new()).int(expr).ok()
 }

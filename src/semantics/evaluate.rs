@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 use super::cancel::checkpoint;
 use super::world::{Set, World};
 use super::{Certified, Process, ProcessState, Value};
-use crate::lang::{Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Part, Relation, Site, Slot, Span, Type};
+use crate::lang::{
+    Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Part, Relation, Site, Slot, Span, Type,
+};
 
 /// An expression that has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,7 +138,7 @@ impl<'a> Evaluator<'a> {
             K::N => self.world.instance.n.into(),
             K::Param(index) => self.world.instance.params[*index].clone(),
             K::Phase => self.world.phase.clone(),
-K::Rank(process) => (self.process(process)? + 1).into(),
+            K::Rank(process) => (self.process(process)? + 1).into(),
             K::Sum(terms) => terms
                 .iter()
                 .try_fold(Int::ZERO, |sum, term| Ok(sum + self.int(term)?))?,
@@ -188,7 +190,11 @@ K::Rank(process) => (self.process(process)? + 1).into(),
                 };
                 let fields = self.inbox().fields[as_process(&self.locals[*message])].to_vec();
                 let phase = self.world.phase.clone();
-                Value::Certificate(Arc::new(Certified { kind, phase, fields }))
+                Value::Certificate(Arc::new(Certified {
+                    kind,
+                    phase,
+                    fields,
+                }))
             }
             K::Content(certificate, part) => match (self.value(certificate)?, part) {
                 (Value::Certificate(it), Part::Phase) => Value::Int(it.phase.clone()),
@@ -211,7 +217,8 @@ K::Rank(process) => (self.process(process)? + 1).into(),
             K::Literal(_)
             | K::N
             | K::Param(_)
-            | K::Phase | K::Rank(_)
+            | K::Phase
+            | K::Rank(_)
             | K::Sum(_)
             | K::Scale(..)
             | K::Div(..)
@@ -226,7 +233,8 @@ K::Rank(process) => (self.process(process)? + 1).into(),
             | K::Implies(..)
             | K::Compare(..)
             | K::Member(..)
-            | K::SameSet(..) | K::Consistent(_)
+            | K::SameSet(..)
+            | K::Consistent(_)
             | K::Suspected(..) => Value::Bool(self.truth(expr)?),
         })
     }
@@ -265,8 +273,8 @@ K::Rank(process) => (self.process(process)? + 1).into(),
         let decisive = fold.op == FoldOp::Exists;
         let body = fold.body.as_ref().expect("a quantifier has a body");
         if let Domain::Certificates(kind) = fold.domain {
-return Ok(self.some_certificate(kind, body, decisive)? == decisive);
-}
+            return Ok(self.some_certificate(kind, body, decisive)? == decisive);
+        }
         let mut found = false;
         for member in self.set(&fold.domain)?.members() {
             self.world.spend(1);
@@ -322,7 +330,9 @@ fn read(state: &ProcessState, slot: Slot) -> Value {
         Slot::Decision => state.decision.clone().map_or(Value::None, Value::Int),
         Slot::Blocked => Value::Bool(state.blocked),
         Slot::Coord => unreachable!("a coordinator belongs to the phase"),
-        Slot::Faulty => Value::Bool(state.fault.is_some()), Slot::Byzantine => Value::Bool(state.is_byzantine()), Slot::Crashed => Value::Bool(state.crashed),
+        Slot::Faulty => Value::Bool(state.fault.is_some()),
+        Slot::Byzantine => Value::Bool(state.is_byzantine()),
+        Slot::Crashed => Value::Bool(state.crashed),
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn initial_state(
     algorithm: &Algorithm,
     instance: &Instance,
     inputs: &[Int],
-faulty: &Faulty,
+    faulty: &Faulty,
 ) -> Result<State, RunError> {
     let (first_phase, work) = (Int::ONE, Cell::default());
     let world = World::new(algorithm, instance, &first_phase, &work);
@@ -66,7 +66,9 @@ faulty: &Faulty,
             vars: Vec::with_capacity(algorithm.vars.len()),
             input: input.clone(),
             decision: None,
-            blocked: false, fault: faulty.get(&process).copied(), crashed: false,
+            blocked: false,
+            fault: faulty.get(&process).copied(),
+            crashed: false,
         };
         for var in &algorithm.vars {
             let value = Evaluator::new(world, &mut Locals::new())
@@ -82,7 +84,8 @@ faulty: &Faulty,
     }
     Ok(State {
         phase: Int::ONE,
-        processes, certificates: Certificates::new(),
+        processes,
+        certificates: Certificates::new(),
     })
 }
 
@@ -117,13 +120,15 @@ impl Execution {
         work: &Cell<u64>,
     ) -> Result<(), Departure> {
         check_start(algorithm, run)?;
-check_faulty(algorithm, &run.instance, &run.faulty)?;
+        check_faulty(algorithm, &run.instance, &run.faulty)?;
         match &run.start {
             Start::Assumed(state) => self.states.push(state.clone()),
-            Start::Inputs(inputs) => match initial_state(algorithm, &run.instance, inputs, &run.faulty) {
-                Ok(state) => self.states.push(state),
-                Err(error) => self.error = Some(error),
-            },
+            Start::Inputs(inputs) => {
+                match initial_state(algorithm, &run.instance, inputs, &run.faulty) {
+                    Ok(state) => self.states.push(state),
+                    Err(error) => self.error = Some(error),
+                }
+            }
         }
         for choices in &run.phases {
             let Some(state) = self.states.last().filter(|_| self.error.is_none()).cloned() else {
@@ -156,7 +161,8 @@ check_faulty(algorithm, &run.instance, &run.faulty)?;
                     round: Some(index),
                 })
             });
-            consistent[index] = !record.delivered || is_consistent(&state.processes, &record.sent, turns);
+            consistent[index] =
+                !record.delivered || is_consistent(&state.processes, &record.sent, turns);
             let certified = world.certified_by(index, &record.sent);
             state.certificates.extend(certified);
             state.processes.clone_from(&record.after);
@@ -165,8 +171,14 @@ check_faulty(algorithm, &run.instance, &run.faulty)?;
                 break;
             }
         }
-        let world = World { consistent: Some(&consistent), ..world };
-        let mut assumed = algorithm.assumptions.iter().flat_map(Expr::consistent_rounds);
+        let world = World {
+            consistent: Some(&consistent),
+            ..world
+        };
+        let mut assumed = algorithm
+            .assumptions
+            .iter()
+            .flat_map(Expr::consistent_rounds);
         if assumed.any(|round| !consistent[round]) {
             check_assumptions(world)?;
         }

@@ -26,13 +26,22 @@ impl Fault {
     }
 }
 
-pub(super) fn check_faulty(algorithm: &Algorithm, instance: &Instance, faulty: &Faulty) -> Result<(), Departure> {
+pub(super) fn check_faulty(
+    algorithm: &Algorithm,
+    instance: &Instance,
+    faulty: &Faulty,
+) -> Result<(), Departure> {
     if let Some(&process) = faulty.keys().find(|&&process| process >= instance.n) {
         return Err(Departure::new("it is faulty, but there is no such process").at(process));
     }
-    for (fault, what) in [(Fault::Crash, "may crash"), (Fault::Byzantine, "are Byzantine")] {
+    for (fault, what) in [
+        (Fault::Crash, "may crash"),
+        (Fault::Byzantine, "are Byzantine"),
+    ] {
         let those = faulty.iter().filter(|(_, it)| **it == fault);
-        let those = those.map(|(process, _)| format!("p{}", process + 1)).collect_vec();
+        let those = those
+            .map(|(process, _)| format!("p{}", process + 1))
+            .collect_vec();
         let most = fault.most(algorithm, instance);
         if those.len() <= most {
             continue;
@@ -42,7 +51,8 @@ pub(super) fn check_faulty(algorithm: &Algorithm, instance: &Instance, faulty: &
             None => Departure::new(format!("{start}, but the file declares no such faults")),
             Some(bound) => {
                 let text = quoted(algorithm, bound.span);
-                Departure::new(format!("{start}, but the bound {text} allows {most}")).against(bound.span)
+                Departure::new(format!("{start}, but the bound {text} allows {most}"))
+                    .against(bound.span)
             }
         });
     }
@@ -58,19 +68,28 @@ pub(super) fn check_faults(world: World, turns: &[Turn], me: Process) -> Result<
     if turn.crashes && own.crashed {
         return Err("it crashes, but it has crashed already".into());
     }
-    if let Some(sender) = (turn.missed.iter()).find(|&&it| !turns.get(it).is_some_and(|it| it.crashes)) {
+    if let Some(sender) =
+        (turn.missed.iter()).find(|&&it| !turns.get(it).is_some_and(|it| it.crashes))
+    {
         let sender = sender.saturating_add(1);
-        return Err(format!("it misses the last message of p{sender}, which does not crash in this round"));
+        return Err(format!(
+            "it misses the last message of p{sender}, which does not crash in this round"
+        ));
     }
     for &sender in &turn.heard {
         let name = sender + 1;
-        let (is_byzantine, lies) = (world.processes[sender].is_byzantine(), turn.lies.contains_key(&sender));
+        let (is_byzantine, lies) = (
+            world.processes[sender].is_byzantine(),
+            turn.lies.contains_key(&sender),
+        );
         if lies && !is_byzantine {
             return Err(format!("p{name} lies to it, but is not Byzantine"));
         }
         let arrives = lies || turn.corrupted.contains_key(&sender);
         if is_byzantine && !arrives && own.runs(turn) {
-            return Err(format!("it hears p{name}, which is Byzantine, but nothing says what arrives"));
+            return Err(format!(
+                "it hears p{name}, which is Byzantine, but nothing says what arrives"
+            ));
         }
     }
     for (sender, fields) in turn.lies.iter().chain(&turn.corrupted) {

@@ -28,7 +28,11 @@ pub(crate) fn holds(
     formula: &Expr,
     locked: Option<&Int>,
 ) -> bool {
-    truth(World::of_state(algorithm, instance, state, &Cell::default()), formula, locked) == Ok(true)
+    truth(
+        World::of_state(algorithm, instance, state, &Cell::default()),
+        formula,
+        locked,
+    ) == Ok(true)
 }
 
 /// The smallest part of a formula that shows it not to hold.
@@ -43,13 +47,17 @@ pub(crate) struct Culprit {
 
 /// Why a formula about `state` does not hold, if it does not.
 pub(crate) fn culprit(
-algorithm: &Algorithm,
+    algorithm: &Algorithm,
     instance: &Instance,
     state: &State,
     formula: &Expr,
     locked: Option<&Int>,
 ) -> Option<Culprit> {
-    culprit_in(World::of_state(algorithm, instance, state, &Cell::default()), formula, locked)
+    culprit_in(
+        World::of_state(algorithm, instance, state, &Cell::default()),
+        formula,
+        locked,
+    )
 }
 
 fn locals_for(locked: Option<&Int>) -> Locals {
@@ -85,7 +93,9 @@ fn failing_part<'e>(
 ) -> Option<&'e Expr> {
     match &formula.kind {
         ExprKind::And(parts) => parts.iter().find(|part| evaluator.truth(part) != Ok(true)),
-        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && !matches!(fold.domain, Domain::Certificates(_)) => {
+        ExprKind::Fold(fold)
+            if fold.op == FoldOp::Forall && !matches!(fold.domain, Domain::Certificates(_)) =>
+        {
             let body = fold.body.as_ref()?;
             let mut members = evaluator.set(&fold.domain).ok()?.members();
             let offender =

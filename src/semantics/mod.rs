@@ -24,6 +24,8 @@ mod sampling;
 mod shrink;
 mod simulate;
 mod step;
+#[cfg(test)]
+mod tests;
 mod violation;
 mod ways;
 mod wish;

@@ -51,13 +51,21 @@ impl<'a> Network<'a> {
 
     /// The rounds of which a constraint says `consistent`.
     pub fn consistent_rounds(&self) -> Vec<usize> {
-        self.constraints.iter().flat_map(|it| it.formula.consistent_rounds()).collect()
+        self.constraints
+            .iter()
+            .flat_map(|it| it.formula.consistent_rounds())
+            .collect()
     }
 
     /// Whether a phase that has been run, so that `consistent` is known, keeps the constraints.
     pub fn is_kept_by(&self, choices: &PhaseChoices, consistent: &[bool]) -> bool {
-        let world = World { consistent: Some(consistent), ..self.world.under(choices) };
-        self.constraints.iter().all(|it| truth(world, it.formula, None) == Ok(true))
+        let world = World {
+            consistent: Some(consistent),
+            ..self.world.under(choices)
+        };
+        self.constraints
+            .iter()
+            .all(|it| truth(world, it.formula, None) == Ok(true))
     }
 
     /// Everybody hears everybody, under one coordinator.
@@ -157,7 +165,10 @@ impl<'a> Network<'a> {
     fn agree_on_coordinator(&self, choices: &mut PhaseChoices, rng: &mut Rng) -> bool {
         let n = self.world.instance.n;
         let first = rng.usize(..n);
-        let is_free = matches!(self.world.algorithm.coordinator, Some(Coordinator::Any | Coordinator::Shared));
+        let is_free = matches!(
+            self.world.algorithm.coordinator,
+            Some(Coordinator::Any | Coordinator::Shared)
+        );
         (first..first + if is_free { n } else { 1 }).any(|leader| {
             choices.coordinators = self.led_by(leader % n);
             (leader == first || self.world.work.get() <= WALK_WORK) && self.allows(choices)

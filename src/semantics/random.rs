@@ -35,7 +35,13 @@ pub(crate) fn random_phase(
     let choices = network.random(rng)?;
     let suspicion = [0.0, 0.5, 1.0, 1.0][rng.usize(..4)];
     let adversary = Adversary::new(world, false, rng);
-    play((world, state), &network, choices, adversary, Dice { rng, suspicion })
+    play(
+        (world, state),
+        &network,
+        choices,
+        adversary,
+        Dice { rng, suspicion },
+    )
 }
 
 /// A phase with one coordinator and no loss, corruption, crash or suspicion, if the assumptions and
@@ -52,7 +58,13 @@ pub(crate) fn full_phase(
     let network = Network::new(world, also);
     let choices = network.full(rng)?;
     let (adversary, suspicion) = (Adversary::new(world, true, rng), 0.0);
-    play((world, state), &network, choices, adversary, Dice { rng, suspicion })
+    play(
+        (world, state),
+        &network,
+        choices,
+        adversary,
+        Dice { rng, suspicion },
+    )
 }
 
 /// Inputs within the file's range, mostly from two or three small values.
@@ -104,7 +116,10 @@ fn play(
     mut dice: Dice,
 ) -> Option<(PhaseChoices, PhaseOutcome)> {
     let algorithm = world.algorithm;
-    let world = World { coordinators: &choices.coordinators, ..world };
+    let world = World {
+        coordinators: &choices.coordinators,
+        ..world
+    };
     let demanded = network.consistent_rounds();
     let mut consistent: SmallVec<[bool; 8]> = smallvec![true; algorithm.rounds.len()];
     let mut outcome = PhaseOutcome {
@@ -144,7 +159,8 @@ fn play(
             adversary.crash(before, turns, is_common, dice.rng);
             adversary.lie(before, (round.fields(), &sent), turns, is_common, dice.rng);
         }
-        consistent[index] = !demanded.contains(&index) || is_consistent(before.processes, &sent, turns);
+        consistent[index] =
+            !demanded.contains(&index) || is_consistent(before.processes, &sent, turns);
         let certified = before.certified_by(index, &sent);
         outcome.state.certificates.extend(certified);
         for (me, (own, turn)) in outcome.state.processes.iter_mut().zip(turns).enumerate() {

@@ -67,7 +67,7 @@ pub(crate) fn replay(algorithm: &Algorithm, params: Vec<Int>, trace: &dyn Record
             params,
         },
         start: Start::Inputs(trace.inputs().to_vec()),
-faulty: trace.faulty(),
+        faulty: trace.faulty(),
         phases: Vec::new(),
     };
     let pairing = Pairing::new(algorithm, trace);

@@ -5,10 +5,10 @@ use std::cell::Cell;
 use itertools::Itertools;
 
 use super::conform::check_phase;
-use super::world::World;
 use super::execute::Recorded;
 use super::step::{Effects, receive, send};
 use super::ways::{MAX_WAYS, Moment, ways};
+use super::world::World;
 use super::{ProcessState, Run, execute_prefix};
 use crate::lang::{Algorithm, Int};
 
@@ -24,7 +24,13 @@ pub(crate) fn retrace(
     if let Some(mut state) = start {
         let work = Cell::default();
         'run: for (phase, choices) in phases.iter_mut().enumerate() {
-            if check_phase(World::of_state(algorithm, &run.instance, &state, &work), &run, choices).is_err() {
+            if check_phase(
+                World::of_state(algorithm, &run.instance, &state, &work),
+                &run,
+                choices,
+            )
+            .is_err()
+            {
                 break;
             }
             let world = World {

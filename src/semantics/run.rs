@@ -149,9 +149,10 @@ impl ProcessState {
 impl State {
     pub fn faulty(&self) -> Faulty {
         let faults = self.processes.iter().enumerate();
-        faults.filter_map(|(process, own)| Some((process, own.fault?))).collect()
+        faults
+            .filter_map(|(process, own)| Some((process, own.fault?)))
+            .collect()
     }
-
 }
 
 impl Link {
@@ -186,7 +187,7 @@ impl Turn {
     pub fn set_link(&mut self, sender: Process, link: Link) {
         if link == Link::Lost {
             self.heard.remove(&sender);
-self.lies.remove(&sender);
+            self.lies.remove(&sender);
         } else {
             self.heard.insert(sender);
         }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::evaluate::Evaluator;
-use super::formula::of_state;
+use super::world::World;
 use super::{
     Instance, PhaseChoices, PhaseOutcome, Process, State, Value, admits, affordable_n, full_phase,
     random_phase,
@@ -94,6 +94,7 @@ pub(crate) fn some_phase(
 
 /// The value of an expression about `state` in which local 0 is `process`; `none` if it is undefined.
 pub(crate) fn value_for(
+    algorithm: &Algorithm,
     instance: &Instance,
     state: &State,
     expr: &Expr,
@@ -103,6 +104,10 @@ pub(crate) fn value_for(
         Cell::default(),
         [Value::Proc(process)].into_iter().collect(),
     );
-    let value = Evaluator::new(of_state(instance, state, &work), &mut locals).value(expr);
+    let value = Evaluator::new(
+        World::of_state(algorithm, instance, state, &work),
+        &mut locals,
+    )
+    .value(expr);
     value.unwrap_or(Value::None)
 }

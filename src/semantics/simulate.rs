@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{Instance, Run, Start, admits, initial_state, random_faulty, random_inputs, random_phase};
+use super::{
+    Instance, Run, Start, admits, initial_state, random_faulty, random_inputs, random_phase,
+};
 use crate::lang::{Algorithm, Int};
 
 /// How often the parameters that are not set are drawn, from each range.
@@ -65,6 +67,7 @@ pub(crate) fn random_run(
     Run {
         instance: instance.clone(),
         phases: phases.collect(),
-        start: Start::Inputs(inputs), faulty,
+        start: Start::Inputs(inputs),
+        faulty,
     }
 }

@@ -22,10 +22,17 @@ impl Message {
 
 impl Turn {
     /// The messages that reach `me`, by rising sender, when these were `sent`.
-    pub fn inbox<'a>(&'a self, me: Process, sent: &'a [Option<Message>]) -> impl Iterator<Item = (Process, &'a [Value])> {
+    pub fn inbox<'a>(
+        &'a self,
+        me: Process,
+        sent: &'a [Option<Message>],
+    ) -> impl Iterator<Item = (Process, &'a [Value])> {
         let heard = self.heard.iter().filter(|it| !self.missed.contains(it));
         heard.filter_map(move |&sender| {
-            let forged = self.corrupted.get(&sender).or_else(|| self.lies.get(&sender));
+            let forged = self
+                .corrupted
+                .get(&sender)
+                .or_else(|| self.lies.get(&sender));
             match (forged, &sent[sender]) {
                 (Some(fields), _) => Some((sender, &fields[..])),
                 (None, Some(message)) if message.is_for(me) => Some((sender, &message.fields[..])),
@@ -36,7 +43,11 @@ impl Turn {
 }
 
 /// Whether all that run a round, which they enter as `processes`, get the same inbox.
-pub(super) fn is_consistent(processes: &[ProcessState], sent: &[Option<Message>], turns: &[Turn]) -> bool {
+pub(super) fn is_consistent(
+    processes: &[ProcessState],
+    sent: &[Option<Message>],
+    turns: &[Turn],
+) -> bool {
     let running = (0..turns.len()).filter(|&me| processes[me].runs(&turns[me]));
     running.is_sorted_by(|&p, &q| turns[p].inbox(p, sent).eq(turns[q].inbox(q, sent)))
 }

@@ -65,7 +65,7 @@ impl Execution {
                 .iter()
                 .take(1)
                 .flat_map(|state| &state.processes)
-.filter(|own| !own.is_byzantine())
+                .filter(|own| !own.is_byzantine())
                 .map(|own| &own.input)
         };
         match property {
@@ -164,7 +164,9 @@ impl Execution {
             chains = (0..complete).map(extend).collect();
         }
         chains.into_iter().enumerate().find_map(|(phase, chain)| {
-let processes: Vec<Process> = (self.states[phase + 1].processes.iter()).positions(|own| own.owes_decision()).collect();
+            let processes: Vec<Process> = (self.states[phase + 1].processes.iter())
+                .positions(|own| own.owes_decision())
+                .collect();
             let good_phases = chain.filter(|_| !processes.is_empty())?;
             Some(Violation::Undecided {
                 good_phases,

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::world::World;
 use super::step::{Chooser, Effects, Message, receive};
+use super::world::World;
 use super::{Execution, Process, ProcessState, Run, Turn};
 use crate::lang::{Algorithm, Round, Site};
 
@@ -34,7 +34,8 @@ impl Execution {
             return false;
         }
         let work = Cell::default();
-        let world = World::of_state(algorithm, &self.instance, &self.states[phase], &work).under(choices);
+        let world =
+            World::of_state(algorithm, &self.instance, &self.states[phase], &work).under(choices);
         let actor = (process, &self.before(phase, round)[process]);
         let turn = &choices.rounds[round][process];
         let others = ways(world, &algorithm.rounds[round], actor, &record.sent, turn);

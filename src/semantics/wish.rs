@@ -60,53 +60,57 @@ impl Wish {
         meet_plain_demands(world, constraints, &mut links);
         Self { n, links }
     }
+}
 
-    /// A Byzantine process is heard where it likes, whatever the loss around it.
-    fn let_liars_choose(world: World, links: &mut [Link], rng: &mut Rng) {
-        let processes = world.processes;
-        for liar in processes.iter().positions(|own| own.is_byzantine()) {
-            let Some(silence) = [None, Some(0.0), Some(0.0), Some(0.2), Some(0.5), Some(1.0)][rng.usize(..6)] else {
-                continue;
+/// A Byzantine process is heard where it likes, whatever the loss around it.
+fn let_liars_choose(world: World, links: &mut [Link], rng: &mut Rng) {
+    let processes = world.processes;
+    for liar in processes.iter().positions(|own| own.is_byzantine()) {
+        let Some(silence) =
+            [None, Some(0.0), Some(0.0), Some(0.2), Some(0.5), Some(1.0)][rng.usize(..6)]
+        else {
+            continue;
+        };
+        for row in links.chunks_mut(processes.len()) {
+            row[liar] = if rng.f32() < silence {
+                Link::Lost
+            } else {
+                Link::Intact
             };
-            for row in links.chunks_mut(processes.len()) {
-                row[liar] = if rng.f32() < silence { Link::Lost } else { Link::Intact };
-            }
         }
     }
+}
 
-    /// Spares the walk those constraints that are just `synchronous(r)` or `consistent(r)`.
-    fn meet_plain_demands(world: World, constraints: &[Constraint], links: &mut [Link]) {
-        let (processes, n) = (world.processes, world.instance.n);
-        let has_byzantine = world.algorithm.faults.byzantine.is_some();
-        for constraint in constraints {
-            let [round] = constraint.rounds[..] else {
-                continue;
-            };
-            let matrix = &mut links[round * n * n..][..n * n];
-            if constraint.formula.kind == ExprKind::Consistent(round) {
-                (1..n).for_each(|receiver| matrix.copy_within(..n, receiver * n));
-            } else if *constraint.formula == synchronous(round, has_byzantine, 0) {
-                for (link, sender) in matrix.iter_mut().zip(processes.iter().cycle()) {
-                    if *link == Link::Lost && !sender.is_byzantine() {
-                        *link = Link::Intact;
-                    }
+/// Spares the walk those constraints that are just `synchronous(r)` or `consistent(r)`.
+fn meet_plain_demands(world: World, constraints: &[Constraint], links: &mut [Link]) {
+    let (processes, n) = (world.processes, world.instance.n);
+    let has_byzantine = world.algorithm.faults.byzantine.is_some();
+    for constraint in constraints {
+        let [round] = constraint.rounds[..] else {
+            continue;
+        };
+        let matrix = &mut links[round * n * n..][..n * n];
+        if constraint.formula.kind == ExprKind::Consistent(round) {
+            (1..n).for_each(|receiver| matrix.copy_within(..n, receiver * n));
+        } else if *constraint.formula == synchronous(round, has_byzantine, 0) {
+            for (link, sender) in matrix.iter_mut().zip(processes.iter().cycle()) {
+                if *link == Link::Lost && !sender.is_byzantine() {
+                    *link = Link::Intact;
                 }
             }
         }
     }
-
 }
 
-    fn corrupt(world: World, links: &mut [Link], rng: &mut Rng) {
-        let n = world.instance.n;
-        let most = if rng.bool() { 1 } else { rng.usize(1..=n) };
-        let always = rng.bool();
-        let liar = rng.bool().then(|| rng.usize(..n));
-        for row in links.chunks_mut(n) {
-            let first = liar.unwrap_or_else(|| rng.usize(..n));
-            for offset in 0..if always { most } else { rng.usize(..=most) } {
-                row[(first + offset) % n] = Link::Corrupted;
-            }
+fn corrupt(world: World, links: &mut [Link], rng: &mut Rng) {
+    let n = world.instance.n;
+    let most = if rng.bool() { 1 } else { rng.usize(1..=n) };
+    let always = rng.bool();
+    let liar = rng.bool().then(|| rng.usize(..n));
+    for row in links.chunks_mut(n) {
+        let first = liar.unwrap_or_else(|| rng.usize(..n));
+        for offset in 0..if always { most } else { rng.usize(..=most) } {
+            row[(first + offset) % n] = Link::Corrupted;
         }
     }
-
+}

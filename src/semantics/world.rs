@@ -27,24 +27,49 @@ pub(super) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(algorithm: &'a Algorithm, instance: &'a Instance, phase: &'a Int, work: &'a Cell<u64>) -> Self {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        instance: &'a Instance,
+        phase: &'a Int,
+        work: &'a Cell<u64>,
+    ) -> Self {
         Self {
-            algorithm, instance, phase, processes: &[], certificates: &NO_CERTIFICATES,
-            coordinators: &[], rounds: &[], consistent: None, work,
+            algorithm,
+            instance,
+            phase,
+            processes: &[],
+            certificates: &NO_CERTIFICATES,
+            coordinators: &[],
+            rounds: &[],
+            consistent: None,
+            work,
         }
     }
 
-    pub fn of_state(algorithm: &'a Algorithm, instance: &'a Instance, state: &'a State, work: &'a Cell<u64>) -> Self {
+    pub fn of_state(
+        algorithm: &'a Algorithm,
+        instance: &'a Instance,
+        state: &'a State,
+        work: &'a Cell<u64>,
+    ) -> Self {
         Self::new(algorithm, instance, &state.phase, work).holding(state)
     }
 
     /// With the processes and the certificates of `state`.
     pub fn holding(self, state: &'a State) -> Self {
-        Self { processes: &state.processes, certificates: &state.certificates, ..self }
+        Self {
+            processes: &state.processes,
+            certificates: &state.certificates,
+            ..self
+        }
     }
 
     pub fn under(self, choices: &'a PhaseChoices) -> Self {
-        Self { coordinators: &choices.coordinators, rounds: &choices.rounds, ..self }
+        Self {
+            coordinators: &choices.coordinators,
+            rounds: &choices.rounds,
+            ..self
+        }
     }
 
     pub fn is_consistent(&self, round: usize) -> bool {
@@ -108,4 +133,3 @@ impl<'a> Set<'a> {
         }
     }
 }
-

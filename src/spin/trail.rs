@@ -60,7 +60,7 @@ pub(super) fn run_of(
     }
     Some(Run {
         instance: instance.clone(),
-        start: Start::Inputs(inputs),
+        start: Start::Inputs(inputs), faulty: Default::default(),
         phases,
     })
 }

@@ -10,8 +10,8 @@ use crate::lang::syntax::{
     self, Declaration, DeclarationKind as K, File, Hint, Multiplication, Name, comment_warnings,
 };
 use crate::lang::{
-    Algorithm, Base, Checked, Diagnostic, Enum, Expr, ExprKind, Faults, GoodPhase, Hints, Int,
-    Property, Round, Source, Type, UserProperty, Var,
+    Algorithm, Base, Checked, Diagnostic, Enum, Expr, ExprKind, GoodPhase, Hints, Int, Property,
+    Round, Source, Type, UserProperty, Var,
 };
 
 /// How many errors, or warnings, are shown for one file.
@@ -21,24 +21,10 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<
     let mut algorithm = Algorithm {
         source: Arc::clone(source),
         name: file.name.text.clone(),
-        params: Vec::new(),
-        param_conditions: Vec::new(),
-        inputs: None,
-        coordinator: None,
-        corruptible: false,
-        faults: Faults::default(),
-        certificates: Vec::new(),
-        claims: None,
-        enums: Vec::new(),
-        vars: Vec::new(),
-        rounds: Vec::new(),
-        assumptions: Vec::new(),
-        properties: Vec::new(),
-        good_phases: Vec::new(),
-        hints: Hints::default(),
         warnings: comment_warnings(source.text())
             .take(MAX_DIAGNOSTICS)
             .collect(),
+        ..Algorithm::default()
     };
     let mut declared = Declared::new(source, file);
     each(file, |declaration| declared.add(declaration))?;

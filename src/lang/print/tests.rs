@@ -10,7 +10,8 @@ use crate::lang::{
 const DECLARATIONS: &str = "algorithm A param t, v type Mode = idle | q
     var x: value := input var vote: value? := none var ts: int := 0 var last: int? := none
     var flag: bool := false var seen: bool? := none var mode: Mode := idle var boss: proc? := none
-    round r { }";
+    var lock: Polka? := none faults t byzantine, 1 crash
+    certificate Polka from r where signers > 2n/3 round r { send (vote, ts) to all }";
 
 fn loaded(text: &str) -> Algorithm {
     load(Source::new("test", text)).unwrap_or_else(|errors| panic!("{errors}"))
@@ -31,6 +32,9 @@ fn what_a_person_would_write_is_printed_as_written() {
         "forall p, r in procs: p.vote != none and r.vote != none => p.vote = r.vote",
         "count(p in procs where p.x = w) > 2n/3",
         "count(procs) >= (n + t)/2",
+        "forall p, r in correct: p.crashed or r in faulty => rank(p) < if p.flag then 1 else t",
+        "count(p in faulty where p not in byzantine) <= count(correct)",
+        "forall c in Polka: c.phase < phase and exists p in correct: p.lock.vote = c.vote",
         "0 <= t < n - 2t - 1",
         "(exists p in procs: p.flag) or forall p in procs: p.boss not in procs",
         "forall p in procs: not (p.ts < 2(n - t)) and not p.boss.flag",
@@ -109,22 +113,26 @@ fn a_proof_block_is_wrapped_and_loads() {
 fn generated(rng: &mut Rng, symbol: char, depth: usize) -> String {
     let (leaves, forms) = match symbol {
         'B' => (
-            "true|P.flag|P.seen|P.blocked|P.mode = idle|P.vote = none|P.seen != none",
+            "true|P.flag|P.seen|P.blocked|P.mode = idle|P.vote = none|P.seen != none|P.crashed",
             "B and B|B and B and B|B or B|B => B|not B|B = B|B != B|F < F|F >= F|I <= I < I|F = F|\
              I != I|V = V|V != V|V > V|P = P|P in procs|P not in procs|procs != procs|\
+             P in correct|P not in correct|P in byzantine|faulty = procs|P.lock in Polka|\
+             forall a, b in correct: B|exists a, b in faulty: B|exists c in Polka: B|\
+             if B then B else B|\
              forall a in procs: B|forall a, b in procs: B|exists b in procs: B|exists t in procs: true",
         ),
         'F' => ("I", "I|I/3|I/2 + I|2 * count(procs)"),
         'I' => (
-            "n|t|phase|0|3|-2|P.ts|P.last",
+            "n|t|phase|0|3|-2|P.ts|P.last|P.lock.phase|P.lock.ts",
             "I + I|I - I|I - I + I|-I|2I|I * -3|1 * I|I div 2|I mod 3|min(I, I)|count(procs)|\
+             rank(P)|if B then I else I|count(faulty)|min(I for a in correct where B)|\
              count(a in procs where B)|max(I for b in procs)|most_frequent(I for a in procs where B)",
         ),
         'V' => (
             "w|P.x|P.vote|P.decision|P.input",
-            "min(V, V)|max(V, 1)|min(V for b in procs where B)",
+            "if B then V else 1|if B then none else V|min(V, V)|max(V, 1)|min(V for b in procs where B)",
         ),
-        'P' => ("a|b|a|b|a.boss", "a|b|P.boss"),
+        'P' => ("a|b|a|b|a.boss", "a|b|P.boss|if B then P else P"),
         _ => return symbol.to_string(),
     };
     let choices = if depth == 0 { leaves } else { forms };
@@ -210,6 +218,27 @@ fn in_block<'a>(
             locals.push((name, false));
         }
     }
+}
+
+#[test]
+fn the_forms_of_rounds_and_networks_are_printed_as_written() {
+    let texts = [
+        "count(Q(inbox)) > count(c in Q(inbox) where c.x = x)",
+        "exists c, d in Q(inbox): c != d and c = kept",
+        "phase > 1 => synchronous",
+        "synchronous(s) and consistent(r)",
+    ];
+    let [count, pair, assumed, good] = texts;
+    let algorithm = loaded(&format!(
+        "algorithm A faults 1 byzantine certificate Q from r where signers > 1
+         var x: value := input var kept: Q? := none
+         round r {{ send x to all wait {count} wait {pair} }} round s {{ }}
+         assume {assumed} termination {{ eventually {good} }}"
+    ));
+    let printed = algorithm.expressions().map(|it| (it.span, it));
+    let formulas = printed.filter(|(span, _)| texts.contains(&algorithm.source.slice(*span)));
+    let printed: Vec<_> = formulas.map(|(_, it)| expression(&algorithm, it, &[])).collect();
+    assert_eq!(printed, texts);
 }
 
 #[test]

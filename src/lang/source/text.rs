@@ -25,7 +25,7 @@ impl Span {
 }
 
 /// A file's text, with the name under which messages cite it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
     name: String,
     text: String,

@@ -34,7 +34,11 @@ impl Datum {
             }
             (Value::Certificate(certificate), _) => {
                 let declared = &algorithm.certificates[certificate.kind];
-                let mut parts = message_record(algorithm, &algorithm.rounds[declared.round], &certificate.fields);
+                let mut parts = message_record(
+                    algorithm,
+                    &algorithm.rounds[declared.round],
+                    &certificate.fields,
+                );
                 parts.insert("phase".into(), Self::Int(certificate.phase.clone()));
                 Self::Name(format!("{}{}", declared.name, bracketed(&parts)))
             }

@@ -5,7 +5,9 @@ use itertools::Itertools;
 use super::datum::{Datum, Name, Record, state_record};
 use super::trace::{Outcome, SavedTurn, Trace};
 use crate::lang::{Algorithm, Int, Round};
-use crate::semantics::{Faulty, Effects, Moment, Process, ProcessState, Recording, Replay, Turn, replay};
+use crate::semantics::{
+    Effects, Faulty, Moment, Process, ProcessState, Recording, Replay, Turn, replay,
+};
 
 impl Trace {
     pub fn property(&self) -> Option<&str> {
@@ -34,8 +36,8 @@ impl Recording for Trace {
     }
 
     fn faulty(&self) -> Faulty {
-Faulty::new()
-}
+        Faulty::new()
+    }
 
     fn phases(&self) -> usize {
         self.phases.len()

@@ -101,7 +101,7 @@ pub(super) fn of_step(
         let (first, last) = (execution.states.first()?, execution.states.last()?);
         let is_due = execution.phases.is_empty()
             || (locked.is_some() && eventful)
-            || culprit(&execution.instance, first, formula, locked).is_none();
+            || culprit(algorithm, &execution.instance, first, formula, locked).is_none();
         let fault = of_falsehood(algorithm, execution, last, formula, locked)?;
         (is_due && execution.error.is_none())
             .then(|| format!("{}, {fault}", moment(execution, last)))
@@ -143,7 +143,7 @@ fn of_falsehood(
     formula: &Expr,
     locked: Option<&Int>,
 ) -> Option<String> {
-    let culprit = culprit(&execution.instance, state, formula, locked)?;
+    let culprit = culprit(algorithm, &execution.instance, state, formula, locked)?;
     let bindings = culprit.bindings.iter();
     let bindings = bindings.map(|(name, process)| format!("{name} = {}", Name(*process)));
     let quotation = quoted(algorithm, culprit.span);

@@ -14,8 +14,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::budget::{Budget, OutOfBudget};
 use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Int, Slot};
 use crate::semantics::evaluate::{Evaluator, Locals};
-use crate::semantics::world::World;
 use crate::semantics::network::turn_of;
+use crate::semantics::world::World;
 use crate::semantics::{Instance, Link, Process, ProcessState, Turn, Value};
 
 /// An index into [`Diagram::nodes`].
@@ -102,13 +102,14 @@ impl<'a> Diagram<'a> {
         &mut self,
         phase: &Int,
         setting: &Setting,
-processes: &[ProcessState],
+        processes: &[ProcessState],
         good: &[&Expr],
     ) -> Result<NodeId, OutOfBudget> {
         let full = vec![self.rows[0].clone(); self.instance.n];
         let mut scene = Scene {
             phase,
-setting, processes,
+            setting,
+            processes,
             rounds: vec![full; self.algorithm.rounds.len()],
             locals: Locals::new(),
         };
@@ -218,7 +219,9 @@ setting, processes,
         let Some((&level, deeper)) = levels.split_first() else {
             let work = Cell::default();
             let world = World {
-                coordinators: &scene.setting.coordinators, consistent: Some(&scene.setting.consistent), processes: scene.processes,
+                coordinators: &scene.setting.coordinators,
+                consistent: Some(&scene.setting.consistent),
+                processes: scene.processes,
                 rounds: &scene.rounds,
                 ..World::new(self.algorithm, self.instance, scene.phase, &work)
             };

@@ -11,11 +11,13 @@ use smallvec::SmallVec;
 use super::budget::{Budget, OutOfBudget};
 use super::diagram::{Diagram, FORBIDDEN, NodeId};
 use crate::lang::{Algorithm, Base, Int};
-use crate::semantics::world::World;
 use crate::semantics::random::small_input;
 use crate::semantics::step::send;
 use crate::semantics::ways::ways;
-use crate::semantics::{Certificates, Instance, Link, Message, Process, ProcessState, State, Turn, Value};
+use crate::semantics::world::World;
+use crate::semantics::{
+    Certificates, Instance, Link, Message, Process, ProcessState, State, Turn, Value,
+};
 
 /// What running one process's statements costs, in steps of the budget.
 const STATEMENTS_COST: u64 = 8;
@@ -92,7 +94,9 @@ impl<'a> Moves<'a> {
             states: IndexSet::default(),
             messages: [None].into_iter().collect(),
             turns: Vec::new(),
-certificates: [Certificates::new()].into_iter().collect(), forgeries: IndexSet::default(), inboxes: IndexSet::default(),
+            certificates: [Certificates::new()].into_iter().collect(),
+            forgeries: IndexSet::default(),
+            inboxes: IndexSet::default(),
             sends: FxHashMap::default(),
             choices: FxHashMap::default(),
         }
@@ -165,7 +169,10 @@ certificates: [Certificates::new()].into_iter().collect(), forgeries: IndexSet::
         let sent = sent.iter().map(|&id| self.messages[id as usize].clone());
         let certified = world.certified_by(round, &sent.collect_vec());
         state.certificates.extend(certified);
-        (self.forgeries.insert_full(values).0 as Id, self.certificates.insert_full(state.certificates).0 as Id)
+        (
+            self.forgeries.insert_full(values).0 as Id,
+            self.certificates.insert_full(state.certificates).0 as Id,
+        )
     }
 
     fn numbers(&self, base: Base) -> Vec<Int> {
@@ -208,7 +215,10 @@ certificates: [Certificates::new()].into_iter().collect(), forgeries: IndexSet::
         for (index, row) in diagram.rows.iter().enumerate() {
             let node = diagram.follow(node, actor.round * n + actor.me, index);
             // To hear a process that sends nothing matters only to the diagram.
-            let inbox = row.heard.iter().map(|&q| (q, row.corrupted.contains_key(&q)));
+            let inbox = row
+                .heard
+                .iter()
+                .map(|&q| (q, row.corrupted.contains_key(&q)));
             let inbox = inbox.filter(|&(q, corrupted)| {
                 runs && (corrupted || sent[q].is_some() || threat.liars.contains(&q))
             });
@@ -217,7 +227,10 @@ certificates: [Certificates::new()].into_iter().collect(), forgeries: IndexSet::
             }
             let turns = match runs {
                 true => Either::Left(self.attacks(row, threat)),
-                false => Either::Right([Turn { crashes, ..self.plain_forgery(actor.round, row, &[]) }]),
+                false => Either::Right([Turn {
+                    crashes,
+                    ..self.plain_forgery(actor.round, row, &[])
+                }]),
             };
             for turn in turns.into_iter() {
                 let inbox = (runs && threat.is_consistent).then(|| {
@@ -251,17 +264,23 @@ certificates: [Certificates::new()].into_iter().collect(), forgeries: IndexSet::
         let (row, width) = (with_lies(row, &threat.liars), fields.len());
         let forged = row.corrupted.len() + row.lies.len();
         let holes = (0..forged).flat_map(|_| fields.clone()).collect_vec();
-        let last = threat.crashing.iter().copied().filter(|it| row.heard.contains(it));
+        let last = threat
+            .crashing
+            .iter()
+            .copied()
+            .filter(|it| row.heard.contains(it));
         let losses = last.powerset().collect_vec();
         let fillings = holes.into_iter().multi_cartesian_product();
-        fillings.cartesian_product(losses).map(move |(values, missed)| {
-            let (mut turn, mut values) = (row.clone(), values.into_iter());
-            for fields in turn.corrupted.values_mut().chain(turn.lies.values_mut()) {
-                fields.extend(values.by_ref().take(width));
-            }
-            turn.missed.extend(missed);
-            turn
-        })
+        fillings
+            .cartesian_product(losses)
+            .map(move |(values, missed)| {
+                let (mut turn, mut values) = (row.clone(), values.into_iter());
+                for fields in turn.corrupted.values_mut().chain(turn.lies.values_mut()) {
+                    fields.extend(values.by_ref().take(width));
+                }
+                turn.missed.extend(missed);
+                turn
+            })
     }
 
     /// `row` with one way to fill in its forged messages, which needs no certificate.
@@ -285,7 +304,10 @@ certificates: [Certificates::new()].into_iter().collect(), forgeries: IndexSet::
 /// `row` with a lie, so far without fields, from each liar whose message arrives intact.
 fn with_lies(row: &Turn, liars: &[Process]) -> Turn {
     let heard = liars.iter().filter(|&&liar| row.link(liar) == Link::Intact);
-    Turn { lies: heard.map(|&liar| (liar, Vec::new())).collect(), ..row.clone() }
+    Turn {
+        lies: heard.map(|&liar| (liar, Vec::new())).collect(),
+        ..row.clone()
+    }
 }
 
 /// Or one, if the range of inputs holds no more.

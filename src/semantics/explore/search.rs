@@ -60,7 +60,7 @@ pub(crate) fn explore(
         open: properties.to_vec(),
         diagram: Diagram::new(algorithm, instance, &budget),
         moves: Moves::new(algorithm, instance, &budget),
-trail: Trail::new(algorithm, instance),
+        trail: Trail::new(algorithm, instance),
         found: Exploration::default(),
     };
     search.found.exhausted = search.run(limits.phases).is_err();
@@ -98,7 +98,7 @@ struct Search<'a> {
     open: Vec<Property>,
     diagram: Diagram<'a>,
     moves: Moves<'a>,
-trail: Trail,
+    trail: Trail,
     found: Exploration,
 }
 
@@ -119,7 +119,8 @@ impl<'a> Search<'a> {
                 }
                 self.end_phase(within, &mut next);
             }
-            self.found.stuck |= phase == 1 && !frontier.is_empty() && self.trail.origins.len() == begun;
+            self.found.stuck |=
+                phase == 1 && !frontier.is_empty() && self.trail.origins.len() == begun;
             frontier = self.without_mirror_images(next);
             self.judge_states(&frontier, phase + 1)?;
             self.found.phases = phase;
@@ -148,12 +149,14 @@ impl<'a> Search<'a> {
             let alike = (0..index).find(|&other| occurring(other) == occurring(index));
             let position = Position {
                 processes: processes.collect(),
-                certificates: NO_CERTIFICATES, inputs: alike.unwrap_or(index),
+                certificates: NO_CERTIFICATES,
+                inputs: alike.unwrap_or(index),
                 first_decision: None,
                 due: (0..algorithm.good_phases.len())
                     .map(|stage| stage == 0)
                     .collect(),
-                broken: SmallVec::new(), setting: 0,
+                broken: SmallVec::new(),
+                setting: 0,
                 node: FORBIDDEN,
             };
             self.reach(&mut frontier, position, Origin::Start(index));
@@ -185,27 +188,54 @@ impl<'a> Search<'a> {
     /// The good phases that still matter.
     fn good_phases(&self) -> Vec<&'a Expr> {
         let good = self.algorithm.good_phases.iter().map(|good| &good.formula);
-        good.filter(|_| self.open.contains(&Property::Termination)).collect()
+        good.filter(|_| self.open.contains(&Property::Termination))
+            .collect()
     }
 
     /// Each setting, with each group of positions that have the same faulty processes.
-    fn settings<'f>(&self, frontier: &'f Frontier, phase: usize) -> impl Iterator<Item = (Group<'f>, Setting)> + use<'f> {
+    fn settings<'f>(
+        &self,
+        frontier: &'f Frontier,
+        phase: usize,
+    ) -> impl Iterator<Item = (Group<'f>, Setting)> + use<'f> {
         let mut groups = IndexMap::<Vec<_>, Group>::new();
         for entry in frontier {
-            let faults = entry.0.processes.iter().map(|&id| self.moves.state(id).fault);
+            let faults = entry
+                .0
+                .processes
+                .iter()
+                .map(|&id| self.moves.state(id).fault);
             groups.entry(faults.collect()).or_default().push(entry);
         }
         let formulas = self.algorithm.assumptions.iter().chain(self.good_phases());
-        let mentioned = formulas.flat_map(Expr::consistent_rounds).unique().collect_vec();
+        let mentioned = formulas
+            .flat_map(Expr::consistent_rounds)
+            .unique()
+            .collect_vec();
         let rounds = self.algorithm.rounds.len();
-        let all = itertools::iproduct!(mentioned.into_iter().powerset(), groups.into_values().collect_vec(), self.coordinators_of(phase));
+        let all = itertools::iproduct!(
+            mentioned.into_iter().powerset(),
+            groups.into_values().collect_vec(),
+            self.coordinators_of(phase)
+        );
         all.map(move |(chosen, group, coordinators)| {
             let consistent = (0..rounds).map(|round| chosen.contains(&round)).collect();
-            (group, Setting { coordinators, consistent })
+            (
+                group,
+                Setting {
+                    coordinators,
+                    consistent,
+                },
+            )
         })
     }
 
-    fn begin_phase(&mut self, group: &Group, phase: usize, setting: Setting) -> Result<Frontier, OutOfBudget> {
+    fn begin_phase(
+        &mut self,
+        group: &Group,
+        phase: usize,
+        setting: Setting,
+    ) -> Result<Frontier, OutOfBudget> {
         let sample = self.moves.spelt_out(&group[0].0.processes, NO_CERTIFICATES);
         let good = self.good_phases();
         let node = (self.diagram).root(&phase.into(), &setting, &sample.processes, &good)?;
@@ -214,7 +244,11 @@ impl<'a> Search<'a> {
         self.budget.spend(1 + group.len() as u64)?;
         let mut within = Frontier::default();
         for &(position, &place) in group.iter().filter(|_| node != FORBIDDEN) {
-            let position = Position { setting: index, node, ..position.clone() };
+            let position = Position {
+                setting: index,
+                node,
+                ..position.clone()
+            };
             self.reach(&mut within, position, Origin::Phase(place, index));
         }
         Ok(within)
@@ -226,8 +260,11 @@ impl<'a> Search<'a> {
             if self.open.is_empty() {
                 break;
             }
-            let Setting { coordinators, consistent } = &self.trail.settings[position.setting];
-let is_consistent = consistent[round];
+            let Setting {
+                coordinators,
+                consistent,
+            } = &self.trail.settings[position.setting];
+            let is_consistent = consistent[round];
             let actors = position.processes.iter().enumerate();
             let actors = actors.map(|(me, &state)| Actor {
                 round,
@@ -239,21 +276,29 @@ let is_consistent = consistent[round];
             let sent = actors.iter().map(|&actor| self.moves.message(actor));
             let Some(sent) = sent.collect::<Option<Ids>>() else {
                 let origin = self.trail.origins[place].clone();
-for property in position.broken.into_iter().chain([Property::Defined]) {
-self.report(property, &origin, position.node); }
+                for property in position.broken.into_iter().chain([Property::Defined]) {
+                    self.report(property, &origin, position.node);
+                }
                 continue;
             };
             let offers = (actors.iter()).map(|&actor| (actor, self.moves.offered(&sent, actor.me)));
             let offers: SmallVec<[_; 4]> = offers.collect();
             let forgeries;
-            (forgeries, position.certificates) = self.moves.evidence(round, &position.processes, position.certificates, &sent);
+            (forgeries, position.certificates) =
+                self.moves
+                    .evidence(round, &position.processes, position.certificates, &sent);
             let with = |fault| {
                 let states = position.processes.iter().map(|&id| self.moves.state(id));
                 states.positions(move |own| own.fault == Some(fault) && !own.crashed)
             };
             let liars: SmallVec<_> = with(Fault::Byzantine).collect();
             for crashing in with(Fault::Crash).collect_vec().into_iter().powerset() {
-                let threat = Threat { crashing: crashing.into(), liars: liars.clone(), forgeries, is_consistent };
+                let threat = Threat {
+                    crashing: crashing.into(),
+                    liars: liars.clone(),
+                    forgeries,
+                    is_consistent,
+                };
                 self.combine((&position, place), (&offers, &threat), &[], &mut next)?;
             }
         }
@@ -274,10 +319,15 @@ self.report(property, &origin, position.node); }
             self.finish_round(from, (offers[0].0.round, taken), node, next);
             return Ok(());
         };
-        let choices = self.moves.choices(&self.diagram, *actor, (offered, threat), node)?;
+        let choices = self
+            .moves
+            .choices(&self.diagram, *actor, (offered, threat), node)?;
         let mut taken = SmallVec::<[_; 4]>::from_slice(taken);
         let common = taken.iter().find_map(|(outcome, _)| outcome.inbox);
-for choice in choices.iter().filter(|it| common.zip(it.0.inbox).is_none_or(|(a, b)| a == b)) {
+        for choice in choices
+            .iter()
+            .filter(|it| common.zip(it.0.inbox).is_none_or(|(a, b)| a == b))
+        {
             taken.push(choice);
             self.combine(from, (offers, threat), &taken, next)?;
             taken.pop();
@@ -305,15 +355,20 @@ for choice in choices.iter().filter(|it| common.zip(it.0.inbox).is_none_or(|(a, 
             }
             let inputs = || self.trail.honest_inputs(position.inputs);
             if !inputs().contains(value) {
-                position.broken.extend(inputs().all_equal().then_some(Property::Unanimity));
+                position
+                    .broken
+                    .extend(inputs().all_equal().then_some(Property::Unanimity));
                 position.broken.push(Property::Validity);
             }
         }
         let failed = taken.iter().any(|(outcome, _)| outcome.failed);
         position.broken.extend(failed.then_some(Property::Defined));
-        position.broken.retain(|property| self.open.contains(property));
+        position
+            .broken
+            .retain(|property| self.open.contains(property));
         // The diagram can complete a phase, but cannot tell whether a later round can be consistent.
-        if failed || !self.trail.settings[position.setting].consistent[round + 1..].contains(&true) {
+        if failed || !self.trail.settings[position.setting].consistent[round + 1..].contains(&true)
+        {
             for property in std::mem::take(&mut position.broken) {
                 self.report(property, &origin, node);
             }
@@ -346,8 +401,10 @@ for choice in choices.iter().filter(|it| common.zip(it.0.inbox).is_none_or(|(a, 
     /// Of positions that differ only in the order of the processes, one has the futures of all.
     fn without_mirror_images(&self, mut frontier: Frontier) -> Frontier {
         let algorithm = self.algorithm;
-        let certified = (0..algorithm.certificates.len()).flat_map(|it| algorithm.certified_fields(it));
-        let mut kept = (algorithm.vars.iter().map(|var| var.ty)).chain(certified.map(|it| it.value.ty));
+        let certified =
+            (0..algorithm.certificates.len()).flat_map(|it| algorithm.certified_fields(it));
+        let mut kept =
+            (algorithm.vars.iter().map(|var| var.ty)).chain(certified.map(|it| it.value.ty));
         if algorithm.is_symmetric() && kept.all(|ty| ty.base != Base::Proc) {
             let mut seen = FxHashSet::default();
             frontier.retain(|position, _| {
@@ -363,8 +420,10 @@ for choice in choices.iter().filter(|it| common.zip(it.0.inbox).is_none_or(|(a, 
     fn judge_states(&mut self, frontier: &Frontier, phase: usize) -> Result<(), OutOfBudget> {
         let (properties, work) = (&self.algorithm.properties, Cell::default());
         for (position, &place) in frontier.iter().filter(|_| !properties.is_empty()) {
-let mut state = self.moves.spelt_out(&position.processes, position.certificates);
-state.phase = phase.into();
+            let mut state = self
+                .moves
+                .spelt_out(&position.processes, position.certificates);
+            state.phase = phase.into();
             let origin = self.trail.origins[place].clone();
             for (index, property) in properties.iter().enumerate() {
                 let truth = truth(
@@ -391,7 +450,13 @@ state.phase = phase.into();
         };
         self.open.remove(index);
         let mut run = self.trail.run_to(origin, self.instance, &self.moves);
-        complete(&mut run, self.algorithm.rounds.len(), node, &self.diagram, &self.moves);
+        complete(
+            &mut run,
+            self.algorithm.rounds.len(),
+            node,
+            &self.diagram,
+            &self.moves,
+        );
         self.found.violations.insert(property, run);
     }
 }

@@ -28,21 +28,31 @@ impl Trail {
     /// Starts from all inputs and all faulty sets, but for those that only rename another.
     pub fn new(algorithm: &Algorithm, instance: &Instance) -> Self {
         let faults = [None, Some(Fault::Crash), Some(Fault::Byzantine)];
-        let most = |fault: Option<Fault>| fault.map_or(instance.n, |it| it.most(algorithm, instance));
-        let roles = faults.into_iter().filter(|&fault| most(fault) > 0).flat_map(|fault| {
-            // Only a property can tell the inputs of a Byzantine process apart.
-            let is_ignored = fault == Some(Fault::Byzantine) && algorithm.properties.is_empty();
-            let inputs = two_values(algorithm).take(if is_ignored { 1 } else { 2 });
-            inputs.map(move |input| (fault, input))
-        });
-        let all = vec![roles.collect_vec(); instance.n].into_iter().multi_cartesian_product();
+        let most =
+            |fault: Option<Fault>| fault.map_or(instance.n, |it| it.most(algorithm, instance));
+        let roles = faults
+            .into_iter()
+            .filter(|&fault| most(fault) > 0)
+            .flat_map(|fault| {
+                // Only a property can tell the inputs of a Byzantine process apart.
+                let is_ignored = fault == Some(Fault::Byzantine) && algorithm.properties.is_empty();
+                let inputs = two_values(algorithm).take(if is_ignored { 1 } else { 2 });
+                inputs.map(move |input| (fault, input))
+            });
+        let all = vec![roles.collect_vec(); instance.n]
+            .into_iter()
+            .multi_cartesian_product();
         let is_symmetric = algorithm.is_symmetric();
         let allowed = all.filter(|roles| {
             let counts = roles.iter().counts_by(|(fault, _)| *fault);
-            (!is_symmetric || roles.is_sorted()) && counts.iter().all(|(&fault, &count)| count <= most(fault))
+            (!is_symmetric || roles.is_sorted())
+                && counts.iter().all(|(&fault, &count)| count <= most(fault))
         });
         let starts = allowed.map(|roles| {
-            let faulty = roles.iter().enumerate().filter_map(|(process, role)| Some((process, role.0?)));
+            let faulty = roles
+                .iter()
+                .enumerate()
+                .filter_map(|(process, role)| Some((process, role.0?)));
             let faulty: Faulty = faulty.collect();
             (roles.into_iter().map(|(_, input)| input).collect(), faulty)
         });
@@ -80,7 +90,12 @@ impl Trail {
                 Origin::Start(index) => {
                     phases.reverse();
                     let (inputs, faulty) = self.starts[*index].clone();
-                    return Run { instance: instance.clone(), start: Start::Inputs(inputs), faulty, phases };
+                    return Run {
+                        instance: instance.clone(),
+                        start: Start::Inputs(inputs),
+                        faulty,
+                        phases,
+                    };
                 }
             }
         }
@@ -88,11 +103,20 @@ impl Trail {
 }
 
 /// Adds the rounds that the run's last phase lacks, as `node` allows.
-pub(super) fn complete(run: &mut Run, rounds: usize, mut node: NodeId, diagram: &Diagram, moves: &Moves) {
+pub(super) fn complete(
+    run: &mut Run,
+    rounds: usize,
+    mut node: NodeId,
+    diagram: &Diagram,
+    moves: &Moves,
+) {
     let (n, Some(choices)) = (run.instance.n, run.phases.last_mut()) else {
         return;
     };
-    let liars = run.faulty.iter().filter(|(_, fault)| **fault == Fault::Byzantine);
+    let liars = run
+        .faulty
+        .iter()
+        .filter(|(_, fault)| **fault == Fault::Byzantine);
     let liars = liars.map(|(&process, _)| process).collect_vec();
     for round in choices.rounds.len()..rounds {
         let turns = (0..n).map(|receiver| -> Option<Turn> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use dashu_int::ops::Abs;
 
-use crate::semantics::{Run, Start, Turn, Value};
 use crate::lang::{Algorithm, Base, Field, Int};
+use crate::semantics::{Run, Start, Turn, Value};
 
 /// Orders numbers by how plain they look: 0, 1, 2, -1, 3, 4, -2 and so on.
 pub(super) fn size(number: &Int) -> (Int, bool) {
@@ -41,7 +41,12 @@ fn gather<'r>(
             Value::Int(number) if field.value.ty.base == base => found.push(number),
             Value::Certificate(certificate) => {
                 let fields = algorithm.certified_fields(certificate.kind);
-                gather(algorithm, (&mut Arc::make_mut(certificate).fields, fields), base, found);
+                gather(
+                    algorithm,
+                    (&mut Arc::make_mut(certificate).fields, fields),
+                    base,
+                    found,
+                );
             }
             _ => {}
         }
@@ -51,7 +56,10 @@ fn gather<'r>(
 /// Removes `width` phases from index `first`, and renumbers the later ones in certificates.
 pub(super) fn drop_phases(run: &mut Run, first: usize, width: usize) {
     run.phases.drain(first..first + width);
-    let turns = run.phases.iter_mut().flat_map(|it| it.rounds.iter_mut().flatten());
+    let turns = run
+        .phases
+        .iter_mut()
+        .flat_map(|it| it.rounds.iter_mut().flatten());
     for value in turns.flat_map(forged).flatten() {
         if let Value::Certificate(certificate) = value
             && certificate.phase > Int::from(first + width)

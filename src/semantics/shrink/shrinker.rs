@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::semantics::conform::coordinator_by_rotation;
 use super::numbers::drop_phases;
-use crate::semantics::{Fault, Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix};
 use crate::lang::{Algorithm, Base, Coordinator, Int, Property};
+use crate::semantics::conform::coordinator_by_rotation;
+use crate::semantics::{
+    Fault, Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix,
+};
 
 /// Evaluation steps after which the run stays as it is: about a second.
 const WORK: u64 = 10_000_000;
@@ -98,8 +100,15 @@ impl Shrinker<'_> {
             return false;
         };
         candidate.phases.truncate(violation.phases());
-        for (phase, (choices, record)) in candidate.phases.iter_mut().zip(&execution.phases).enumerate() {
-            for (round, (turns, record)) in choices.rounds.iter_mut().zip(&record.rounds).enumerate() {
+        for (phase, (choices, record)) in candidate
+            .phases
+            .iter_mut()
+            .zip(&execution.phases)
+            .enumerate()
+        {
+            for (round, (turns, record)) in
+                choices.rounds.iter_mut().zip(&record.rounds).enumerate()
+            {
                 let actors = execution.before(phase, round).iter().zip(&record.effects);
                 for (turn, (own, effects)) in turns.iter_mut().zip(actors) {
                     effects.record_choices(turn);
@@ -269,7 +278,7 @@ impl Shrinker<'_> {
     }
 
     fn restore_turns(&mut self) {
-let honest = &self.honest();
+        let honest = &self.honest();
         let n = self.run.instance.n;
         let places = itertools::iproduct!(
             (0..self.run.phases.len()).rev(),
@@ -279,7 +288,10 @@ let honest = &self.honest();
         let mut stubborn = Vec::new();
         for (phase, round, receiver) in places {
             let is_plain = |turn: &Turn| {
-                turn.heard == *honest && turn.corrupted.is_empty() && turn.missed.is_empty() && turn.suspicions.is_empty()
+                turn.heard == *honest
+                    && turn.corrupted.is_empty()
+                    && turn.missed.is_empty()
+                    && turn.suspicions.is_empty()
             };
             if self
                 .turn(phase, round, receiver)
@@ -310,8 +322,8 @@ let honest = &self.honest();
                 }
             }
             for sender in &turn.missed {
-attempt(&|turn| _ = turn.missed.remove(sender));
-}
+                attempt(&|turn| _ = turn.missed.remove(sender));
+            }
             for suspicion in &turn.suspicions {
                 attempt(&|turn| _ = turn.suspicions.remove(suspicion));
             }
@@ -321,7 +333,6 @@ attempt(&|turn| _ = turn.missed.remove(sender));
     fn turn(&self, phase: usize, round: usize, receiver: Process) -> Option<&Turn> {
         Some(&self.run.phases.get(phase)?.rounds[round][receiver])
     }
-
 }
 
 /// Delivers all that the processes which are not Byzantine send, and silences the others.

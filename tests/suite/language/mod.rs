@@ -1,6 +1,7 @@
 //! The language: what is accepted and what it means, what is rejected and how.
 
 mod diagnostics;
+mod faults;
 mod limits;
 mod meaning;
 mod saved_files;

@@ -1,6 +1,7 @@
 //! The interpreter, and the runs that it shows, saves and replays.
 
 mod exhaustive;
+mod faults;
 mod page;
 mod random;
 mod replay;
