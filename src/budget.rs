@@ -76,7 +76,7 @@ pub(crate) mod infer {
 
     pub const TIERS: [Tier; 4] = [
         Tier {
-            phases: 300,
+            phases: 600,
             atom_cost: 3,
             clause_cost: 6,
             clauses: 25,
@@ -105,6 +105,8 @@ pub(crate) mod infer {
     pub const ATOM_COST: u32 = 2;
     pub const SECOND_PROCESS_COST: u32 = 1;
     pub const COUNT_COST: u32 = 3;
+    /// What is added for an atom about a variable that played no part in the failed step.
+    pub const IRRELEVANT_COST: u32 = 2;
 
     /// A state is held as one bit for each process.
     pub const MAX_N: usize = u32::BITS as usize;
@@ -116,6 +118,11 @@ pub(crate) mod infer {
     pub const NEAR_SAMPLES: usize = 128;
 
     pub const INSTANCES_PER_N: usize = 3;
+    /// A failed step may bring in another instance, of which so many phases are then played.
+    pub const MAX_INSTANCES: usize = 48;
+    pub const PHASES_OF_NEW_INSTANCE: usize = 60;
+    /// The random phases that are added for each clause that is tried.
+    pub const PHASES_PER_CLAUSE: usize = 100;
     /// Random runs go on for so many phases past the last one that the file names.
     pub const RUN_LENGTH: usize = 7;
     /// The random phases from a state that was taken to be reachable.

@@ -11,13 +11,15 @@ use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
 use crate::budget::infer::{ATOM_COST, COUNT_COST, TIERS, Tier};
 use crate::kernel::{Hint, Role};
+use crate::lang::Slot;
 use crate::smt::Stop;
 
 pub(super) struct Grammar {
     pub tier: Tier,
     /// Without v, and with it.
     vocabularies: [Vocabulary; 2],
-    regions: FxHashMap<Region, (Vec<Situation>, Table)>,
+    /// With how many states of the runs have been looked at.
+    regions: FxHashMap<Region, (Vec<Situation>, Table, usize)>,
 }
 
 /// States that no run has shown, but that no clause excludes; so every clause must hold after them.
@@ -56,19 +58,17 @@ impl Grammar {
         &self.vocabularies[usize::from(role.speaks_of_value())]
     }
 
-    /// Call before anything else is asked about the region.
+    /// Takes in the region's new states.
     pub fn observe(&mut self, role: Role, region: Region, runs: &Runs, stop: &Stop) {
-        if !self.regions.contains_key(&region) {
-            let (situations, mut table) = (runs.situations(region), Table::default());
-            for situation in situations.iter().take_while(|_| stop.reason().is_none()) {
-                table.admit(self.vocabulary(role), situation);
+        let (situations, table, seen) = self.regions.entry(region).or_default();
+        let (vocabulary, is_first) = (&self.vocabularies[usize::from(role.speaks_of_value())], *seen == 0);
+        for situation in runs.situations(region, std::mem::replace(seen, runs.len())) {
+            if stop.reason().is_none() && table.admit(vocabulary, &situation) {
+                situations.push(situation);
             }
-            debug!(
-                "{region:?}: {} states with {} kinds of pair",
-                table.samples.len(),
-                table.rows.len()
-            );
-            self.regions.insert(region, (situations, table));
+        }
+        if is_first {
+            debug!("{region:?}: {} states with {} kinds of pair", table.samples.len(), table.rows.len());
         }
     }
 
@@ -108,13 +108,13 @@ impl Grammar {
             .collect()
     }
 
-    /// The cheapest clause of one of the roles that costs less than `bound` and is false in the state.
+    /// The cheapest clause of one of the roles that is false in the state.
     pub fn excluding(
         &self,
         excluded: &Situation,
         roles: &[(Role, Region)],
         supposed: &Supposed,
-        bound: u32,
+        relevant: Option<&[Slot]>,
         stop: &Stop,
     ) -> Option<(Hint, u32)> {
         let (nothing, mut separations) = (Table::default(), Vec::new());
@@ -124,13 +124,13 @@ impl Grammar {
                 supposed.get(&role).map_or(&nothing, |(_, table)| table),
             ];
             separations.extend(
-                Separation::all(self.vocabulary(role), tables, excluded)
+                Separation::all(self.vocabulary(role), tables, excluded, relevant)
                     .into_iter()
                     .map(|it| (role, it)),
             );
         }
         // The search grows fast with the cost, so it is deepened by about one atom at a time.
-        let bound = bound.min(self.tier.clause_cost + 1);
+        let bound = self.tier.clause_cost + 1;
         let bounds = (COUNT_COST + 1..bound)
             .step_by(ATOM_COST as usize)
             .chain([bound]);

@@ -16,7 +16,7 @@ pub(super) struct Search<'a, M> {
     pub differences: &'a [Atoms],
     /// It is asked only about differences that are not hit yet.
     pub matters: M,
-    /// By atom, cheapest first.
+    /// By atom.
     pub prices: &'a [Price],
     /// Only what costs less is sought.
     pub bound: u32,

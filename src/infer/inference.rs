@@ -19,7 +19,7 @@ use super::runs::{Region, Runs, Situation};
 use super::steps::{Checked, Steps};
 use super::threshold::thresholds;
 use super::vocabulary::Sources;
-use crate::budget::infer::{ATOM_COST, FOLLOWING_PHASES, KINDS, MAX_KINDS, MAX_N, STEP_N, TIERS};
+use crate::budget::infer::{ATOM_COST, FOLLOWING_PHASES, KINDS, MAX_KINDS, MAX_N, PHASES_PER_CLAUSE, STEP_N, TIERS};
 use crate::kernel::{Claim, Conjunct, Goal, Hint, Model, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Int, Property, print};
 use crate::logic::Census;
@@ -45,6 +45,8 @@ struct Search {
     /// The hints that are to be proved even if nothing needs them.
     wanted: Vec<Hint>,
     supposed: Supposed,
+    /// How many of each role's states the believed hints have been held against.
+    observed: FxHashMap<Role, usize>,
     /// Hints that the prover could do nothing with, or that no small state refutes although they fail.
     avoided: FxHashSet<Hint>,
     /// For a task, the hints that have excluded one of its failed steps; and whether only the prover saw it.
@@ -228,15 +230,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             believed: IndexMap::new(),
             wanted: Vec::new(),
             supposed: Supposed::default(),
+            observed: FxHashMap::default(),
             avoided: FxHashSet::default(),
             excluding: FxHashMap::default(),
             guesses: 0,
             is_lost: false,
             last_failure,
         };
-        for (role, region) in search.roles() {
-            self.grammars[tier].observe(role, region, &self.runs, self.solver.stop);
-        }
+        self.observe(claim, &mut search);
         let properties = (0..algorithm.properties.len())
             .flat_map(|index| obvious(algorithm, Claim::Property(Property::User(index))));
         let head_start = self
@@ -252,6 +253,17 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         search.believed.extend(facts.map(|fact| (fact, ATOM_COST)));
         search.wanted = self.written.to_vec();
         search
+    }
+
+    /// Gives up what the newest states of the runs refute.
+    fn observe(&mut self, claim: Claim, search: &mut Search) {
+        let (algorithm, tier) = (self.algorithm(), self.tier_of(claim, search.stage));
+        for (role, region) in search.roles() {
+            self.grammars[tier].observe(role, region, &self.runs, self.solver.stop);
+            let situations = self.grammars[tier].situations(region);
+            let news = &situations[search.observed.insert(role, situations.len()).unwrap_or(0)..];
+            search.believed.retain(|hint, _| hint.role != role || news.iter().all(|it| it.satisfies(algorithm, hint)));
+        }
     }
 
     /// False if a sampled or a supposed state refutes it.
@@ -421,7 +433,6 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         is_from_prover: bool,
     ) {
         let (algorithm, (obligation, goal)) = (self.algorithm(), &task);
-        let grammar = &self.grammars[self.tier_of(claim, search.stage)];
         self.supports.remove(&task);
         let situation = |census: &Census| {
             let (instance, state) = census.spelt_out();
@@ -432,6 +443,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             }
         };
         let before = (example.before.n() <= MAX_N as u64).then(|| situation(&example.before));
+        if let Some(before) = &before {
+            self.runs.include(&before.instance);
+            self.observe(claim, search);
+        }
+        if goal.hint().is_some_and(|hint| !search.believed.contains_key(hint)) {
+            return;
+        }
+        let grammar = &self.grammars[self.tier_of(claim, search.stage)];
         let excluding = search.excluding.entry(task.clone()).or_default().clone();
         let roles = search
             .roles()
@@ -447,7 +466,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 .min_by_key(|(_, cost)| **cost)
                 .map(|(hint, cost)| (hint.clone(), *cost));
             known.or_else(|| {
-                grammar.excluding(before, &roles, &search.supposed, u32::MAX, self.solver.stop)
+                grammar.excluding(before, &roles, &search.supposed, Some(&example.relevant), self.solver.stop)
             })
         });
         let is_news = |(hint, _): &(Hint, u32)| {
@@ -464,6 +483,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                     describe(algorithm, goal.hint()),
                     describe(algorithm, Some(&hint))
                 );
+                self.runs.extend_by(PHASES_PER_CLAUSE);
                 search.guesses += 1;
                 search.is_lost |= search.guesses > grammar.tier.clauses;
             }

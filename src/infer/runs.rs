@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::operands::turning_points;
 use super::table::as_number;
-use crate::budget::infer::{INSTANCES_PER_N, MAX_N, RUN_LENGTH};
+use crate::budget::infer::{INSTANCES_PER_N, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH};
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Expr, Int, Property, Slot, Timing};
 use crate::semantics::{
@@ -44,14 +44,22 @@ struct Reached {
     stretches: usize,
 }
 
+/// A state that had a new feature, and how often going on from it has led to another.
+struct Lead {
+    position: usize,
+    tries: u32,
+    finds: u32,
+}
+
 pub(super) struct Runs<'a> {
     algorithm: &'a Algorithm,
     slots: Vec<Slot>,
     pub instances: Vec<Arc<Instance>>,
     length: usize,
+    /// The values that the file names.
+    constants: Vec<Int>,
     reached: Vec<Reached>,
-    /// The positions of the states that had a new feature, by instance.
-    frontier: Vec<Vec<usize>>,
+    frontier: Vec<Lead>,
     seen: FxHashSet<u64>,
     played: usize,
     /// A run has ended in an error.
@@ -117,13 +125,18 @@ impl<'a> Runs<'a> {
                 .map(|found| found[..1].to_vec()),
         );
         let instances = by_n.into_iter().flatten().map(Arc::new).collect_vec();
+        let parts = super::flow::expressions(algorithm)
+            .into_iter()
+            .map(|placed| placed.expr);
+        let constants = literals(parts.filter(|part| part.ty.base == Base::Value));
         let last_named = turning_points(algorithm).into_iter().max();
         Self {
             algorithm,
             slots: slots.to_vec(),
-            frontier: vec![Vec::new(); instances.len()],
+            frontier: Vec::new(),
             instances,
             length: RUN_LENGTH + last_named.unwrap_or(0).min(MAX_N),
+            constants,
             reached: Vec::new(),
             seen: FxHashSet::default(),
             played: 0,
@@ -133,59 +146,69 @@ impl<'a> Runs<'a> {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.reached.len()
+    }
+
     /// Plays on until so many phases have been played in all.
     pub fn extend_to(&mut self, phases: usize) {
         while self.played < phases && !self.instances.is_empty() && self.stop.reason().is_none() {
-            self.played += 1;
-            // Small instances are cheap, and the close calls are likelier in them.
-            let (one, other) = (
-                self.rng.usize(..self.instances.len()),
-                self.rng.usize(..self.instances.len()),
-            );
-            let instance = if self.instances[one].n < 3 || self.rng.bool() {
-                one.min(other)
-            } else {
-                one
+            let (known, rng) = (self.frontier.len(), &mut self.rng);
+            if known == 0 || rng.u8(..5) == 0 {
+                // Small instances are cheap, and the close calls are likelier in them.
+                let index = [(); 2].map(|()| rng.usize(..self.instances.len()));
+                self.begin(Arc::clone(&self.instances[index[0].min(index[1])]));
+                continue;
+            }
+            let promise = |at: &usize| {
+                let Lead { position, tries, finds } = self.frontier[*at];
+                let Situation { instance, state, .. } = &self.reached[position].situation;
+                let age = u32::try_from(&state.phase).unwrap_or(0);
+                (1 << 20) * (1 + finds) / ((1 + tries) * (1 + age) * instance.n.max(3) as u32)
             };
-            let known = self.frontier[instance].len();
-            let start = match known == 0 || self.rng.u8(..6) == 0 {
-                true => self.begin(instance),
-                false => {
-                    let (one, other) = (self.rng.usize(..known), self.rng.usize(..known));
-                    let Reached {
-                        situation,
-                        stretches,
-                    } = &self.reached[self.frontier[instance][one.max(other)]];
-                    Some((situation.clone(), *stretches))
-                }
-            };
-            if let Some((situation, stretches)) = start {
-                self.go_on(instance, situation, stretches);
+            let lead = [(); 3].map(|()| rng.usize(..known)).into_iter().max_by_key(promise).unwrap_or(0);
+            let Reached { situation, stretches } = &self.reached[self.frontier[lead].position];
+            self.go_on(situation.clone(), *stretches);
+            let has_found = self.frontier.len() > known;
+            let Lead { tries, finds, .. } = &mut self.frontier[lead];
+            (*tries, *finds) = (*tries + 1, (*finds + u32::from(has_found)).min(1000));
+        }
+    }
+
+    pub fn extend_by(&mut self, phases: usize) {
+        self.extend_to(self.played + phases);
+    }
+
+    /// Plays some runs of an instance that it does not know yet.
+    pub fn include(&mut self, instance: &Arc<Instance>) {
+        if !self.instances.contains(instance) && self.instances.len() < MAX_INSTANCES {
+            self.instances.push(Arc::clone(instance));
+            let enough = self.played + PHASES_OF_NEW_INSTANCE;
+            while self.played < enough && self.stop.reason().is_none() {
+                self.begin(Arc::clone(instance));
             }
         }
     }
 
-    fn begin(&mut self, index: usize) -> Option<(Situation, usize)> {
-        let instance = Arc::clone(&self.instances[index]);
+    fn begin(&mut self, instance: Arc<Instance>) {
         let inputs = random_inputs(self.algorithm, instance.n, &mut self.rng);
         let faulty = random_faulty(self.algorithm, &instance, &mut self.rng);
-let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).ok()?);
-        let situation = Situation {
-            instance,
-            state,
-            value: Int::ZERO,
-        };
-        self.note(index, &situation, 0);
-        Some((situation, 0))
+        match initial_state(self.algorithm, &instance, &inputs, &faulty).map(Arc::new) {
+            Ok(state) => {
+                let situation = Situation { instance, state, value: Int::ZERO };
+                self.note(&situation, 0);
+                self.go_on(situation, 0);
+            }
+            Err(_) => (self.has_failed, self.played) = (true, self.played + 1),
+        }
     }
 
     /// A few phases, or the next stretch of good ones.
-    fn go_on(
-        &mut self,
-        instance: usize,
+    fn go_on(&mut self,
         mut situation: Situation,
         mut stretches: usize,
     ) -> Option<()> {
+        self.played += 1;
         let good_phases = &self.algorithm.good_phases;
         let stretch = good_phases
             .chunk_by(|_, next| next.timing == Timing::Next)
@@ -193,15 +216,15 @@ let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).
         let has_later = good_phases.iter().any(|good| good.timing == Timing::Later);
         if let Some(stretch) = stretch.filter(|_| has_later && self.rng.u8(..4) == 0) {
             for good in stretch {
-                self.note(instance, &situation, stretches);
+                self.note(&situation, stretches);
                 situation = self.play(&situation, Some(&good.formula))?;
             }
             stretches += 1;
-            self.note(instance, &situation, stretches);
+            self.note(&situation, stretches);
         }
         while situation.state.phase < self.length.into() {
             situation = self.play(&situation, None)?;
-            if !self.note(instance, &situation, stretches) && self.rng.bool() {
+            if !self.note(&situation, stretches) && self.rng.bool() {
                 break;
             }
             self.played += 1;
@@ -236,7 +259,7 @@ let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).
     }
 
     /// Keeps the state unless it is known. True if it has a new feature.
-    fn note(&mut self, instance: usize, situation: &Situation, stretches: usize) -> bool {
+    fn note(&mut self, situation: &Situation, stretches: usize) -> bool {
         let State {
             phase, processes, ..
         } = &*situation.state;
@@ -247,8 +270,7 @@ let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).
                 .collect_vec()
         };
         let rows = processes.iter().map(row).collect_vec();
-        let whole = FxBuildHasher.hash_one((
-            instance,
+        let whole = FxBuildHasher.hash_one((&situation.instance,
             stretches,
             phase,
             rows.iter().sorted().collect_vec(),
@@ -262,8 +284,9 @@ let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).
                 .seen
                 .insert(FxBuildHasher.hash_one((feature, stretches)));
         }
-        if is_new || self.frontier[instance].is_empty() {
-            self.frontier[instance].push(self.reached.len());
+        if is_new {
+            let position = self.reached.len();
+            self.frontier.push(Lead { position, tries: 0, finds: 0 });
         }
         let situation = situation.clone();
         self.reached.push(Reached {
@@ -375,16 +398,13 @@ let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).
             .ok()
     }
 
-    pub fn situations(&self, region: Region) -> Vec<Situation> {
-        let parts = super::flow::expressions(self.algorithm)
-            .into_iter()
-            .map(|placed| placed.expr);
-        let constants = literals(parts.filter(|part| part.ty.base == Base::Value));
+    /// Those of the region among the states from this position on.
+    pub fn situations(&self, region: Region, from: usize) -> Vec<Situation> {
         let mut found = Vec::new();
         for Reached {
             situation,
             stretches,
-        } in &self.reached
+        } in &self.reached[from..]
         {
             let processes = || situation.state.processes.iter();
             let inputs = || processes().map(|own| &own.input);
@@ -402,7 +422,7 @@ let state = Arc::new(initial_state(self.algorithm, &instance, &inputs, &faulty).
                     let (low, high) = inputs().minmax().into_option().expect("there is a process");
                     let near = [low - 1, low + 1, high + 1]
                         .into_iter()
-                        .chain(constants.iter().cloned());
+                        .chain(self.constants.iter().cloned());
                     near.filter(|value| !inputs().contains(value))
                         .unique()
                         .collect()

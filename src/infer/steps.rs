@@ -111,11 +111,12 @@ impl<'a> Steps<'a> {
             .chain(given.iter().map(|hint| &facts[hint]));
         Ok(
             match probe.check(&literals.cloned().collect::<Vec<_>>(), Some(STEP_EFFORT))? {
-                Answer::Sat => Checked::Fails(Box::new(probe.counterexample(
-                    model,
-                    schema,
-                    &denials[&key].0,
-                )?)),
+                Answer::Sat => {
+                    let conjuncts = &denials[&key].0;
+                    let goal = model.encoder.terms.and(conjuncts.iter().map(|conjunct| conjunct.term));
+                    let reasons = [&schema.premises[..], &[goal]].concat();
+                    Checked::Fails(Box::new(probe.counterexample(model, schema, conjuncts, &reasons)?))
+                }
                 Answer::Unknown => Checked::Unsettled,
                 Answer::Unsat => {
                     let core = probe.session.unsat_assumptions()?;

@@ -164,14 +164,15 @@ impl Sample {
 }
 
 impl Table {
-    pub fn admit(&mut self, vocabulary: &Vocabulary, situation: &Situation) {
+    /// False if the grammar cannot tell it from a known state.
+    pub fn admit(&mut self, vocabulary: &Vocabulary, situation: &Situation) -> bool {
         let sample = Sample::new(vocabulary, situation);
         if !self.seen.insert(FxBuildHasher.hash_one((
             &sample.numbers,
             sample.value,
             &sample.reached,
         ))) {
-            return;
+            return false;
         }
         for processes in sample.pairs(situation) {
             let pairs = self
@@ -184,5 +185,6 @@ impl Table {
             });
         }
         self.samples.push(sample);
+        true
     }
 }

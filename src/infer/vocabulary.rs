@@ -89,6 +89,21 @@ impl Atom {
 }
 
 impl Vocabulary {
+    pub fn slots_in(&self, atom: Atom) -> Vec<Slot> {
+        if let Atom::Reaches((counted, _), _) = atom {
+            return self.slots_in(self.counted[counted].0);
+        }
+        let parts = atom.operands().flat_map(|operand| match operand {
+            Operand::Of(_, expr) | Operand::Global(expr) => self.expressions[expr].descendants(),
+            Operand::Value => Vec::new(),
+        });
+        let slots = parts.filter_map(|part| match part.kind {
+            ExprKind::Of(_, slot) => Some(slot),
+            _ => None,
+        });
+        slots.collect()
+    }
+
     /// `fixed` says which one value a variable has had in all runs, if so.
     pub fn new(
         sources: &Sources,

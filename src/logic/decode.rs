@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Abandoned, Encoder, Grounding, Phase, State, Value};
-use crate::lang::{Base, Int};
+use crate::lang::{Base, Int, Slot};
 use crate::logic::{Assignment, Sort, Term};
 use crate::semantics::{self, Instance, PhaseChoices, ProcessState, Run, Start, Turn};
 
@@ -49,6 +49,14 @@ certificates: Default::default(),
 }
 
 impl State {
+    /// Its terms, each with the part of a process's state that it is about.
+    pub fn slots(&self, encoder: &Encoder) -> Vec<(Slot, Term)> {
+        let vars = self.vars.iter().enumerate();
+        let values = vars.map(|(index, value)| (Slot::Var(index), value)).chain([(Slot::Decision, &self.decision)]);
+        let parts = values.flat_map(|(slot, value)| [(slot, value.present), (slot, value.content)]);
+        parts.chain([(Slot::Blocked, self.blocked), (Slot::Input, encoder.input)]).collect()
+    }
+
     /// What a decoder reads of it. Ground these before solving, so that the model has them.
     pub fn observables(&self, encoder: &Encoder) -> Vec<Term> {
         self.parts()

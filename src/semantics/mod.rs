@@ -16,6 +16,7 @@ mod formula;
 mod inputs;
 mod loss;
 mod network;
+mod quorums;
 mod random;
 mod replay;
 mod retrace;

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::loss::Loss;
+use super::quorums::confine_to_quorums;
 use super::world::World;
 use super::{Link, Process};
 use crate::lang::{Domain, Expr, ExprKind, FoldOp, synchronous};
@@ -40,18 +41,21 @@ impl Wish {
     pub fn random(world: World, constraints: &[Constraint], rng: &mut Rng) -> Self {
         let (n, rounds) = (world.instance.n, world.algorithm.rounds.len());
         let mut links = vec![Link::Intact; rounds * n * n];
-        let mood = rng.u8(..8);
+        let mood = rng.u8(..16);
         let rough_round = rng.usize(..rounds.max(1));
         let loss = Loss::random(n, rng);
         for round in 0..rounds {
             let matrix = round * n * n..(round + 1) * n * n;
             match mood {
-                0 => {}
+                0 | 8.. => {}
                 1 if round > 0 => links.copy_within(..n * n, matrix.start),
                 1 | 2 => loss.apply(&mut links[matrix], n, rng),
                 3 if round != rough_round => {}
                 _ => Loss::random(n, rng).apply(&mut links[matrix], n, rng),
             }
+        }
+        if mood >= 8 {
+            confine_to_quorums(&mut links, n, rng);
         }
         if world.algorithm.corruptible && rng.u8(..4) > 0 {
             corrupt(world, &mut links, rng);

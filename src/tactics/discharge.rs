@@ -272,7 +272,7 @@ impl Attempt<'_, '_> {
         if probe.check(&[], effort)? != Answer::Sat {
             return Ok(None);
         }
-        let example = probe.counterexample(model, schema, conjuncts)?;
+        let example = probe.counterexample(model, schema, conjuncts, &self.query.assertions())?;
         if example.failing.is_empty() {
             let message = "the solver gave a model that does not satisfy the query";
             return Err(Halt::Broken(message.into()));

@@ -1,7 +1,7 @@
 //! What becomes of an attempt.
 
 use crate::kernel::{Conjunct, Rejection};
-use crate::lang::Int;
+use crate::lang::{Int, Slot};
 use crate::logic::{Abandoned, Census};
 use crate::smt::{SolverError, StopReason};
 
@@ -19,6 +19,8 @@ pub(crate) enum Outcome<T> {
 pub(crate) struct Counterexample {
     /// Never empty.
     pub failing: Vec<Conjunct>,
+    /// The variables whose first values played a part.
+    pub relevant: Vec<Slot>,
     pub before: Census,
     pub after: Census,
     pub value: Int,

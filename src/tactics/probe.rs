@@ -1,5 +1,8 @@
 //! One grounded query in a solver.
 
+use rustc_hash::FxHashSet;
+
+use super::relevance::Justification;
 use super::outcome::{Counterexample, Halt};
 use crate::kernel::{Conjunct, Model, Schema};
 use crate::lang::Int;
@@ -13,6 +16,7 @@ pub(crate) struct Probe {
     pub grounding: Grounding,
     pub session: Session,
     printer: Printer,
+    asserted: Vec<Term>,
 }
 
 impl Probe {
@@ -21,6 +25,7 @@ impl Probe {
             grounding: Grounding::new(universe, solver.stop.poll()),
             session: solver.session(Logic::QfLia)?,
             printer: Printer::new(Dialect::SmtLib),
+            asserted: Vec::new(),
         })
     }
 
@@ -50,6 +55,7 @@ impl Probe {
         all.extend(grounded);
         all.retain(|term| *term != TRUE);
         self.printer.assert(&self.grounding.terms, &all);
+        self.asserted.extend(all);
     }
 
     /// A literal for a grounded condition, to assume it by.
@@ -76,20 +82,40 @@ impl Probe {
         self.observe(&model.encoder.terms, &terms)
     }
 
+    /// `reasons` are the terms that make it a failed step.
     pub fn counterexample(
         &mut self,
         model: &Model,
         schema: &Schema,
         conjuncts: &[Conjunct],
+        reasons: &[Term],
     ) -> Result<Counterexample, Halt> {
+        let mut roots = self.asserted.clone();
         let (mut decoder, mut failing) = (self.decoder(&model.encoder)?, Vec::new());
         for conjunct in conjuncts {
             if !decoder.holds(conjunct.term, &[])? {
                 failing.push(*conjunct);
             }
         }
+        let source = &model.encoder.terms;
+        for reason in reasons {
+            roots.push(decoder.grounding.scalar(source, *reason, &[])?);
+        }
+        let mut justification = Justification::of(&roots);
+        let causes = std::iter::from_fn(|| justification.next(&decoder.grounding.terms, &mut decoder.model));
+        let causes: FxHashSet<Term> = causes.map(|(cause, _)| cause).collect();
+        let mut relevant = Vec::new();
+        for (slot, term) in schema.start.slots(&model.encoder) {
+            for process in 0..decoder.grounding.universe.processes as u8 {
+                let grounded = decoder.grounding.ground(source, term, &[process])?;
+                let constants = decoder.grounding.terms.parts(&grounded);
+                relevant.extend(constants.iter().any(|it| causes.contains(it)).then_some(slot));
+            }
+        }
+        relevant.dedup();
         Ok(Counterexample {
             failing,
+            relevant,
             before: decoder.census(&schema.start)?,
             after: decoder.census(schema.end())?,
             value: decoder.int(model.value, &[])?,
