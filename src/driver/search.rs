@@ -290,7 +290,7 @@ impl<'a> Search<'a> {
         let (algorithm, stop, rng) = (self.algorithm, self.setting.stop, &mut self.rng);
         let inputs = random_inputs(algorithm, instance.n, rng);
         let faulty = random_faulty(algorithm, instance, rng);
-let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
+        let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
         let mut phases = Vec::new();
         while let Some(before) = state
             .take()
@@ -317,7 +317,8 @@ let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
         }
         Run {
             instance: instance.clone(),
-            start: Start::Inputs(inputs), faulty,
+            start: Start::Inputs(inputs),
+            faulty,
             phases,
         }
     }

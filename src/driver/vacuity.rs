@@ -168,7 +168,7 @@ impl Inquiry<'_> {
             inputs = vec![inputs[0].clone(); instance.n];
         }
         let faulty = random_faulty(algorithm, instance, rng);
-let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok()?;
+        let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok()?;
         for _ in 0..phases {
             if self.unsettled().is_empty() || self.setting.stop.reason().is_some() {
                 break;

@@ -61,14 +61,21 @@ impl Grammar {
     /// Takes in the region's new states.
     pub fn observe(&mut self, role: Role, region: Region, runs: &Runs, stop: &Stop) {
         let (situations, table, seen) = self.regions.entry(region).or_default();
-        let (vocabulary, is_first) = (&self.vocabularies[usize::from(role.speaks_of_value())], *seen == 0);
+        let (vocabulary, is_first) = (
+            &self.vocabularies[usize::from(role.speaks_of_value())],
+            *seen == 0,
+        );
         for situation in runs.situations(region, std::mem::replace(seen, runs.len())) {
             if stop.reason().is_none() && table.admit(vocabulary, &situation) {
                 situations.push(situation);
             }
         }
         if is_first {
-            debug!("{region:?}: {} states with {} kinds of pair", table.samples.len(), table.rows.len());
+            debug!(
+                "{region:?}: {} states with {} kinds of pair",
+                table.samples.len(),
+                table.rows.len()
+            );
         }
     }
 

@@ -19,7 +19,9 @@ use super::runs::{Region, Runs, Situation};
 use super::steps::{Checked, Steps};
 use super::threshold::thresholds;
 use super::vocabulary::Sources;
-use crate::budget::infer::{ATOM_COST, FOLLOWING_PHASES, KINDS, MAX_KINDS, MAX_N, PHASES_PER_CLAUSE, STEP_N, TIERS};
+use crate::budget::infer::{
+    ATOM_COST, FOLLOWING_PHASES, KINDS, MAX_KINDS, MAX_N, PHASES_PER_CLAUSE, STEP_N, TIERS,
+};
 use crate::kernel::{Claim, Conjunct, Goal, Hint, Model, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Int, Property, print};
 use crate::logic::Census;
@@ -262,7 +264,9 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.grammars[tier].observe(role, region, &self.runs, self.solver.stop);
             let situations = self.grammars[tier].situations(region);
             let news = &situations[search.observed.insert(role, situations.len()).unwrap_or(0)..];
-            search.believed.retain(|hint, _| hint.role != role || news.iter().all(|it| it.satisfies(algorithm, hint)));
+            search.believed.retain(|hint, _| {
+                hint.role != role || news.iter().all(|it| it.satisfies(algorithm, hint))
+            });
         }
     }
 
@@ -447,7 +451,10 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.runs.include(&before.instance);
             self.observe(claim, search);
         }
-        if goal.hint().is_some_and(|hint| !search.believed.contains_key(hint)) {
+        if goal
+            .hint()
+            .is_some_and(|hint| !search.believed.contains_key(hint))
+        {
             return;
         }
         let grammar = &self.grammars[self.tier_of(claim, search.stage)];
@@ -466,7 +473,13 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 .min_by_key(|(_, cost)| **cost)
                 .map(|(hint, cost)| (hint.clone(), *cost));
             known.or_else(|| {
-                grammar.excluding(before, &roles, &search.supposed, Some(&example.relevant), self.solver.stop)
+                grammar.excluding(
+                    before,
+                    &roles,
+                    &search.supposed,
+                    Some(&example.relevant),
+                    self.solver.stop,
+                )
             })
         });
         let is_news = |(hint, _): &(Hint, u32)| {

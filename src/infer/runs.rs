@@ -9,12 +9,14 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::operands::turning_points;
 use super::table::as_number;
-use crate::budget::infer::{INSTANCES_PER_N, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH};
+use crate::budget::infer::{
+    INSTANCES_PER_N, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH,
+};
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Expr, Int, Property, Slot, Timing};
 use crate::semantics::{
-    Instance, ProcessState, State, Value, holds, initial_state, instances, literals, random_faulty, random_inputs,
-    some_phase,
+    Instance, ProcessState, State, Value, holds, initial_state, instances, literals, random_faulty,
+    random_inputs, some_phase,
 };
 use crate::smt::Stop;
 
@@ -161,13 +163,26 @@ impl<'a> Runs<'a> {
                 continue;
             }
             let promise = |at: &usize| {
-                let Lead { position, tries, finds } = self.frontier[*at];
-                let Situation { instance, state, .. } = &self.reached[position].situation;
+                let Lead {
+                    position,
+                    tries,
+                    finds,
+                } = self.frontier[*at];
+                let Situation {
+                    instance, state, ..
+                } = &self.reached[position].situation;
                 let age = u32::try_from(&state.phase).unwrap_or(0);
                 (1 << 20) * (1 + finds) / ((1 + tries) * (1 + age) * instance.n.max(3) as u32)
             };
-            let lead = [(); 3].map(|()| rng.usize(..known)).into_iter().max_by_key(promise).unwrap_or(0);
-            let Reached { situation, stretches } = &self.reached[self.frontier[lead].position];
+            let lead = [(); 3]
+                .map(|()| rng.usize(..known))
+                .into_iter()
+                .max_by_key(promise)
+                .unwrap_or(0);
+            let Reached {
+                situation,
+                stretches,
+            } = &self.reached[self.frontier[lead].position];
             self.go_on(situation.clone(), *stretches);
             let has_found = self.frontier.len() > known;
             let Lead { tries, finds, .. } = &mut self.frontier[lead];
@@ -195,7 +210,11 @@ impl<'a> Runs<'a> {
         let faulty = random_faulty(self.algorithm, &instance, &mut self.rng);
         match initial_state(self.algorithm, &instance, &inputs, &faulty).map(Arc::new) {
             Ok(state) => {
-                let situation = Situation { instance, state, value: Int::ZERO };
+                let situation = Situation {
+                    instance,
+                    state,
+                    value: Int::ZERO,
+                };
                 self.note(&situation, 0);
                 self.go_on(situation, 0);
             }
@@ -204,10 +223,7 @@ impl<'a> Runs<'a> {
     }
 
     /// A few phases, or the next stretch of good ones.
-    fn go_on(&mut self,
-        mut situation: Situation,
-        mut stretches: usize,
-    ) -> Option<()> {
+    fn go_on(&mut self, mut situation: Situation, mut stretches: usize) -> Option<()> {
         self.played += 1;
         let good_phases = &self.algorithm.good_phases;
         let stretch = good_phases
@@ -270,7 +286,8 @@ impl<'a> Runs<'a> {
                 .collect_vec()
         };
         let rows = processes.iter().map(row).collect_vec();
-        let whole = FxBuildHasher.hash_one((&situation.instance,
+        let whole = FxBuildHasher.hash_one((
+            &situation.instance,
             stretches,
             phase,
             rows.iter().sorted().collect_vec(),
@@ -286,7 +303,11 @@ impl<'a> Runs<'a> {
         }
         if is_new {
             let position = self.reached.len();
-            self.frontier.push(Lead { position, tries: 0, finds: 0 });
+            self.frontier.push(Lead {
+                position,
+                tries: 0,
+                finds: 0,
+            });
         }
         let situation = situation.clone();
         self.reached.push(Reached {

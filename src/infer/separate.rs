@@ -7,8 +7,8 @@ use super::hitting::{Atoms, Price, Search};
 use super::runs::Situation;
 use super::table::{Pair, Processes, Sample, Table};
 use super::vocabulary::{Atom, Literal, Vocabulary, Who};
-use crate::lang::Slot;
 use crate::budget::infer::{ATOM_COST, COUNT_COST, IRRELEVANT_COST, NEAR_SAMPLES};
+use crate::lang::Slot;
 
 /// One pair of processes in the state to be excluded.
 pub(super) struct Separation<'a> {
@@ -57,9 +57,17 @@ impl Counts {
 
 fn prices(vocabulary: &Vocabulary, atoms: &[(Atom, u32)], relevant: Option<&[Slot]>) -> Vec<Price> {
     let price = |&(atom, cost): &(Atom, u32)| {
-        let is_relevant = relevant.is_none_or(|relevant| vocabulary.slots_in(atom).iter().all(|slot| relevant.contains(slot)));
+        let is_relevant = relevant.is_none_or(|relevant| {
+            vocabulary
+                .slots_in(atom)
+                .iter()
+                .all(|slot| relevant.contains(slot))
+        });
         let processes = u8::from(atom.mentions(Who::P)) | u8::from(atom.mentions(Who::Q)) << 1;
-        (cost + if is_relevant { 0 } else { IRRELEVANT_COST }, processes)
+        (
+            cost + if is_relevant { 0 } else { IRRELEVANT_COST },
+            processes,
+        )
     };
     atoms.iter().map(price).collect()
 }
@@ -69,10 +77,13 @@ impl<'a> Separation<'a> {
     pub fn all(
         vocabulary: &'a Vocabulary,
         tables: [&'a Table; 2],
-        excluded: &Situation, relevant: Option<&[Slot]>) -> Vec<Self> {
+        excluded: &Situation,
+        relevant: Option<&[Slot]>,
+    ) -> Vec<Self> {
         let sample = Sample::new(vocabulary, excluded);
         let pairs = sample.pairs(excluded).into_iter().filter(|[p, q]| p <= q);
-        let [prices, counted_prices] = [&vocabulary.atoms, &vocabulary.counted].map(|atoms| prices(vocabulary, atoms, relevant));
+        let [prices, counted_prices] = [&vocabulary.atoms, &vocabulary.counted]
+            .map(|atoms| prices(vocabulary, atoms, relevant));
         let separation = |processes| {
             let row = sample.row(vocabulary, processes);
             let rows = tables.iter().flat_map(|&table| {
@@ -113,7 +124,8 @@ impl<'a> Separation<'a> {
 
     /// The same with a count. It gives up when `is_stopped` says so.
     pub fn counting(&mut self, mut bound: u32, is_stopped: &dyn Fn() -> bool) -> Option<Clause> {
-        let atoms = (0..self.vocabulary.counted.len()).sorted_by_key(|atom| self.counted_prices[*atom].0);
+        let atoms =
+            (0..self.vocabulary.counted.len()).sorted_by_key(|atom| self.counted_prices[*atom].0);
         let literals = atoms
             .flat_map(|atom| [(atom, true), (atom, false)])
             .collect_vec();

@@ -113,9 +113,14 @@ impl<'a> Steps<'a> {
             match probe.check(&literals.cloned().collect::<Vec<_>>(), Some(STEP_EFFORT))? {
                 Answer::Sat => {
                     let conjuncts = &denials[&key].0;
-                    let goal = model.encoder.terms.and(conjuncts.iter().map(|conjunct| conjunct.term));
+                    let goal = model
+                        .encoder
+                        .terms
+                        .and(conjuncts.iter().map(|conjunct| conjunct.term));
                     let reasons = [&schema.premises[..], &[goal]].concat();
-                    Checked::Fails(Box::new(probe.counterexample(model, schema, conjuncts, &reasons)?))
+                    Checked::Fails(Box::new(
+                        probe.counterexample(model, schema, conjuncts, &reasons)?,
+                    ))
                 }
                 Answer::Unknown => Checked::Unsettled,
                 Answer::Unsat => {

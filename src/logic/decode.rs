@@ -33,7 +33,7 @@ impl Census {
             own
         });
         let state = semantics::State {
-certificates: Default::default(),
+            certificates: Default::default(),
             processes: processes.collect(),
             phase: self.state.phase.clone(),
         };
@@ -52,9 +52,13 @@ impl State {
     /// Its terms, each with the part of a process's state that it is about.
     pub fn slots(&self, encoder: &Encoder) -> Vec<(Slot, Term)> {
         let vars = self.vars.iter().enumerate();
-        let values = vars.map(|(index, value)| (Slot::Var(index), value)).chain([(Slot::Decision, &self.decision)]);
+        let values = vars
+            .map(|(index, value)| (Slot::Var(index), value))
+            .chain([(Slot::Decision, &self.decision)]);
         let parts = values.flat_map(|(slot, value)| [(slot, value.present), (slot, value.content)]);
-        parts.chain([(Slot::Blocked, self.blocked), (Slot::Input, encoder.input)]).collect()
+        parts
+            .chain([(Slot::Blocked, self.blocked), (Slot::Input, encoder.input)])
+            .collect()
     }
 
     /// What a decoder reads of it. Ground these before solving, so that the model has them.
@@ -100,7 +104,8 @@ impl Decoder<'_, '_> {
             let at = &[process];
             let vars = state.vars.iter().zip(&algorithm.vars);
             processes.push(ProcessState {
-fault: None, crashed: false,
+                fault: None,
+                crashed: false,
                 vars: vars
                     .map(|(value, var)| self.value(*value, var.ty.base, at))
                     .try_collect()?,
@@ -122,7 +127,7 @@ fault: None, crashed: false,
                 .map(|param| self.int(*param, &[]))
                 .try_collect()?,
             state: semantics::State {
-certificates: Default::default(),
+                certificates: Default::default(),
                 phase: self.int(state.phase, &[])?,
                 processes,
             },
@@ -149,7 +154,7 @@ certificates: Default::default(),
             .map(|phase| self.choices(phase, &crowd))
             .try_collect()?;
         Ok(Run {
-faulty: Default::default(),
+            faulty: Default::default(),
             instance,
             start,
             phases,

@@ -36,7 +36,10 @@ pub(super) fn confine_to_quorums(links: &mut [Link], n: usize, rng: &mut Rng) {
                 1 => &subset(rng.usize(..=n), rng),
                 _ => &vec![false; n],
             };
-            let lost = row.iter_mut().zip(senders).filter(|(_, is_heard)| !**is_heard);
+            let lost = row
+                .iter_mut()
+                .zip(senders)
+                .filter(|(_, is_heard)| !**is_heard);
             lost.for_each(|(link, _)| *link = Link::Lost);
         }
     }

@@ -60,7 +60,8 @@ pub(super) fn run_of(
     }
     Some(Run {
         instance: instance.clone(),
-        start: Start::Inputs(inputs), faulty: Default::default(),
+        start: Start::Inputs(inputs),
+        faulty: Default::default(),
         phases,
     })
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::relevance::Justification;
 use super::outcome::{Counterexample, Halt};
+use super::relevance::Justification;
 use crate::kernel::{Conjunct, Model, Schema};
 use crate::lang::Int;
 use crate::logic::{
@@ -102,14 +102,20 @@ impl Probe {
             roots.push(decoder.grounding.scalar(source, *reason, &[])?);
         }
         let mut justification = Justification::of(&roots);
-        let causes = std::iter::from_fn(|| justification.next(&decoder.grounding.terms, &mut decoder.model));
+        let causes =
+            std::iter::from_fn(|| justification.next(&decoder.grounding.terms, &mut decoder.model));
         let causes: FxHashSet<Term> = causes.map(|(cause, _)| cause).collect();
         let mut relevant = Vec::new();
         for (slot, term) in schema.start.slots(&model.encoder) {
             for process in 0..decoder.grounding.universe.processes as u8 {
                 let grounded = decoder.grounding.ground(source, term, &[process])?;
                 let constants = decoder.grounding.terms.parts(&grounded);
-                relevant.extend(constants.iter().any(|it| causes.contains(it)).then_some(slot));
+                relevant.extend(
+                    constants
+                        .iter()
+                        .any(|it| causes.contains(it))
+                        .then_some(slot),
+                );
             }
         }
         relevant.dedup();

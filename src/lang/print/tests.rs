@@ -237,7 +237,9 @@ fn the_forms_of_rounds_and_networks_are_printed_as_written() {
     ));
     let printed = algorithm.expressions().map(|it| (it.span, it));
     let formulas = printed.filter(|(span, _)| texts.contains(&algorithm.source.slice(*span)));
-    let printed: Vec<_> = formulas.map(|(_, it)| expression(&algorithm, it, &[])).collect();
+    let printed: Vec<_> = formulas
+        .map(|(_, it)| expression(&algorithm, it, &[]))
+        .collect();
     assert_eq!(printed, texts);
 }
 

@@ -7,8 +7,14 @@ use crate::support::{Scratch, heardof, verify_text};
 fn the_faults_and_claims_choose_the_properties() {
     for (declarations, properties) in [
         ("faults 1 crash", "defined, agreement, validity, own\n"),
-        ("faults 1 byzantine, 1 crash", "defined, agreement, unanimity, own\n"),
-        ("faults 1 byzantine claims validity", "defined, validity, own\n"),
+        (
+            "faults 1 byzantine, 1 crash",
+            "defined, agreement, unanimity, own\n",
+        ),
+        (
+            "faults 1 byzantine claims validity",
+            "defined, validity, own\n",
+        ),
     ] {
         let text = format!("algorithm A {declarations} round r {{ decide 0 }} property own: true");
         check(text).exits(0).says(properties);
@@ -51,9 +57,21 @@ fn expressions_mean_what_the_manual_says() {
         text += &format!("property true{index}: forall p in procs: {truth}\n");
     }
     let scratch = Scratch::new();
-    let explore = |text: &str| heardof(&["simulate", &scratch.write("a.ho", text), "--exhaustive", "-n", "3"]);
+    let explore = |text: &str| {
+        heardof(&[
+            "simulate",
+            &scratch.write("a.ho", text),
+            "--exhaustive",
+            "-n",
+            "3",
+        ])
+    };
     explore(&text).exits(0);
-    for falsehood in ["count(faulty) < 2", "count(faulty) > 0", "forall p in procs: not p.crashed"] {
+    for falsehood in [
+        "count(faulty) < 2",
+        "count(faulty) > 0",
+        "forall p in procs: not p.crashed",
+    ] {
         explore(&format!("{text} property wrong: {falsehood}")).exits(1);
     }
 }

@@ -16,13 +16,28 @@ fn twins() -> Vec<(String, usize, usize, &'static str)> {
     let twin = |name, from, to| edited(&example(name), from, to);
     let early_lock = twin("hotstuff", "high := c", "high := c  lock := c");
     vec![
-        (twin("flood-min", "phase = t + 1", "phase = t"), 4, 2, "agreement"),
+        (
+            twin("flood-min", "phase = t + 1", "phase = t"),
+            4,
+            2,
+            "agreement",
+        ),
         (twin("phase-king", "n > 3t", "n >= 3t"), 3, 1, "agreement"),
         (twin("phase-king", "rotating", "shared"), 4, 1, "agreement"),
         (twin("fab", "n > 5t", "n > 4t"), 5, 1, "termination"),
-        (twin("tendermint", PROMPT_LEADER, HASTY_LEADER), 4, 1, "termination"),
+        (
+            twin("tendermint", PROMPT_LEADER, HASTY_LEADER),
+            4,
+            1,
+            "termination",
+        ),
         (early_lock, 4, 1, "termination"),
-        (twin("tendermint", " and m.valid.phase >= lock.phase", ""), 4, 1, "agreement"),
+        (
+            twin("tendermint", " and m.valid.phase >= lock.phase", ""),
+            4,
+            1,
+            "agreement",
+        ),
     ]
 }
 
@@ -35,7 +50,10 @@ fn the_examples_decide_and_survive_random_runs() {
         ("tendermint", 4, 1),
         ("hotstuff", 7, 2),
     ] {
-        let report = simulate(&example(name), &format!("-n {n} --set t={t} --runs 200 --phases 4"));
+        let report = simulate(
+            &example(name),
+            &format!("-n {n} --set t={t} --runs 200 --phases 4"),
+        );
         report.expect_all("not violated").exits(0);
         assert!(report.json["all_decided"].as_u64() > Some(40), "{name}");
     }
