@@ -57,6 +57,7 @@ pub(super) fn as_number(value: &Value) -> i64 {
         Value::Bool(truth) => i64::from(*truth),
         Value::Int(number) => clamped(number),
         Value::Proc(index) | Value::Constant(index) => *index as i64,
+        Value::Certificate(certificate) => (FxBuildHasher.hash_one(certificate) >> 1) as i64,
     }
 }
 
@@ -68,8 +69,15 @@ impl Sample {
             value,
         } = situation;
         let n = instance.n;
-        let numbers = iproduct!(&vocabulary.expressions, 0..n)
-            .map(|(expr, process)| as_number(&value_for(instance, state, expr, process)));
+        let numbers = iproduct!(&vocabulary.expressions, 0..n).map(|(expr, process)| {
+            as_number(&value_for(
+                &vocabulary.algorithm,
+                instance,
+                state,
+                expr,
+                process,
+            ))
+        });
         let mut reached = vec![0; n + 1];
         for (position, (threshold, _)) in vocabulary.thresholds.iter().enumerate() {
             let least = threshold

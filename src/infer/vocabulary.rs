@@ -49,6 +49,7 @@ pub(super) enum Atom {
 pub(super) type Literal = (usize, bool);
 
 pub(super) struct Vocabulary {
+    pub algorithm: std::sync::Arc<Algorithm>,
     pub expressions: IndexSet<Expr>,
     /// With their costs, cheapest first: those about `P` and `Q`, and those about `R`.
     pub atoms: Vec<(Atom, u32)>,
@@ -462,6 +463,7 @@ impl Builder<'_> {
         }
         truncate(&mut atoms, MAX_ATOMS);
         Vocabulary {
+            algorithm: self.sources.algorithm.clone().into(),
             expressions: self.expressions,
             atoms,
             counted,
