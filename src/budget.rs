@@ -153,3 +153,51 @@ pub(crate) mod prover {
     /// How often the clocks are looked at while nothing happens.
     pub const TICK: Duration = Duration::from_millis(25);
 }
+
+pub(crate) mod search {
+    pub const MAX_RANDOM_N: usize = 16;
+    /// Under `-n all`, larger runs are sought only among processes that are alike in groups.
+    pub const MAX_UNASKED_N: usize = 7;
+    pub const LONG_RUN: usize = 300;
+    /// Tries for a phase that changes nothing.
+    pub const IDLE_TRIES: usize = 10;
+
+    /// The runs that one pass looks through, and the milliseconds that it gives each query.
+    pub struct Wave {
+        pub phases: usize,
+        pub processes: usize,
+        pub kinds: usize,
+        pub effort: u32,
+    }
+
+    pub const WAVES: [Wave; 4] = [
+        Wave {
+            phases: 2,
+            processes: 3,
+            kinds: 3,
+            effort: 1500,
+        },
+        Wave {
+            phases: 3,
+            processes: 5,
+            kinds: 4,
+            effort: 2500,
+        },
+        Wave {
+            phases: 4,
+            processes: MAX_UNASKED_N,
+            kinds: 5,
+            effort: 5000,
+        },
+        Wave {
+            phases: 6,
+            processes: MAX_UNASKED_N,
+            kinds: 6,
+            effort: 60_000,
+        },
+    ];
+
+    /// Above this, a solver finds a witness sooner than the interpreter.
+    pub const MAX_INTERPRETED_N: u64 = 24;
+    pub const WITNESS_EFFORT: u32 = 1500;
+}

@@ -19,6 +19,7 @@ mod kernel;
 mod lang;
 mod logic;
 mod report;
+mod search;
 mod semantics;
 mod smt;
 mod spin;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::Progress;
 use super::threads::lock;
 use crate::lang::Property;
+use crate::search::Watcher;
 use crate::semantics::Run;
 use crate::smt::Stop;
 
@@ -63,14 +64,6 @@ impl<'a> Board<'a> {
         self.update(property, |entry| entry.proved = true);
     }
 
-    /// The run has been replayed. It takes the place of an earlier one.
-    pub fn violated(&self, property: Property, run: Run) {
-        self.update(property, |entry| {
-            entry.violation = Some((run, Instant::now()))
-        });
-        self.alarm.cancel();
-    }
-
     pub fn is_violated(&self, property: Property) -> bool {
         lock(&self.entries)
             .get(&property)
@@ -79,14 +72,6 @@ impl<'a> Board<'a> {
 
     pub fn take_violation(&self, property: Property) -> Option<(Run, Instant)> {
         lock(&self.entries).get_mut(&property)?.violation.take()
-    }
-
-    pub fn unproved(&self) -> Vec<Property> {
-        lock(&self.entries)
-            .iter()
-            .filter(|(_, entry)| !entry.proved)
-            .map(|(property, _)| *property)
-            .collect()
     }
 
     /// Lets the search start at once and at full pace.
@@ -100,11 +85,6 @@ impl<'a> Board<'a> {
         self.search_stop.reason().is_none()
     }
 
-    /// While the proof goes well, the search rests twice as long as it works.
-    pub fn make_way(&self, worked: Duration) {
-        self.doubt.wait(2 * worked);
-    }
-
     fn update(&self, property: Property, change: impl FnOnce(&mut Entry)) {
         let mut entries = lock(&self.entries);
         entries.get_mut(&property).map(change);
@@ -116,5 +96,27 @@ impl<'a> Board<'a> {
         {
             self.proof_stop.cancel();
         }
+    }
+}
+
+impl Watcher for Board<'_> {
+    fn unproved(&self) -> Vec<Property> {
+        lock(&self.entries)
+            .iter()
+            .filter(|(_, entry)| !entry.proved)
+            .map(|(property, _)| *property)
+            .collect()
+    }
+
+    fn violated(&self, property: Property, run: Run) {
+        self.update(property, |entry| {
+            entry.violation = Some((run, Instant::now()))
+        });
+        self.alarm.cancel();
+    }
+
+    /// While the proof goes well, the search rests twice as long as it works.
+    fn make_way(&self, worked: Duration) {
+        self.doubt.wait(2 * worked);
     }
 }

@@ -5,20 +5,17 @@ mod block;
 mod board;
 mod explain;
 mod files;
-mod gaps;
 mod guesser;
 mod outcome;
 mod proofs;
 mod prover;
 mod race;
 mod request;
-mod search;
 mod setting;
 mod sizes;
 #[cfg(feature = "internals")]
 pub(crate) mod stages;
 mod threads;
-mod unroll;
 mod vacuity;
 mod verify;
 

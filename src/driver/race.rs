@@ -7,16 +7,15 @@ use itertools::Itertools;
 
 use super::board::Board;
 use super::explain::{CUT_SHORT, NO_LOCK, explain, halted};
-use super::gaps::{Gap, gaps};
 use super::proofs::{Proofs, written_hints};
 use super::prover::Prover;
-use super::search::Search;
 use super::setting::Setting;
 use super::threads::{join, spawn};
 use super::vacuity::Vacuity;
 use super::{Doubt, Engine, Finding, Progress, Remark, Request, Size, Verdict};
 use crate::kernel::{Claim, Hint, Kernel, Method, Sequent};
 use crate::lang::{Algorithm, Property};
+use crate::search::{Gap, Search, Watcher, gaps};
 use crate::smt::{Pool, Stop, StopReason};
 use crate::tactics::Halt;
 
@@ -213,7 +212,10 @@ impl<'a> Job<'a> {
                     (_, Some(proof), _) => {
                         warnings.extend(vacuity.warning(property));
                         let narrowing = gaps.iter().filter(|gap| gap.narrows(property));
-                        warnings.extend(narrowing.map(|gap| gap.warning.clone()));
+                        warnings.extend(narrowing.map(|gap| Remark {
+                            span: Some(gap.span),
+                            ..Remark::new(gap.message())
+                        }));
                         Finding { size, ..proof }
                     }
                     _ => unknown(match &searched {
@@ -261,8 +263,10 @@ impl<'a> Job<'a> {
         std::thread::scope(|scope| {
             let vacuity = spawn(scope, || {
                 let setting = self.setting(size, vacuity_stop);
-                let gaps = gaps(kernel, setting);
-                let vacuity = Vacuity::of(self.algorithm, self.request, setting);
+                let gaps = gaps(kernel.model(), |model, fact| {
+                    setting.is_impossible(model, vec![fact])
+                });
+                let vacuity = Vacuity::of(kernel, self.request, setting);
                 if open
                     .iter()
                     .all(|property| vacuity.reason(*property).is_some())
@@ -306,9 +310,9 @@ impl<'a> Job<'a> {
         }
         board.announce("looking for a run that breaks it");
         Search::new(
-            self.algorithm,
-            self.request,
-            self.setting(size, &board.search_stop),
+            self.setting(size, &board.search_stop)
+                .scope(self.algorithm, &self.request.params),
+            self.request.phases,
             board,
         )
         .run()

@@ -2,8 +2,9 @@
 
 use super::request::Engine;
 use crate::kernel::{Conjunct, Method, Model, Query};
-use crate::lang::Span;
+use crate::lang::{Algorithm, Int, Span};
 use crate::logic::{FALSE, Term};
+use crate::search::Scope;
 use crate::smt::{Pool, Solver, Stop};
 use crate::tactics::{Outcome, Tactics};
 
@@ -23,6 +24,15 @@ impl<'a> Setting<'a> {
             pool, stop, seed, ..
         } = self;
         Solver { pool, stop, seed }
+    }
+
+    pub fn scope(self, algorithm: &'a Algorithm, params: &'a [Option<Int>]) -> Scope<'a> {
+        Scope {
+            algorithm,
+            params,
+            n: self.n,
+            solver: self.solver(),
+        }
     }
 
     pub fn tactics(self) -> Tactics<'a> {

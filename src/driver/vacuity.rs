@@ -2,91 +2,45 @@
 
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
 use itertools::Itertools;
 
 use super::prover::Prover;
 use super::setting::Setting;
-use super::unroll::Unrolling;
 use super::{Remark, Request};
 use crate::kernel::{Claim, Kernel};
-use crate::lang::{Algorithm, Property, Span, StmtKind, Timing};
-use crate::logic::{Encoder, Sharing, Sizes, Sort, TRUE, Term, Universe};
-use crate::semantics::{Instance, initial_state, random_faulty, random_inputs};
-use crate::semantics::{instances, some_phase};
-use crate::smt::Answer;
-use crate::tactics::{Halt, Probe};
-
-/// Above this, a solver finds a witness sooner than the interpreter.
-const MAX_INTERPRETED_N: u64 = 24;
-const EFFORT: u32 = 1500;
-
-/// What must be possible for a proof to mean something. Each but the first implies `Run`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
-    Parameters,
-    Run,
-    GoodPhases,
-    Decision,
-}
+use crate::lang::{Algorithm, Property, Span, StmtKind};
+use crate::search::{Inquiry, Need, conditions};
 
 /// The needs that have no witness: with the reason where there can be none.
 #[derive(Clone, Default)]
 pub(super) struct Vacuity(pub BTreeMap<Need, Option<Remark>>);
 
-struct Inquiry<'a> {
-    algorithm: &'a Algorithm,
-    request: &'a Request,
-    setting: Setting<'a>,
-    open: BTreeMap<Need, Option<Remark>>,
-}
-
-impl Need {
-    fn concerns(self, property: Property) -> bool {
-        match self {
-            Self::Parameters | Self::Run => true,
-            Self::GoodPhases => property == Property::Termination,
-            Self::Decision => matches!(
-                property,
-                Property::Agreement | Property::Validity | Property::Unanimity
-            ),
-        }
-    }
-
-    fn wish(self) -> &'static str {
-        match self {
-            Self::Parameters => "the parameter conditions can hold",
-            Self::Run => "the assumptions admit a run",
-            Self::GoodPhases => "the good phases can happen",
-            Self::Decision => "any `decide` can run",
-        }
-    }
-}
-
 impl Vacuity {
-    pub fn of(algorithm: &Algorithm, request: &Request, setting: Setting) -> Self {
-        let needs = [
-            Need::Parameters,
-            Need::Run,
-            Need::GoodPhases,
-            Need::Decision,
-        ]
-        .into_iter();
-        let needs = needs.filter(|need| {
-            request
-                .properties
-                .iter()
-                .any(|property| need.concerns(*property))
-        });
-        let mut inquiry = Inquiry {
-            algorithm,
-            request,
-            setting,
-            open: needs.map(|need| (need, None)).collect(),
+    pub fn of(kernel: &Kernel, request: &Request, setting: Setting) -> Self {
+        let algorithm = kernel.algorithm();
+        let is_impossible = |need| {
+            if need == Need::Decision {
+                let prover = Prover {
+                    kernel,
+                    params: &request.params,
+                    written: &[],
+                    setting,
+                    board: None,
+                    infers: true,
+                };
+                return !prover.prove(&[Claim::NeverDecides]).theorems.is_empty();
+            }
+            let mut model = kernel.model().clone();
+            let facts = conditions(&mut model.encoder, need);
+            setting.is_impossible(&model, facts)
         };
-        // What a halt leaves open is reported as unsettled.
-        let _ = inquiry.run();
-        Self(inquiry.open)
+        let scope = setting.scope(algorithm, &request.params);
+        let unmet = Inquiry::unmet(scope, &request.properties, &is_impossible).into_iter();
+        Self(
+            unmet
+                .map(|(need, is_refuted)| (need, is_refuted.then(|| reason(algorithm, need))))
+                .collect(),
+        )
     }
 
     pub fn reason(&self, property: Property) -> Option<&Remark> {
@@ -103,209 +57,6 @@ impl Vacuity {
             need.wish()
         )))
     }
-}
-
-impl Inquiry<'_> {
-    fn run(&mut self) -> Result<(), Halt> {
-        self.interpret(3, 6);
-        self.solve(2, 2)?;
-        self.refute(&[Need::Parameters, Need::Run, Need::GoodPhases]);
-        self.interpret(8, 150);
-        self.solve(3, 3)?;
-        self.refute(&[Need::Decision]);
-        self.solve(4, 5)
-    }
-
-    fn unsettled(&self) -> Vec<Need> {
-        let is_moot = |need: &Need| {
-            [Need::Parameters, Need::Run]
-                .iter()
-                .any(|basic| basic < need && matches!(self.open.get(basic), Some(Some(_))))
-        };
-        self.open
-            .iter()
-            .filter(|(need, reason)| reason.is_none() && !is_moot(need))
-            .map(|(need, _)| *need)
-            .collect()
-    }
-
-    fn witness(&mut self, need: Need) {
-        self.open
-            .retain(|other, _| *other != need && *other > need.min(Need::Run));
-    }
-
-    fn interpret(&mut self, runs: usize, phases: usize) {
-        let mut rng = Rng::with_seed(self.setting.seed.into());
-        let sizes = self.setting.n.map_or(vec![3, 1, 2, 4, 5, 7], |n| vec![n]);
-        for n in sizes.into_iter().filter(|n| *n <= MAX_INTERPRETED_N) {
-            for (run, instance) in (0..runs).cartesian_product(instances(
-                self.algorithm,
-                &self.request.params,
-                n as usize,
-                3,
-                &mut rng,
-            )) {
-                if self.unsettled().is_empty() {
-                    return;
-                }
-                self.witness(Need::Parameters);
-                self.follow(&instance, run, phases, &mut rng);
-            }
-        }
-    }
-
-    /// The first runs are without loss, and the very first is unanimous.
-    fn follow(
-        &mut self,
-        instance: &Instance,
-        run: usize,
-        phases: usize,
-        rng: &mut Rng,
-    ) -> Option<()> {
-        let (algorithm, mut stage) = (self.algorithm, 0);
-        let mut inputs = random_inputs(algorithm, instance.n, rng);
-        if run == 0 {
-            inputs = vec![inputs[0].clone(); instance.n];
-        }
-        let faulty = random_faulty(algorithm, instance, rng);
-        let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok()?;
-        for _ in 0..phases {
-            if self.unsettled().is_empty() || self.setting.stop.reason().is_some() {
-                break;
-            }
-            let wanted = algorithm
-                .good_phases
-                .get(stage)
-                .filter(|_| self.open.contains_key(&Need::GoodPhases));
-            let good = wanted.and_then(|good| {
-                some_phase(
-                    algorithm,
-                    instance,
-                    &state,
-                    Some(&good.formula),
-                    run < 2,
-                    rng,
-                )
-            });
-            stage = match good {
-                Some(_) => stage + 1,
-                None => algorithm
-                    .good_phases
-                    .iter()
-                    .take(stage + 1)
-                    .rposition(|good| good.timing != Timing::Next)
-                    .unwrap_or(0),
-            };
-            let (_, outcome) =
-                good.or_else(|| some_phase(algorithm, instance, &state, None, run < 2, rng))?;
-            let seen = [
-                (Need::Run, true),
-                (Need::GoodPhases, stage == algorithm.good_phases.len()),
-                (Need::Decision, !outcome.decided.is_empty()),
-            ];
-            seen.into_iter()
-                .filter(|(_, is_seen)| *is_seen)
-                .for_each(|(need, _)| self.witness(need));
-            state = outcome.error.is_none().then_some(outcome.state)?;
-        }
-        Some(())
-    }
-
-    /// Looks among runs of up to so many kinds of process; a weighted model is a real run.
-    fn solve(&mut self, kinds: usize, phases: usize) -> Result<(), Halt> {
-        if self.unsettled().is_empty() {
-            return Ok(());
-        }
-        let n = self.setting.n;
-        let mut unrolling = Unrolling::new(self.algorithm, &self.request.params);
-        let kinds = (1..=kinds).filter(|kinds| n.is_none_or(|n| *kinds as u64 <= n));
-        for (kinds, phases) in kinds.cartesian_product(1..=phases) {
-            let universe = unrolling.adapt(Universe::of(kinds, Sizes::Weighted, n));
-            for need in self.unsettled().into_iter().rev() {
-                if self.open.contains_key(&need) {
-                    let length = match need {
-                        Need::Parameters => 0,
-                        Need::Run => 1,
-                        Need::GoodPhases => self.algorithm.good_phases.len() + phases - 1,
-                        Need::Decision => phases,
-                    };
-                    let mut facts = unrolling.run_of(length, universe);
-                    facts.push(match need {
-                        Need::GoodPhases => unrolling.ends_good(length),
-                        Need::Decision => unrolling.decides(length, 0, None),
-                        _ => TRUE,
-                    });
-                    let mut probe = Probe::new(self.setting.solver(), universe)?;
-                    probe.assume(&unrolling.encoder.terms, &facts)?;
-                    if probe.check(&[], Some(EFFORT))? == Answer::Sat {
-                        self.witness(need);
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn refute(&mut self, needs: &[Need]) {
-        let algorithm = self.algorithm;
-        for &need in needs {
-            if !self.unsettled().contains(&need) {
-                continue;
-            }
-            let kernel = &Kernel::new(algorithm, &self.request.params, self.setting.n);
-            let is_impossible = if need == Need::Decision {
-                let prover = Prover {
-                    kernel,
-                    params: &self.request.params,
-                    written: &[],
-                    setting: self.setting,
-                    board: None,
-                    infers: true,
-                };
-                !prover.prove(&[Claim::NeverDecides]).theorems.is_empty()
-            } else {
-                let mut model = kernel.model().clone();
-                let facts = conditions(&mut model.encoder, need);
-                self.setting.is_impossible(&model, facts)
-            };
-            if is_impossible {
-                self.open.insert(need, Some(reason(algorithm, need)));
-            }
-        }
-    }
-}
-
-/// What any run that meets the need satisfies, whatever its states are.
-fn conditions(encoder: &mut Encoder, need: Need) -> Vec<Term> {
-    let (mut facts, mut earliest) = (Vec::new(), encoder.terms.int(1));
-    if need == Need::Run {
-        let state = encoder.stateless(earliest);
-        facts.push(
-            encoder
-                .environment(&state, &Sharing::none(encoder.algorithm))
-                .assumed,
-        );
-    }
-    for good in encoder
-        .algorithm
-        .good_phases
-        .iter()
-        .filter(|_| need == Need::GoodPhases)
-    {
-        let phase = match good.timing {
-            Timing::Next => earliest,
-            _ => encoder.terms.fresh("phase", 0, Sort::Int),
-        };
-        let state = encoder.stateless(phase);
-        let environment = encoder.environment(&state, &Sharing::none(encoder.algorithm));
-        facts.extend([
-            encoder.terms.at_most(earliest, phase),
-            environment.assumed,
-            encoder.holds(&good.formula, state.under(&environment)),
-        ]);
-        earliest = encoder.terms.offset(phase, 1);
-    }
-    facts
 }
 
 fn reason(algorithm: &Algorithm, need: Need) -> Remark {

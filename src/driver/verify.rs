@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::race::{ForAll, Job, Race};
 use super::sizes::{admitted_sizes, broken_condition, check_engine};
-use super::vacuity::Need;
 use super::{Product, Progress, Refusal, Remark, Request, Size, Verdict, Verification};
 use crate::kernel::Theorem;
 use crate::lang::Algorithm;
+use crate::search::Need;
 use crate::smt::{Pool, Stop};
 
 /// If `stop` fires, what is left is `unknown`.

@@ -2,27 +2,33 @@
 
 use itertools::Itertools;
 
-use super::Remark;
-use super::setting::Setting;
-use crate::kernel::Kernel;
-use crate::lang::{Expr, Property};
-use crate::logic::{Encoder, Placed, Sharing, Sort};
+use crate::kernel::Model;
+use crate::lang::{Expr, Property, Span};
+use crate::logic::{Encoder, Placed, Sharing, Sort, Term};
 
 /// A place that was not shown to be defined in every phase that the rest of the file allows.
-pub(super) struct Gap {
-    pub warning: Remark,
+pub(crate) struct Gap {
+    pub span: Span,
     is_in_good_phase: bool,
 }
 
 impl Gap {
+    pub fn message(&self) -> &'static str {
+        if self.is_in_good_phase {
+            "this may be undefined, and a phase in which it is does not count as good"
+        } else {
+            "this may be undefined, and no proof covers a phase in which it is"
+        }
+    }
+
     pub fn narrows(&self, property: Property) -> bool {
         !self.is_in_good_phase || property == Property::Termination
     }
 }
 
-pub(super) fn gaps(kernel: &Kernel, setting: Setting) -> Vec<Gap> {
-    let algorithm = kernel.algorithm();
-    let mut model = kernel.model().clone();
+pub(crate) fn gaps(model: &Model, is_impossible: impl Fn(&Model, Term) -> bool) -> Vec<Gap> {
+    let algorithm = model.encoder.algorithm;
+    let mut model = model.clone();
     let assumptions = algorithm.assumptions.iter().map(|formula| (formula, false));
     let good_phases = algorithm.good_phases.iter();
     let mut found = Vec::new();
@@ -30,19 +36,11 @@ pub(super) fn gaps(kernel: &Kernel, setting: Setting) -> Vec<Gap> {
         assumptions.chain(good_phases.map(|good| (&good.formula, true)))
     {
         for Placed { term, span } in unexcluded_faults(&mut model.encoder, formula) {
-            if setting.is_impossible(&model, vec![term]) {
+            if is_impossible(&model, term) {
                 continue;
             }
-            let message = if is_in_good_phase {
-                "this may be undefined, and a phase in which it is does not count as good"
-            } else {
-                "this may be undefined, and no proof covers a phase in which it is"
-            };
             found.push(Gap {
-                warning: Remark {
-                    span: Some(span),
-                    ..Remark::new(message)
-                },
+                span,
                 is_in_good_phase,
             });
         }

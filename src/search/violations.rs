@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::board::Board;
-use super::setting::Setting;
+use super::scope::Scope;
 use super::unroll::Unrolling;
-use super::{MAX_EXACT_N, Request};
+use crate::budget::search::*;
+use crate::budget::tactics::MAX_EXACT_N;
 use crate::infer::turning_points;
 use crate::lang::{Algorithm, Property};
 use crate::logic::{N, Sizes, Universe};
@@ -20,56 +20,23 @@ use crate::semantics::{instances, largest_replayed_n, some_phase};
 use crate::smt::{Answer, Solver};
 use crate::tactics::{Halt, Probe};
 
-const MAX_RANDOM_N: usize = 16;
-/// Under `-n all`, larger runs are sought only among processes that are alike in groups.
-const MAX_UNASKED_N: usize = 7;
-const LONG_RUN: usize = 300;
-/// Tries for a phase that changes nothing.
-const IDLE_TRIES: usize = 10;
-
-/// The runs that one pass looks through, and the milliseconds that it gives each query.
-struct Wave {
-    phases: usize,
-    processes: usize,
-    kinds: usize,
-    effort: u32,
-}
-
-const WAVES: [Wave; 4] = [
-    Wave {
-        phases: 2,
-        processes: 3,
-        kinds: 3,
-        effort: 1500,
-    },
-    Wave {
-        phases: 3,
-        processes: 5,
-        kinds: 4,
-        effort: 2500,
-    },
-    Wave {
-        phases: 4,
-        processes: MAX_UNASKED_N,
-        kinds: 5,
-        effort: 5000,
-    },
-    Wave {
-        phases: 6,
-        processes: MAX_UNASKED_N,
-        kinds: 6,
-        effort: 60_000,
-    },
-];
-
 /// All runs of one length in one universe.
 type Cell = (Sizes, usize, usize);
 
-pub(super) struct Search<'a> {
+/// Whom the search works for.
+pub(crate) trait Watcher {
+    fn unproved(&self) -> Vec<Property>;
+    /// The run has been replayed. It takes the place of an earlier one.
+    fn violated(&self, property: Property, run: Run);
+    /// May hold the search up, after so much work.
+    fn make_way(&self, worked: Duration);
+}
+
+pub(crate) struct Search<'a> {
     algorithm: &'a Algorithm,
-    request: &'a Request,
-    setting: Setting<'a>,
-    board: &'a Board<'a>,
+    scope: Scope<'a>,
+    phases: Option<usize>,
+    board: &'a dyn Watcher,
     unrolling: Unrolling<'a>,
     /// The cells that hold no violation of a property, or no smaller one.
     exhausted: BTreeSet<(Cell, Property)>,
@@ -81,33 +48,29 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(
-        algorithm: &'a Algorithm,
-        request: &'a Request,
-        setting: Setting<'a>,
-        board: &'a Board<'a>,
-    ) -> Self {
+    pub fn new(scope: Scope<'a>, phases: Option<usize>, board: &'a dyn Watcher) -> Self {
+        let algorithm = scope.algorithm;
         Self {
             algorithm,
-            request,
-            setting,
+            scope,
+            phases,
             board,
-            unrolling: Unrolling::new(algorithm, &request.params),
+            unrolling: Unrolling::new(algorithm, scope.params),
             exhausted: BTreeSet::new(),
             found: BTreeMap::new(),
             wave: 0,
             largest_n: largest_replayed_n(algorithm),
-            rng: Rng::with_seed(setting.seed.into()),
+            rng: Rng::with_seed(scope.solver.seed.into()),
         }
     }
 
     pub fn run(mut self) -> Result<(), Halt> {
-        if self.setting.n.is_some_and(|n| n > self.largest_n) {
+        if self.scope.n.is_some_and(|n| n > self.largest_n) {
             return Ok(());
         }
         for (number, wave) in WAVES.iter().enumerate() {
             self.wave = number;
-            let deepest = match self.request.phases {
+            let deepest = match self.phases {
                 Some(phases) if number + 1 == WAVES.len() => phases,
                 bound => wave.phases.min(bound.unwrap_or(usize::MAX)),
             };
@@ -132,8 +95,8 @@ impl<'a> Search<'a> {
     }
 
     fn universes(&self, wave: &Wave) -> Vec<Universe> {
-        let weighted = |kinds| Universe::of(kinds, Sizes::Weighted, self.setting.n);
-        let universes: Vec<Universe> = match self.setting.n.map(|n| n as usize) {
+        let weighted = |kinds| Universe::of(kinds, Sizes::Weighted, self.scope.n);
+        let universes: Vec<Universe> = match self.scope.n.map(|n| n as usize) {
             None => (1..=wave.processes)
                 .map(Universe::exact)
                 .chain((1..=wave.kinds).map(weighted))
@@ -171,12 +134,12 @@ impl<'a> Search<'a> {
         effort: u32,
     ) -> Result<bool, Halt> {
         let cell = (universe.sizes, universe.processes, length);
-        let least_n = self.setting.n.map_or(universe.processes, |n| n as usize);
+        let least_n = self.scope.n.map_or(universe.processes, |n| n as usize);
         loop {
             let mut targets = self.targets((least_n, length));
             targets.retain(|property| !self.exhausted.contains(&(cell, *property)));
             // Groups are for the n that exact runs do not reach.
-            if universe.sizes == Sizes::Weighted && self.setting.n.is_none() {
+            if universe.sizes == Sizes::Weighted && self.scope.n.is_none() {
                 targets.retain(|property| {
                     self.found
                         .get(property)
@@ -215,13 +178,14 @@ impl<'a> Search<'a> {
     ) -> Result<Result<Run, Answer>, Halt> {
         // For solvers that have no limit of their own.
         let stop = self
-            .setting
+            .scope
+            .solver
             .stop
             .child_until(Instant::now() + Duration::from_millis(4 * u64::from(effort)));
         // A query that an earlier wave gave up on may be easy with another seed.
-        let seed = self.setting.seed.wrapping_add(self.wave as u32);
+        let seed = self.scope.solver.seed.wrapping_add(self.wave as u32);
         let solver = Solver {
-            pool: self.setting.pool,
+            pool: self.scope.solver.pool,
             stop: &stop,
             seed,
         };
@@ -253,17 +217,17 @@ impl<'a> Search<'a> {
     }
 
     fn at_random(&mut self, runs: usize) -> Result<(), Halt> {
-        let sizes = self.setting.n.map_or(1..=MAX_UNASKED_N, |n| {
+        let sizes = self.scope.n.map_or(1..=MAX_UNASKED_N, |n| {
             n as usize..=(n as usize).min(MAX_RANDOM_N)
         });
-        let bound = self.request.phases.unwrap_or(usize::MAX);
+        let bound = self.phases.unwrap_or(usize::MAX);
         let late = turning_points(self.algorithm).into_iter();
         let late = late
             .filter(|phase| (3..LONG_RUN).contains(phase))
             .collect_vec();
         for n in sizes {
             let started = Instant::now();
-            let instances = instances(self.algorithm, &self.request.params, n, 6, &mut self.rng);
+            let instances = instances(self.algorithm, self.scope.params, n, 6, &mut self.rng);
             for (number, instance) in instances.iter().cycle().take(runs).enumerate() {
                 self.go_on()?;
                 let targets = self.targets((n, usize::MAX));
@@ -272,7 +236,7 @@ impl<'a> Search<'a> {
                 }
                 // Some faults wait for a late phase, by which most runs have long converged.
                 let (idle, length) = match late.get(number / 5 % late.len().max(1)) {
-                    _ if n > 4 && self.setting.n.is_none() => (0, 4),
+                    _ if n > 4 && self.scope.n.is_none() => (0, 4),
                     _ if number % 50 == 49 => (0, LONG_RUN),
                     Some(&idle) if number % 5 == 0 => (idle, idle + 4),
                     _ => (0, 4),
@@ -287,7 +251,7 @@ impl<'a> Search<'a> {
 
     /// Its first `idle` phases change nothing, as far as that can be had.
     fn random_run(&mut self, instance: &Instance, idle: usize, length: usize) -> Run {
-        let (algorithm, stop, rng) = (self.algorithm, self.setting.stop, &mut self.rng);
+        let (algorithm, stop, rng) = (self.algorithm, self.scope.solver.stop, &mut self.rng);
         let inputs = random_inputs(algorithm, instance.n, rng);
         let faulty = random_faulty(algorithm, instance, rng);
         let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
@@ -334,7 +298,7 @@ impl<'a> Search<'a> {
             .filter(|property| execution.violation(self.algorithm, **property).is_some())
             .collect_vec();
         for &&property in &broken {
-            let (set, is_stopped) = (&self.request.params, || self.go_on().is_err());
+            let (set, is_stopped) = (self.scope.params, || self.go_on().is_err());
             let small = shrink_with_params(self.algorithm, run.clone(), property, set, &is_stopped);
             if replay(&small)?
                 .violation(self.algorithm, property)
@@ -356,7 +320,8 @@ impl<'a> Search<'a> {
     }
 
     fn go_on(&self) -> Result<(), Halt> {
-        self.setting
+        self.scope
+            .solver
             .stop
             .reason()
             .map_or(Ok(()), |reason| Err(Halt::Stopped(reason)))
