@@ -20,16 +20,45 @@ use super::{Algorithm, Expr};
 use crate::lang::{Diagnostic, Rejection, Source, syntax};
 use scope::{Globals, Local, Place, Scope};
 
+/// All that can be said of a text, whether or not it is an algorithm.
+pub(crate) struct Analysis {
+    pub source: Arc<Source>,
+    /// The declarations and statements that could be parsed.
+    pub file: syntax::File,
+    /// Errors and warnings, in the order of the file.
+    pub diagnostics: Vec<Diagnostic>,
+    /// There is one unless there is an error.
+    pub algorithm: Option<Algorithm>,
+}
+
+pub(crate) fn analyse(source: Source) -> Analysis {
+    let source = Arc::new(source);
+    let (file, checked) = match syntax::parse_file(source.text()) {
+        Ok(file) => {
+            let checked = declarations::check(&source, &file);
+            (file, checked)
+        }
+        Err(error) => (syntax::File::default(), Err(vec![error])),
+    };
+    let (diagnostics, algorithm) = match checked {
+        Ok(algorithm) => (algorithm.warnings.clone(), Some(algorithm)),
+        Err(errors) => (errors, None),
+    };
+    Analysis {
+        source,
+        file,
+        diagnostics,
+        algorithm,
+    }
+}
+
 /// Parses and checks a file.
 pub(crate) fn load(source: Source) -> Result<Algorithm, Rejection> {
-    let source = Arc::new(source);
-    syntax::parse_file(source.text())
-        .map_err(|error| vec![error])
-        .and_then(|file| declarations::check(&source, &file))
-        .map_err(|diagnostics| Rejection {
-            source,
-            diagnostics,
-        })
+    let analysis = analyse(source);
+    analysis.algorithm.ok_or(Rejection {
+        source: analysis.source,
+        diagnostics: analysis.diagnostics,
+    })
 }
 
 /// Checks one state formula. If the locked value has a name, it is local 0.

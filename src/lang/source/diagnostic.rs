@@ -27,6 +27,15 @@ pub(crate) struct Diagnostic {
     pub span: Option<Span>,
     /// What to do about it.
     pub help: Option<String>,
+    pub correction: Option<Correction>,
+}
+
+/// An edit that mends what a diagnostic complains of. It may lie elsewhere than the diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Correction {
+    /// Empty for an insertion.
+    pub span: Span,
+    pub replacement: String,
 }
 
 impl Diagnostic {
@@ -36,6 +45,7 @@ impl Diagnostic {
             message: message.into(),
             span,
             help: None,
+            correction: None,
         }
     }
 
@@ -49,6 +59,12 @@ impl Diagnostic {
 
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    pub fn correcting(mut self, span: Span, replacement: impl Into<String>) -> Self {
+        let replacement = replacement.into();
+        self.correction = Some(Correction { span, replacement });
         self
     }
 
@@ -74,7 +90,13 @@ impl Source {
         let report = codespan::Diagnostic::new(severity)
             .with_message(&diagnostic.message)
             .with_labels_iter(place.map(|range| codespan::Label::primary((), range)))
-            .with_notes_iter(diagnostic.help.iter().map(|help| format!("help: {help}")));
+            .with_notes_iter(diagnostic.help.iter().map(|help| format!("help: {help}")))
+            .with_notes_iter(
+                diagnostic
+                    .correction
+                    .iter()
+                    .flat_map(|it| self.corrected(it)),
+            );
         let config = Config {
             chars: Chars::ascii(),
             ..Config::default()
@@ -85,6 +107,19 @@ impl Source {
         // A file's escape sequences must not reach the terminal.
         text.retain(|c| c == '\n' || !(c.is_control() || misleads(c)));
         text.trim_end().to_owned()
+    }
+
+    /// The lines that a correction touches, as they read after it.
+    fn corrected(&self, correction: &Correction) -> Option<String> {
+        let before = self.text().get(..correction.span.start)?;
+        let after = self.text().get(correction.span.end..)?;
+        let (head, tail) = (before.rsplit('\n').next()?, after.split('\n').next()?);
+        let lines = format!("{head}{}{tail}", correction.replacement).replace('\t', "    ");
+        let lines = textwrap::dedent(&lines);
+        Some(match lines.trim_matches('\n').trim_end() {
+            "" => "remove this line".to_owned(),
+            lines => format!("write: {}", lines.replace('\n', "\n       ")),
+        })
     }
 }
 

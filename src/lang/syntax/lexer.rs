@@ -90,7 +90,11 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
         };
         if let Some((written, help)) = FOREIGN.iter().find(|(form, _)| rest.starts_with(form)) {
             let message = format!("`{written}` is not part of the language");
-            return Err(Diagnostic::error(message, span_of(written)).with_help(*help));
+            let error = Diagnostic::error(message, span_of(written)).with_help(*help);
+            return Err(match *written {
+                "&&" => error.correcting(span_of(written), "and"),
+                _ => error,
+            });
         }
         if let Ok((_, written)) = decimal(rest) {
             let error = Diagnostic::error("numbers are integers", span_of(written));

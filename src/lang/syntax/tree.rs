@@ -4,13 +4,13 @@ use dashu_int::IBig;
 
 use crate::lang::Span;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Name {
     pub text: String,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct File {
     pub name: Name,
     pub declarations: Vec<Declaration>,
