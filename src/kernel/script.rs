@@ -70,6 +70,9 @@ impl Query<'_> {
 
     pub fn script(&self, refutation: &Refutation, stop: &Stop) -> Result<Script, Rejection> {
         let Refutation { method, steps } = refutation;
+        if *method == Method::Direct && !steps.is_empty() {
+            return Err(Rejection::Malformed("the direct method takes no steps"));
+        }
         let Statements {
             terms,
             conclusions,
@@ -235,7 +238,7 @@ impl Script {
         }
         let mut session = match self.method {
             Method::Direct => solver.single_query(self.logic())?,
-            _ => solver.blank_session(self.logic())?,
+            _ => solver.session(self.logic())?,
         };
         session.send(&self.text(Dialect::SmtLib));
         match session.check(&[], None)? {

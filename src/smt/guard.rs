@@ -3,19 +3,14 @@
 //! Each child leads a process group of its own, so that killing it takes along whatever it
 //! forked. A guard process knows the live groups, and kills them when its pipe from us closes.
 
-use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
-use std::sync::{LazyLock, Mutex};
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 use rustix::process::{Pid, Signal, kill_process_group};
-
-use super::stop::lock;
-use super::{SolverError, Stop};
 
 const SHELL: &str = "/bin/sh";
 
@@ -34,8 +29,12 @@ for group in $groups; do end "$group"; done"#;
 /// The end of every launch script: the program starts only once the guard knows of it.
 pub(super) const ANNOUNCE_AND_EXEC: &str = r#"echo $$ && read -r _ && exec "$@""#;
 
-const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 const QUOTED_BYTES: u64 = 600;
+
+/// Every critical section here leaves its data whole, so poisoning carries no news.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A command line that runs the shell `script` as the leader of a new process group.
 /// The caller appends the script's arguments.
@@ -145,88 +144,4 @@ pub(super) fn end_of(mut log: &File) -> String {
         .seek(SeekFrom::Start(length.saturating_sub(QUOTED_BYTES)))
         .and_then(|_| log.take(QUOTED_BYTES).read_to_end(&mut end));
     String::from_utf8_lossy(&end).trim().to_owned()
-}
-
-/// Runs a program to its end, with no input and with the same clean-up as a solver.
-/// A program that fails is `Ok`, with its status.
-pub(crate) fn run_guarded(
-    program: impl AsRef<OsStr>,
-    args: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    cwd: &Path,
-    stop: &Stop,
-) -> Result<Output, SolverError> {
-    let program = program.as_ref();
-    let broken = |error: &dyn std::error::Error| {
-        SolverError::Broken(format!("cannot run `{}`: {error}", program.display()))
-    };
-    let path =
-        which::which_in(program, std::env::var_os("PATH"), cwd).map_err(|error| broken(&error))?;
-    let launcher = launcher(ANNOUNCE_AND_EXEC);
-    let mut command = Command::new(&launcher[0]);
-    command.args(&launcher[1..]).arg(path).args(args);
-    run_launched(command.current_dir(cwd), stop)
-        .map_err(|error| broken(&error))?
-        .map_err(SolverError::Stopped)
-}
-
-fn run_launched(
-    command: &mut Command,
-    stop: &Stop,
-) -> io::Result<Result<Output, super::StopReason>> {
-    let mut log = tempfile::tempfile()?;
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(log.try_clone()?)
-        .spawn()?;
-    let pipes = child.stdin.take().zip(child.stdout.take());
-    let (mut input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-    let mut output = BufReader::new(output.take(MAX_OUTPUT_BYTES));
-    let group = Group::adopt(&mut output)?;
-    let finished = stop.awaiting(&group, || {
-        input.write_all(b"\n")?;
-        drop(input);
-        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-        output.read_to_end(&mut stdout)?;
-        drop(output);
-        let status = child.wait()?;
-        log.rewind()?;
-        log.take(MAX_OUTPUT_BYTES).read_to_end(&mut stderr)?;
-        Ok(Output {
-            status,
-            stdout,
-            stderr,
-        })
-    });
-    drop(group);
-    child.wait()?;
-    match finished {
-        Ok(output) => output.map(Ok),
-        Err(reason) => Ok(Err(reason)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::{Duration, Instant};
-
-    use super::*;
-    use crate::smt::StopReason;
-
-    #[test]
-    fn output_and_status_come_back() {
-        let script = ["-c", r#"echo "$0"; pwd >&2; exit 7"#, "a b"];
-        let output = run_guarded("sh", script, Path::new("/"), &Stop::new()).unwrap();
-        assert_eq!(output.status.code(), Some(7));
-        assert_eq!(output.stdout, b"a b\n");
-        assert_eq!(output.stderr, b"/\n");
-    }
-
-    #[test]
-    fn a_deadline_ends_forked_children_that_hold_the_pipe() {
-        let stop = Stop::new().child_until(Instant::now() + Duration::from_millis(200));
-        let script = ["-c", "sleep 3600 & timeout 3600 sleep 3600; true"];
-        let result = run_guarded("sh", script, Path::new("/"), &stop);
-        assert_eq!(result, Err(SolverError::Stopped(StopReason::TimedOut)));
-    }
 }

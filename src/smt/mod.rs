@@ -1,19 +1,21 @@
 //! External solver processes; the only user of rsmt2.
 
+mod commands;
 mod guard;
 mod install;
 mod pool;
 mod process;
 mod program;
 mod reply;
+mod run;
 mod stop;
 
-pub(crate) use guard::run_guarded;
 pub(crate) use install::{PINNED_Z3, install_z3, installed_z3};
 pub(crate) use pool::{Logic, Pool, Session, Solver};
 pub(crate) use process::await_exits;
 pub(crate) use program::SolverProgram;
 pub(crate) use reply::{Answer, ModelValue};
+pub(crate) use run::run_guarded;
 pub(crate) use stop::{Stop, StopReason};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use rsmt2::SmtRes;
 
+use super::commands::scopes_after;
+use super::guard::lock;
 use super::process::{Pipes, Process};
-use super::stop::lock;
 use super::{Answer, ModelValue, SolverError, SolverProgram, Stop, reply};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,8 @@ pub(crate) struct Session {
     process: Result<Process, SolverError>,
     /// `None` if the session has no scope of its own, and so ends with a reset.
     setup: Option<Setup>,
+    /// The scopes that its commands have opened.
+    scopes: u8,
     unsent: String,
     assumed: Vec<String>,
     effort_option: Option<(&'static str, u32)>,
@@ -64,18 +67,6 @@ impl Solver<'_> {
     /// Returns without waiting for the solver, which starts up while the caller encodes.
     pub fn session(self, logic: Logic) -> Result<Session, SolverError> {
         self.open(logic, true)
-    }
-
-    /// A session that earlier ones are shown to have left no contradiction in. Whatever else they
-    /// left cannot matter, since declaring a name twice is an error.
-    pub fn blank_session(self, logic: Logic) -> Result<Session, SolverError> {
-        let mut session = self.session(logic)?;
-        match session.check(&[], None)? {
-            Answer::Unsat => Err(SolverError::Broken(
-                "the solver finds an empty problem unsatisfiable".into(),
-            )),
-            _ => Ok(session),
-        }
     }
 
     /// A session on a solver that was reset, which may then take its one query as a whole.
@@ -118,6 +109,7 @@ impl Solver<'_> {
         Ok(Session {
             process: Ok(process),
             setup,
+            scopes: 0,
             unsent: String::new(),
             assumed: Vec::new(),
             effort_option: traits.effort_option,
@@ -137,8 +129,20 @@ impl Logic {
 }
 
 impl Session {
-    /// Queues declarations and assertions until the next question. A scope that they open they must close.
+    /// Queues declarations, assertions and scopes until the next question. Any other command ends
+    /// the session, as it could leave an assertion or a reply behind for the next one.
     pub fn send(&mut self, commands: &str) {
+        match scopes_after(commands, self.scopes) {
+            Ok(scopes) => self.scopes = scopes,
+            Err(command) => {
+                let message = format!("a solver may not be sent `{}`", command.escape_debug());
+                self.process = Err(SolverError::Broken(message));
+            }
+        }
+        self.queue(commands);
+    }
+
+    fn queue(&mut self, commands: &str) {
         self.unsent.push_str(commands);
         self.unsent.push('\n');
     }
@@ -153,7 +157,7 @@ impl Session {
         self.assumed = assumptions.to_vec();
         let limit = effort.zip(self.effort_option);
         if let Some((effort, (option, _))) = limit {
-            self.send(&format!("(set-option {option} {})", effort.max(1)));
+            self.queue(&format!("(set-option {option} {})", effort.max(1)));
         }
         let question = |pipes: &mut Pipes| {
             let asked = match assumptions {
@@ -166,7 +170,7 @@ impl Session {
         let answer = self.ask(question, reply::answer);
         // Z3 also holds `push` and `get-value` to the limit, and fails them when it passes.
         if let Some((_, (option, unlimited))) = limit {
-            self.send(&format!("(set-option {option} {unlimited})"));
+            self.queue(&format!("(set-option {option} {unlimited})"));
         }
         answer
     }
@@ -239,7 +243,9 @@ impl Drop for Session {
                 None => pipes.reset(),
             }
         };
-        if process.tell(reset) {
+        // The solver may not have been sent every command that opens or closes a scope.
+        let is_balanced = self.scopes == 0 && !self.unsent.contains("(pop");
+        if is_balanced && process.tell(reset) {
             lock(&self.home).push((process, self.setup));
         }
     }
@@ -321,6 +327,25 @@ mod tests {
             }
             drop(session);
             assert!(lock(&pool.idle).is_empty());
+        }
+    }
+
+    #[test]
+    fn no_session_leaves_anything_behind_for_the_next() {
+        let (pool, stop) = (pools().next().unwrap(), Stop::new());
+        for (first, then) in [
+            ("(pop 1) (assert false) (push 1)", ""),
+            ("(assert false) (check-sat)", ""),
+            ("(assert false) (push 1)", ""),
+            ("(assert false) (push 1)", "(pop 1)"),
+        ] {
+            let mut session = open(&pool, 0, &stop).unwrap();
+            session.send(first);
+            assert_ne!(session.check(&[], None), Ok(Answer::Sat));
+            session.send(then);
+            drop(session);
+            let answer = open(&pool, 0, &stop).unwrap().check(&[], None);
+            assert_eq!(answer, Ok(Answer::Sat), "{first}");
         }
     }
 

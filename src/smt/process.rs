@@ -10,9 +10,8 @@ use std::thread::JoinHandle;
 use rsmt2::{SmtConf, SmtRes};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
-use super::guard::{ANNOUNCE_AND_EXEC, Group, end_of, launcher};
+use super::guard::{ANNOUNCE_AND_EXEC, Group, end_of, launcher, lock};
 use super::program::version_in;
-use super::stop::lock;
 use super::{Answer, SolverError, SolverProgram, Stop, reply};
 
 pub(super) type Pipes = rsmt2::Solver<()>;

@@ -1,12 +1,12 @@
 //! Cancellation and deadlines, as a tree: a stop fires all those below it and none above.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, Once, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use super::guard::{Group, kill_group};
+use super::guard::{Group, kill_group, lock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum StopReason {
@@ -35,11 +35,6 @@ struct State {
     children: Vec<Weak<Node>>,
     /// The process groups that some thread is waiting for.
     awaited: Vec<Pid>,
-}
-
-/// Every critical section here leaves its data whole, so poisoning carries no news.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Stop {

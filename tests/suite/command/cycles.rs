@@ -9,7 +9,7 @@ use syn::{Item, UseTree, Visibility};
 use super::layout::sources;
 
 /// The folders in which some files still import each other. This list may only shrink.
-const FOLDERS_WITH_CYCLES: &[&str] = &["logic", "smt"];
+const FOLDERS_WITH_CYCLES: &[&str] = &["logic"];
 
 type Path = Vec<String>;
 
