@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::failure::Failure;
+use super::gate::gate;
 use super::settings::Settings;
 use crate::driver::{self, Engine, Progress, Refusal, Request, Verification};
 use crate::lang::{Algorithm, Hints, Property};
@@ -75,7 +76,9 @@ impl Job {
             let verified = driver::verify(&self.algorithm, &self.request, &pool, stop, progress);
             (verified, Some(pool.program().clone()))
         };
-        Ok((verified.map_err(|refusal| self.refused(refusal))?, solver))
+        let mut verification = verified.map_err(|refusal| self.refused(refusal))?;
+        gate(&self.algorithm, &self.request.params, &mut verification);
+        Ok((verification, solver))
     }
 
     /// The asynchronous model is checked by induction, which needs a lock. If none is given and

@@ -6,6 +6,7 @@ pub(crate) mod config;
 mod engines;
 mod failure;
 pub(crate) mod files;
+mod gate;
 pub(crate) mod settings;
 pub(crate) mod target;
 

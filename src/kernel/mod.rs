@@ -5,6 +5,7 @@
 //! a proof and cannot give one.
 
 mod derivation;
+mod formula;
 mod obligation;
 mod query;
 #[cfg(test)]
@@ -12,6 +13,8 @@ mod rule_tests;
 pub(crate) mod rules;
 mod schema;
 mod script;
+#[cfg(test)]
+mod tests;
 mod theorem;
 
 pub(crate) use derivation::{Cut, Derivation, Method, Name, Refutation, Rejection, Side, Step};

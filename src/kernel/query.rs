@@ -1,7 +1,8 @@
 //! A sequent as terms, and the cut rule.
 
 use super::derivation::{Cut, Rejection};
-use super::obligation::{Goal, Hint, Sequent};
+use super::formula::well_formed;
+use super::obligation::{Goal, Sequent};
 use super::schema::{Model, Schema};
 use crate::lang::Span;
 use crate::logic::{N, Placed, Term};
@@ -35,7 +36,7 @@ impl<'a> Query<'a> {
         sequent: &Sequent,
     ) -> Result<Self, Rejection> {
         use Rejection::Malformed;
-        let obligation = sequent.obligation;
+        let (algorithm, obligation) = (model.encoder.algorithm, sequent.obligation);
         let schema = model.schema(obligation);
         let schema = schema.ok_or(Malformed("the algorithm has no such obligation"))?;
         let mut facts = Vec::new();
@@ -43,7 +44,7 @@ impl<'a> Query<'a> {
             if !obligation.assumes(hint.role) {
                 return Err(Malformed("it assumes a hint that need not hold there"));
             }
-            facts.push(model.holds(about_state(hint)?, &schema.start));
+            facts.push(model.holds(well_formed(algorithm, hint)?, &schema.start));
         }
         let mut conjuncts = Vec::new();
         for (goal, wanted) in sequent.goals.iter().enumerate() {
@@ -52,7 +53,7 @@ impl<'a> Query<'a> {
                     let own = schema.goals.get(*index);
                     vec![*own.ok_or(Malformed("the obligation has no such goal"))?]
                 }
-                Goal::Hint(hint) => model.conjuncts(about_state(hint)?, schema.end()),
+                Goal::Hint(hint) => model.conjuncts(well_formed(algorithm, hint)?, schema.end()),
             };
             let conjunct = |Placed { term, span }| Conjunct { term, span, goal };
             conjuncts.extend(parts.into_iter().map(conjunct));
@@ -88,10 +89,11 @@ impl<'a> Query<'a> {
     /// The query that the cut follows from the facts, and this query with the cut among them.
     pub fn cut(&self, cut: &Cut) -> Result<(Self, Self), Rejection> {
         let (mut rest, states, mut cases) = (self.clone(), self.schema.states(), Vec::new());
+        let algorithm = self.model.encoder.algorithm;
         for (rounds, hint) in cut {
             let state = states.get(*rounds);
             let state = state.ok_or(Rejection::Malformed("a cut is past the last round"))?;
-            cases.push(rest.model.holds(about_state(hint)?, state));
+            cases.push(rest.model.holds(well_formed(algorithm, hint)?, state));
         }
         let terms = &mut rest.model.encoder.terms;
         let holds = terms.or(cases);
@@ -108,11 +110,4 @@ impl<'a> Query<'a> {
     pub fn assertions(&self) -> Vec<Term> {
         [&self.facts[..], &[self.denial]].concat()
     }
-}
-
-/// A hint that was built in code has not passed the checker, and must still mean the same in
-/// every obligation.
-fn about_state(hint: &Hint) -> Result<&Hint, Rejection> {
-    let refusal = Rejection::Malformed("a hint speaks of more than the state");
-    hint.formula.is_about_state().then_some(hint).ok_or(refusal)
 }

@@ -7,14 +7,25 @@ use super::obligation::{Claim, Goal, Hint, Obligation, Sequent};
 use super::query::Query;
 use super::schema::Model;
 use super::script::Script;
-use crate::lang::{Algorithm, Int};
+use crate::lang::{Algorithm, Int, Source};
 use crate::smt::{Solver, Stop};
 
 /// Proves things of one algorithm, for the n and the parameters that it was made with.
 pub(crate) struct Kernel<'a> {
     model: Model<'a>,
     /// Its address tells this kernel's lemmas from another's.
-    n: Arc<Option<u64>>,
+    subject: Arc<Subject>,
+}
+
+/// What a lemma or a theorem is about.
+#[derive(Debug)]
+struct Subject {
+    /// The algorithm's address tells it from an edited copy, and its source from a later one
+    /// at the same address.
+    address: usize,
+    source: Arc<Source>,
+    params: Vec<Option<Int>>,
+    n: Option<u64>,
 }
 
 /// A sequent that holds.
@@ -24,14 +35,14 @@ pub(crate) struct Lemma {
     derivation: Derivation,
     own_goals: usize,
     size: usize,
-    n: Arc<Option<u64>>,
+    subject: Arc<Subject>,
 }
 
 /// A claim that holds.
 #[derive(Clone, Debug)]
 pub(crate) struct Theorem {
     claim: Claim,
-    n: Option<u64>,
+    subject: Arc<Subject>,
     hints: Vec<Hint>,
     lemmas: Vec<Arc<Lemma>>,
 }
@@ -39,8 +50,14 @@ pub(crate) struct Theorem {
 impl<'a> Kernel<'a> {
     /// A parameter that is `None` is arbitrary, and so is such an n.
     pub fn new(algorithm: &'a Algorithm, params: &[Option<Int>], n: Option<u64>) -> Self {
-        let (model, n) = (Model::new(algorithm, params), Arc::new(n));
-        Self { model, n }
+        let subject = Arc::new(Subject {
+            address: std::ptr::from_ref(algorithm).addr(),
+            source: Arc::clone(&algorithm.source),
+            params: params.to_vec(),
+            n,
+        });
+        let model = Model::new(algorithm, params);
+        Self { model, subject }
     }
 
     pub fn model(&self) -> &Model<'a> {
@@ -52,7 +69,7 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn n(&self) -> Option<u64> {
-        *self.n
+        self.subject.n
     }
 
     pub fn query(&self, sequent: &Sequent) -> Result<Query<'a>, Rejection> {
@@ -71,7 +88,7 @@ impl<'a> Kernel<'a> {
             own_goals: query.schema.goals.len(),
             sequent: sequent.clone(),
             derivation: derivation.clone(),
-            n: Arc::clone(&self.n),
+            subject: Arc::clone(&self.subject),
         })
     }
 
@@ -84,10 +101,15 @@ impl<'a> Kernel<'a> {
     ) -> Result<Theorem, Obligation> {
         let is_usable = |lemma: &&Arc<Lemma>| {
             let mut given = lemma.sequent.given.iter();
-            Arc::ptr_eq(&lemma.n, &self.n) && given.all(|hint| hints.contains(hint))
+            Arc::ptr_eq(&lemma.subject, &self.subject) && given.all(|hint| hints.contains(hint))
         };
         let usable: Vec<&Arc<Lemma>> = lemmas.iter().filter(is_usable).collect();
         let mut open = Obligation::Base;
+        // Without good phases, no obligation at all would stand for termination.
+        if matches!(claim, Claim::Property(it) if !self.algorithm().all_properties().contains(&it))
+        {
+            return Err(open);
+        }
         for route in claim.routes(self.algorithm()) {
             let obligations = [&Claim::COMMON[..], &route].concat();
             match obligations
@@ -100,7 +122,7 @@ impl<'a> Kernel<'a> {
                     let used = used.filter(|it| obligations.contains(&it.sequent.obligation));
                     return Ok(Theorem {
                         claim,
-                        n: self.n(),
+                        subject: Arc::clone(&self.subject),
                         hints: hints.to_vec(),
                         lemmas: used.collect(),
                     });
@@ -173,9 +195,22 @@ impl Theorem {
         self.claim
     }
 
-    /// `None` is every n.
-    pub fn n(&self) -> Option<u64> {
-        self.n
+    /// Whether it shows this claim of this very algorithm, for these parameters and this n.
+    /// `None` is every value.
+    pub fn covers(
+        &self,
+        claim: Claim,
+        algorithm: &Algorithm,
+        params: &[Option<Int>],
+        n: Option<u64>,
+    ) -> bool {
+        let subject = &self.subject;
+        let mut params = subject.params.iter().zip(params);
+        self.claim == claim
+            && subject.address == std::ptr::from_ref(algorithm).addr()
+            && Arc::ptr_eq(&subject.source, &algorithm.source)
+            && params.all(|(own, asked)| own.is_none() || own == asked)
+            && (subject.n.is_none() || subject.n == n)
     }
 
     pub fn hints(&self) -> &[Hint] {
