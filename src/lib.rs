@@ -13,6 +13,7 @@ mod budget;
 mod cli;
 mod driver;
 mod export;
+mod folder;
 mod infer;
 mod job;
 mod kernel;
@@ -27,8 +28,8 @@ mod sweep;
 mod tactics;
 
 pub use api::{
-    Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Report, Runs, Sweep,
-    SweepReport, Verdict,
+    Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Recheck, Report, Runs,
+    Sweep, SweepReport, Unconfirmed, Verdict, recheck,
 };
 #[cfg(feature = "internals")]
 #[doc(hidden)]

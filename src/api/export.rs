@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::proof_folder::ProofFolder;
 use super::{Algorithm, Error, Options, Report};
 use crate::driver::{self, Engine, Product, Refusal, Size, Verification};
 use crate::export::{pluscal, promela};
+use crate::folder::Destination;
 use crate::job::{Failure, Job, files};
 use crate::logic::Dialect;
 use crate::report::verdicts::warning_text;
@@ -69,8 +69,8 @@ impl Algorithm {
     ) -> Result<Output, Error> {
         let (file, stop) = (path.filter(|&path| path != "-"), options.stop());
         self.with_job(options, |job| match language {
-            Language::Smtlib => proof(job, Dialect::SmtLib, path, stop),
-            Language::Yices => proof(job, Dialect::Yices, path, stop),
+            Language::Smtlib => proof(job, Dialect::SmtLib, path, &self.files, stop),
+            Language::Yices => proof(job, Dialect::Yices, path, &self.files, stop),
             Language::Promela | Language::PromelaAsync => {
                 Ok(promela(language, &job, file, &self.files, stop)?)
             }
@@ -134,12 +134,18 @@ fn from_proof<T>(
     }
 }
 
-fn proof(job: Job, dialect: Dialect, path: Option<&Path>, stop: &Stop) -> Result<Output, Error> {
-    ProofFolder::check(path, &job, dialect)?;
+fn proof(
+    job: Job,
+    dialect: Dialect,
+    path: Option<&Path>,
+    inputs: &[PathBuf],
+    stop: &Stop,
+) -> Result<Output, Error> {
+    Destination::check(path, &job, dialect, inputs)?;
     let pool = pool_for_proof(&job)?;
-    let proved = driver::proof_files(&job.algorithm, &job.request, dialect, &pool, stop);
+    let proved = driver::portable_proof(&job.algorithm, &job.request, dialect, &pool, stop);
     from_proof(job, &pool, proved, |job, proof| {
-        ProofFolder::check(path, job, dialect)?.write(proof, pool.program())
+        Destination::check(path, job, dialect, inputs)?.write(proof, pool.program(), stop)
     })
 }
 

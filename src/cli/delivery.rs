@@ -11,7 +11,7 @@ use crate::job::{Failure, Status, files};
 use crate::report::verdicts::failure_json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Format {
+pub(super) enum Format {
     Text,
     Json,
 }

@@ -6,6 +6,7 @@ mod flags;
 mod library;
 mod output;
 mod progress;
+mod recheck;
 mod runs;
 mod signals;
 mod table;
@@ -60,6 +61,9 @@ enum Command {
     /// Write the algorithm, or its proof, in another tool's language
     #[command(args_override_self = true)]
     Export(export::ExportArgs),
+    /// Check an exported proof again, with no search
+    #[command(args_override_self = true)]
+    Recheck(recheck::RecheckArgs),
     /// Make seeded random runs, or try every short run, without a solver
     #[command(args_override_self = true)]
     Simulate(runs::SimulateArgs),
@@ -111,6 +115,7 @@ impl Command {
             Self::Check { targets } => library::check(targets),
             Self::Infer(args) => export::infer(args),
             Self::Export(args) => export::export(args),
+            Self::Recheck(args) => recheck::run(args),
             Self::Simulate(args) => Ok(runs::simulate(args)),
             Self::Replay(args) => Ok(runs::replay(args)),
             Self::Table(args) => table::run(args),

@@ -22,7 +22,7 @@ pub(super) const CUT_SHORT: &str =
     "left open, as another property is violated; check it alone with `--property`";
 
 /// ASCII letters and dashes.
-pub(super) fn name_of(obligation: Obligation) -> &'static str {
+pub(crate) fn name_of(obligation: Obligation) -> &'static str {
     use Obligation as O;
     match obligation {
         O::Base => "base",
@@ -41,7 +41,7 @@ pub(super) fn name_of(obligation: Obligation) -> &'static str {
 }
 
 /// What an obligation shows, as a sentence without its full stop.
-pub(super) fn claim_of(algorithm: &Algorithm, obligation: Obligation) -> String {
+pub(crate) fn claim_of(algorithm: &Algorithm, obligation: Obligation) -> String {
     use Obligation as O;
     let laters = algorithm
         .good_phases
@@ -145,7 +145,7 @@ pub(super) fn explain(kernel: &Kernel, setting: Setting, failure: &Failure) -> (
     (Doubt::Inconclusive, remark)
 }
 
-pub(super) fn text_of(algorithm: &Algorithm, hint: &Hint) -> String {
+pub(crate) fn text_of(algorithm: &Algorithm, hint: &Hint) -> String {
     let locals = Vec::from_iter(
         hint.role
             .speaks_of_value()

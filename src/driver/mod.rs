@@ -20,7 +20,8 @@ mod vacuity;
 mod verify;
 
 pub(crate) use block::infer;
-pub(crate) use files::proof_files;
+pub(crate) use explain::{claim_of, name_of, text_of};
+pub(crate) use files::{Portable, portable_proof};
 pub(crate) use outcome::*;
 pub(crate) use request::*;
 pub(crate) use sizes::admitted_sizes;

@@ -105,18 +105,6 @@ pub(crate) enum Progress<'a> {
     Found(&'a Finding),
 }
 
-/// One stand-alone file of a finished proof.
-#[derive(Clone, Debug)]
-pub(crate) struct ProofFile {
-    /// ASCII letters, digits and dashes, unique within the proof.
-    pub name: String,
-    /// What its unsatisfiability shows, in one sentence.
-    pub claim: String,
-    pub supports: Vec<Property>,
-    pub lemmas: usize,
-    pub text: String,
-}
-
 /// What was made of a finished proof.
 pub(crate) struct Product<T> {
     pub result: T,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 18] = [
+const ORDER: [&str; 19] = [
     "budget",
     "lang",
     "semantics",
@@ -17,6 +17,7 @@ const ORDER: [&str; 18] = [
     "spin",
     "report",
     "job",
+    "folder",
     "sweep",
     "api",
     "cli",
