@@ -12,7 +12,6 @@ pub(crate) fn admitted_sizes(
     algorithm: &Algorithm,
     request: &Request,
 ) -> Result<(Vec<Size>, Vec<u64>), Refusal> {
-    Refusal::if_unsupported(algorithm)?;
     let mut encoder = Encoder::new(algorithm, &request.params);
     let mut conditions = encoder.conditions();
     conditions.retain(|condition| encoder.terms.constants_in(condition.term).is_empty());

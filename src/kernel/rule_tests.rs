@@ -29,8 +29,7 @@ impl World<'_> {
             Node::Bool(truth) => i64::from(*truth),
             Node::Int(number) => small(number),
             Node::N => self.n,
-            Node::Var(at) => bound[*at],
-            Node::Process(_) => unreachable!("nothing here is grounded"),
+            Node::Var(at, _) => bound[*at],
             Node::Not(inner) => 1 - of(inner)?,
             Node::And(parts) => parts
                 .iter()
@@ -61,6 +60,7 @@ impl World<'_> {
         };
         Ok(match self.terms.function(cell.0).meaning {
             Meaning::Free(_) => *self.cells.get(&cell).ok_or_else(|| cell.clone())?,
+            Meaning::Rank => cell.1[0] + 1,
             Meaning::Defined(body) => with(body, &[])?,
             Meaning::Exists(member) => i64::from(!members(member)?.is_empty()),
             Meaning::Size(member) => members(member)?.len() as i64,
@@ -77,7 +77,7 @@ impl World<'_> {
         match (function.sort, &function.meaning) {
             (Sort::Bool, _) | (Sort::Int, Meaning::Free(Some(_))) => 0..2,
             (Sort::Int, _) => 0..self.n + 1,
-            (Sort::Proc, _) => 0..self.n,
+            (Sort::Proc | Sort::Cert, _) => 0..self.n,
         }
     }
 

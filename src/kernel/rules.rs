@@ -4,7 +4,7 @@
 //! well. So a query that contradicts some of them has no model at any n.
 
 use crate::lang::Int;
-use crate::logic::{Args, FALSE, Meaning, N, Sort, TRUE, Term, Terms};
+use crate::logic::{Args, FALSE, Meaning, N, Node, Sort, TRUE, Term, Terms};
 
 /// The processes that the unfolding of an existential may bring in.
 pub(crate) const SKOLEMS: [&str; 4] = ["witness", "link_a", "link_b", "link_c"];
@@ -24,14 +24,53 @@ pub(crate) struct Region {
     pub complemented: bool,
 }
 
-/// The range of a size, an input, an enumeration or a branch.
+/// The range of a size, a rank, an input, an enumeration or a branch.
 pub(crate) fn range(terms: &mut Terms, application: Term) -> Option<Term> {
     let (low, high) = match parts(terms, application).0 {
         Meaning::Free(Some((low, high))) => (terms.int(low), terms.int(high)),
-        Meaning::Size(_) => (terms.int(0), N),
+        Meaning::Size(_) => match counted_by_rank(terms, application) {
+            Some(size) => return Some(terms.equal(application, size)),
+            None => (terms.int(0), N),
+        },
+        Meaning::Rank => (terms.int(1), N),
         _ => return None,
     };
     Some(terms.within(application, low, high))
+}
+
+/// The size of a set that is given by one bound on ranks: for k from 0 to n, exactly k processes
+/// have a rank of at most k.
+fn counted_by_rank(terms: &mut Terms, size: Term) -> Option<Term> {
+    let (meaning, args) = parts(terms, size);
+    let (mut member, mut is_complement) = (meaning.terms()[0], false);
+    if let Node::Not(inner) = *terms.node(member) {
+        (member, is_complement) = (inner, true);
+    }
+    let Node::AtMost(left, right) = *terms.node(member) else {
+        return None;
+    };
+    let is_rank = |side: Term| {
+        let ranked = terms.ranked(side).map(|process| terms.node(process));
+        ranked == Some(&Node::Var(args.len(), Sort::Proc))
+    };
+    let bound = match (is_rank(left), is_rank(right)) {
+        (true, false) => right,
+        (false, true) => {
+            is_complement ^= true;
+            terms.offset(left, -1)
+        }
+        _ => return None,
+    };
+    if terms.scope(bound) > args.len() {
+        return None;
+    }
+    let (bound, zero) = (terms.substitute(bound, &args), terms.int(0));
+    let capped = terms.min(bound, N);
+    let counted = terms.max(capped, zero);
+    Some(match is_complement {
+        true => terms.linear(Int::ZERO, [(N, Int::ONE), (counted, Int::NEG_ONE)]),
+        false => counted,
+    })
 }
 
 /// All that a counted set depends on, such as the receiver and the value that is counted.
@@ -41,13 +80,21 @@ pub(crate) fn keys(terms: &mut Terms, size: Term) -> Args {
     context.map(|key| terms.substitute(key, &args)).collect()
 }
 
-/// Sets with equal keys are equal, and so are their sizes.
+/// Sets with equal keys are equal, and so are their sizes. So are processes of equal rank.
 pub(crate) fn congruence(terms: &mut Terms, application: Term) -> Option<Term> {
+    if let Some(process) = terms.ranked(application) {
+        let (func, rank) = (
+            terms.application(application).0,
+            Args::from_slice(&[application]),
+        );
+        let holder = terms.companion("holder", func, Sort::Proc, rank);
+        return Some(terms.equal(process, holder));
+    }
     let (Meaning::Size(_), args) = parts(terms, application) else {
         return None;
     };
     let (func, keys) = (terms.application(application).0, keys(terms, application));
-    if keys.len() == args.len() && keys.iter().all(|key| terms.sort(*key) == Sort::Proc) {
+    if keys.len() == args.len() && keys.iter().all(|key| terms.sort(*key).is_element()) {
         return None;
     }
     let by_keys = terms.companion("count", func, Sort::Int, keys);
@@ -75,9 +122,12 @@ pub(crate) fn unfolding(terms: &mut Terms, application: Term) -> Option<Axiom> {
 }
 
 /// If nobody qualifies, `process` does not. If it is among the options of a choice, the chosen
-/// one is too, and beats it.
+/// one is too, and beats it. Nothing follows for what is not of the sort that it ranges over.
 pub(crate) fn instances(terms: &mut Terms, application: Term, process: Term) -> Vec<Axiom> {
     let (meaning, args) = parts(terms, application);
+    if terms.sort(process) != terms.function(terms.application(application).0).binds {
+        return Vec::new();
+    }
     let with = |more: &[Term]| -> Args { args.iter().chain(more).copied().collect() };
     match meaning {
         Meaning::Exists(member) => {
@@ -131,7 +181,12 @@ pub(crate) fn counting(
 /// One of [`SKOLEMS`], as a function of the existential's arguments.
 pub(super) fn skolem(terms: &mut Terms, which: usize, existential: Term) -> Term {
     let (func, args) = terms.application(existential);
-    terms.companion(SKOLEMS[which], func, Sort::Proc, args.clone())
+    terms.companion(
+        SKOLEMS[which],
+        func,
+        terms.function(func).binds,
+        args.clone(),
+    )
 }
 
 /// Where an existential says "somebody beats p", and beating is a strict order, the witness can be
@@ -146,9 +201,13 @@ fn witness_is_last(terms: &mut Terms, existential: Term) -> Term {
         terms.substitute(member, &all)
     };
     // Judged on variables, so that every application of `func` takes the same position.
-    let variables: Args = (0..args.len()).map(|at| terms.var(at)).collect();
-    let is_irreflexive =
-        |at: &usize| beats(terms, &variables, *at, variables[*at], variables[*at]) == FALSE;
+    let general = terms.apply_to_vars(func);
+    let variables = terms.application(general).1.clone();
+    // Certificates may be infinitely many.
+    let is_irreflexive = |at: &usize| {
+        [terms.function(func).binds, terms.sort(variables[*at])] == [Sort::Proc; 2]
+            && beats(terms, &variables, *at, variables[*at], variables[*at]) == FALSE
+    };
     let Some(position) = (0..args.len()).rfind(is_irreflexive) else {
         return TRUE;
     };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::obligation::{Foreign, Hint, Obligation, cases, stretches};
 use crate::lang::{Algorithm, Int};
 use crate::logic::{Encoder, FALSE, Moment, Phase, Placed, Sharing, Sort, State, Term, Terms};
@@ -15,6 +17,8 @@ pub(crate) struct Model<'a> {
     pub value: Term,
     /// The process of which a goal about all processes is shown. No premise names it.
     pub culprit: Term,
+    /// `None` is every n.
+    n: Option<u64>,
     decider: Term,
     admissible: Term,
     initial: State,
@@ -45,7 +49,7 @@ impl Schema {
 }
 
 impl<'a> Model<'a> {
-    pub(super) fn new(algorithm: &'a Algorithm, params: &[Option<Int>]) -> Self {
+    pub(super) fn new(algorithm: &'a Algorithm, params: &[Option<Int>], n: Option<u64>) -> Self {
         let mut encoder = Encoder::new(algorithm, params);
         let (initial, initial_faults) = encoder.initial();
         let (admissible, arbitrary) = (encoder.admissible(), encoder.arbitrary());
@@ -54,6 +58,7 @@ impl<'a> Model<'a> {
             culprit: encoder.terms.fresh("culprit", 0, Sort::Proc),
             decider: encoder.terms.fresh("decider", 0, Sort::Proc),
             phase: Arc::new(encoder.phase(&arbitrary)),
+            n,
             admissible,
             initial,
             initial_faults,
@@ -114,10 +119,7 @@ impl<'a> Model<'a> {
                 premises.push(self.is_foreign(foreign)?);
                 *goals = self.on_decisions(Terms::differ);
             }
-            O::UnanimousStart => {
-                let proposes = self.encoder.terms.equal(self.encoder.input, self.value);
-                premises.push(self.encoder.terms.forall(0, proposes));
-            }
+            O::UnanimousStart => premises.push(self.encoder.all_propose(self.value)),
             O::Silence => {
                 premises.push(self.nobody_has_decided(&phase.before));
                 *goals = self.on_decisions(|_, _, _| FALSE);
@@ -130,7 +132,7 @@ impl<'a> Model<'a> {
                 *goals = self.on_decisions(Terms::equal);
             }
             O::Stability => {
-                let (terms, decision) = (&mut self.encoder.terms, phase.before.decision);
+                let (terms, decision) = (&mut self.encoder.terms, &phase.before.decision);
                 let is_value = terms.equal(decision.content, self.value);
                 let conforms = terms.implies(decision.present, is_value);
                 premises.push(terms.forall(0, conforms));
@@ -155,6 +157,15 @@ impl<'a> Model<'a> {
         let first = terms.int(1);
         let mut premises = vec![self.admissible, terms.at_most(first, start.phase)];
         premises.extend(phases.iter().map(|phase| phase.environment.assumed));
+        if self.encoder.takes_turns {
+            let coords = phases.iter().map(|phase| phase.environment.coord);
+            for (coord, next) in coords.clone().tuple_windows() {
+                premises.push(self.encoder.succession(coord, next));
+            }
+            for (coord, n) in coords.zip(self.n) {
+                premises.push(self.encoder.rotation(start.phase, coord, n));
+            }
+        }
         Schema {
             start,
             phases,
@@ -163,7 +174,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// After the last stretch all have decided. The others only establish hints.
+    /// After the last stretch all correct processes have decided. The others only establish hints.
     fn good_phases(&mut self, stretch: usize, case: usize) -> Option<Schema> {
         let algorithm = self.encoder.algorithm;
         let stretches = stretches(algorithm);
@@ -180,7 +191,8 @@ impl<'a> Model<'a> {
         let mut schema = self.through(phases);
         schema.premises.extend(are_good);
         if stretch + 1 == stretches.len() {
-            let decided = schema.end().decision.present;
+            let ways = [self.encoder.faulty(), schema.end().decision.present];
+            let decided = self.encoder.terms.or(ways);
             schema.goals.push(Placed {
                 term: self.encoder.terms.substitute(decided, &[self.culprit]),
                 span: algorithm.good_phases.last()?.formula.span,
@@ -190,19 +202,19 @@ impl<'a> Model<'a> {
     }
 
     fn is_foreign(&mut self, foreign: Foreign) -> Option<Term> {
-        let terms = &mut self.encoder.terms;
         let is_possible = match foreign {
             Foreign::NobodysInput => {
-                let proposes = terms.equal(self.encoder.input, self.value);
-                terms.exists(0, proposes)
+                let proposes = self.encoder.proposes(self.value);
+                self.encoder.terms.exists(0, proposes)
             }
             Foreign::OutsideTheInputs => {
                 let (low, high) = self.encoder.algorithm.inputs.clone()?;
+                let terms = &mut self.encoder.terms;
                 let (low, high) = (terms.int(low), terms.int(high));
                 terms.within(self.value, low, high)
             }
         };
-        Some(terms.not(is_possible))
+        Some(self.encoder.terms.not(is_possible))
     }
 
     fn nobody_has_decided(&mut self, state: &State) -> Term {

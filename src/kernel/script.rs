@@ -121,7 +121,7 @@ impl Replay<'_> {
                 rules::unfolding(&mut self.terms, application).map(|axiom| axiom.statement)
             }
             Step::Instance { of, at, part } => {
-                let (application, process) = (self.term(of)?, self.process(at)?);
+                let (application, process) = (self.term(of)?, self.term(at)?);
                 let instances = rules::instances(&mut self.terms, application, process);
                 instances.get(*part).map(|axiom| axiom.statement)
             }
@@ -155,14 +155,6 @@ impl Replay<'_> {
         is_set.then_some(region).ok_or(refusal)
     }
 
-    fn process(&mut self, name: &Name) -> Result<Term, Rejection> {
-        let term = self.term(name)?;
-        let refusal = Rejection::Malformed("an argument is no process");
-        (self.terms.sort(term) == Sort::Proc)
-            .then_some(term)
-            .ok_or(refusal)
-    }
-
     fn term(&mut self, name: &Name) -> Result<Term, Rejection> {
         let term = match name {
             Name::Member(member) => self.members.get(member).copied(),
@@ -172,10 +164,11 @@ impl Replay<'_> {
                     .then(|| rules::skolem(&mut self.terms, *which, existential))
             }
             Name::Apply(function, args) => {
-                let args = args.iter().map(|arg| self.process(arg));
+                let args = args.iter().map(|arg| self.term(arg));
                 let args = args.collect::<Result<Args, _>>()?;
                 let func = self.query.named(function);
-                func.filter(|func| self.query.function(*func).arity == args.len())
+                let sorts = || args.iter().map(|arg| self.terms.sort(*arg));
+                func.filter(|func| sorts().eq(self.query.function(*func).domain.iter().copied()))
                     .map(|func| self.terms.apply(func, args))
             }
         };
@@ -197,6 +190,8 @@ impl Script {
         for term in self.sections.iter_mut().flat_map(|(_, terms)| terms) {
             *term = grounding.scalar(&self.terms, *term, &[])?;
         }
+        let facts = self.sections.iter().flat_map(|(_, terms)| terms);
+        grounding.saturate(&self.terms, &facts.copied().collect::<Vec<_>>())?;
         let choices = ("Ranges and choices.", grounding.constraints);
         self.sections.insert(0, choices);
         self.terms = grounding.terms;

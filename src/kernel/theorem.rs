@@ -56,7 +56,7 @@ impl<'a> Kernel<'a> {
             params: params.to_vec(),
             n,
         });
-        let model = Model::new(algorithm, params);
+        let model = Model::new(algorithm, params, n);
         Self { model, subject }
     }
 

@@ -31,7 +31,7 @@ fn simplified(terms: &mut Terms, level: usize, left: Term, right: Term) -> Optio
 
 /// If B is within A, `c·|A| - c·|B|` is `c·|A \ B|`.
 fn merge_nested(terms: &mut Terms, level: usize, sum: Term) -> Option<Term> {
-    let (_, parts) = summands(terms, sum);
+    let (_, parts) = terms.summands(sum);
     let pairs = parts.iter().cartesian_product(&parts);
     let mut opposed = pairs.filter(|(outer, inner)| outer.1 == -&inner.1);
     let (outer, inner, rest) = opposed.find_map(|(outer, inner)| {
@@ -54,7 +54,7 @@ fn merge_nested(terms: &mut Terms, level: usize, sum: Term) -> Option<Term> {
 
 /// `sum <= 0`, if that says only whether a set, or its complement, is empty.
 fn quantified(terms: &mut Terms, level: usize, sum: Term) -> Option<Term> {
-    let (constant, parts) = summands(terms, sum);
+    let (constant, parts) = terms.summands(sum);
     let (size, factor, is_complement) = match &parts[..] {
         [(size, factor)] => (*size, factor, false),
         [(N, factor), (size, opposite)] if *factor == -opposite => (*size, factor, true),
@@ -78,13 +78,6 @@ fn quantified(terms: &mut Terms, level: usize, sum: Term) -> Option<Term> {
         });
     }
     (with_none == (*factor < Int::ZERO)).then(|| terms.bool(with_none))
-}
-
-fn summands(terms: &Terms, sum: Term) -> (Int, Vec<(Term, Int)>) {
-    match terms.node(sum) {
-        Node::Sum(constant, parts) => (constant.clone(), parts.to_vec()),
-        _ => (Int::ZERO, vec![(sum, Int::ONE)]),
-    }
 }
 
 /// Whether `Var(level)` is in the set, if the term is a size.

@@ -1,11 +1,16 @@
 //! States and runs, read out of the model of an exact or weighted grounding.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use super::{Abandoned, Encoder, Grounding, Phase, State, Value};
+use super::value::Value;
+use super::{Abandoned, Encoder, FALSE, Grounding, Phase, State};
 use crate::lang::{Base, Int, Slot};
 use crate::logic::{Assignment, Sort, Term};
-use crate::semantics::{self, Instance, PhaseChoices, ProcessState, Run, Start, Turn};
+use crate::semantics::{
+    self, Certificates, Certified, Fault, Instance, PhaseChoices, ProcessState, Run, Start, Turn,
+};
 
 /// All processes at the start of a phase, with those that are alike given once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,8 +37,9 @@ impl Census {
             own.vars.iter_mut().for_each(|value| crowd.rename(value));
             own
         });
+        let certificates = self.state.certificates.iter();
         let state = semantics::State {
-            certificates: Default::default(),
+            certificates: certificates.map(|it| crowd.renamed(it)).collect(),
             processes: processes.collect(),
             phase: self.state.phase.clone(),
         };
@@ -55,15 +61,25 @@ impl State {
         let values = vars
             .map(|(index, value)| (Slot::Var(index), value))
             .chain([(Slot::Decision, &self.decision)]);
-        let parts = values.flat_map(|(slot, value)| [(slot, value.present), (slot, value.content)]);
+        let parts =
+            values.flat_map(|(slot, value)| value.parts().into_iter().map(move |it| (slot, it)));
+        let flags = [
+            (Slot::Crashed, self.crashed),
+            (Slot::Byzantine, encoder.byzantine),
+            (Slot::Faulty, encoder.byzantine),
+            (Slot::Faulty, encoder.may_crash),
+        ];
         parts
             .chain([(Slot::Blocked, self.blocked), (Slot::Input, encoder.input)])
+            .chain(flags.into_iter().filter(|(_, flag)| *flag != FALSE))
             .collect()
     }
 
     /// What a decoder reads of it. Ground these before solving, so that the model has them.
     pub fn observables(&self, encoder: &Encoder) -> Vec<Term> {
+        let sources = self.certificates.iter().flatten();
         self.parts()
+            .chain(sources.flat_map(|it| [vec![it.includes], it.certificate.parts()].concat()))
             .chain([self.phase, encoder.input])
             .chain(encoder.params.iter().copied())
             .collect()
@@ -75,12 +91,7 @@ impl Phase {
     pub fn observables(&self) -> Vec<Term> {
         let mut found = vec![self.environment.coord];
         for choices in &self.choices {
-            found.extend(
-                choices
-                    .corrupted_fields
-                    .iter()
-                    .flat_map(|value| [value.present, value.content]),
-            );
+            found.extend(choices.forged_fields.iter().flat_map(Value::parts));
             found.extend(choices.picks.iter().map(|(_, pick)| *pick));
         }
         found
@@ -103,11 +114,14 @@ impl Decoder<'_, '_> {
         for process in 0..self.grounding.universe.processes as u8 {
             let at = &[process];
             let vars = state.vars.iter().zip(&algorithm.vars);
+            let may_crash = self.holds(self.encoder.may_crash, at)?;
+            let is_byzantine = self.holds(self.encoder.byzantine, at)?;
             processes.push(ProcessState {
-                fault: None,
-                crashed: false,
+                fault: (is_byzantine.then_some(Fault::Byzantine))
+                    .or(may_crash.then_some(Fault::Crash)),
+                crashed: self.holds(state.crashed, at)?,
                 vars: vars
-                    .map(|(value, var)| self.value(*value, var.ty.base, at))
+                    .map(|(value, var)| self.value(value, var.ty.base, at))
                     .try_collect()?,
                 input: self.int(self.encoder.input, at)?,
                 decision: self
@@ -127,11 +141,24 @@ impl Decoder<'_, '_> {
                 .map(|param| self.int(*param, &[]))
                 .try_collect()?,
             state: semantics::State {
-                certificates: Default::default(),
+                certificates: self.certificates(state)?,
                 phase: self.int(state.phase, &[])?,
                 processes,
             },
         })
+    }
+
+    fn certificates(&mut self, state: &State) -> Result<Certificates, Abandoned> {
+        let mut found = Certificates::new();
+        for (kind, sources) in state.certificates.iter().enumerate() {
+            let elements = 0..self.grounding.universe.processes as u8;
+            for (source, element) in sources.iter().cartesian_product(elements) {
+                if self.holds(source.includes, &[element])? {
+                    found.insert(self.certificate(&source.certificate, kind, &[element])?);
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// The run through `phases`, with every process spelt out. It begins with the inputs if
@@ -144,6 +171,7 @@ impl Decoder<'_, '_> {
     ) -> Result<Run, Abandoned> {
         let census = self.census(start)?;
         let (crowd, (instance, state)) = (Crowd::of(&census.weights), census.spelt_out());
+        let faulty = state.faulty();
         let start = if is_initial {
             Start::Inputs(state.processes.into_iter().map(|own| own.input).collect())
         } else {
@@ -154,7 +182,7 @@ impl Decoder<'_, '_> {
             .map(|phase| self.choices(phase, &crowd))
             .try_collect()?;
         Ok(Run {
-            faulty: Default::default(),
+            faulty,
             instance,
             start,
             phases,
@@ -202,20 +230,31 @@ impl Decoder<'_, '_> {
             .send
             .iter()
             .flat_map(|send| &send.fields);
-        let mut turn = Turn::default();
+        let mut turn = Turn {
+            crashes: self.holds(choices.crashes, &[receiver])?,
+            ..Turn::default()
+        };
+        let runs = self.holds(choices.runs, &[receiver])?;
         for (sender, &kind) in crowd.0.iter().enumerate() {
             let link = &[receiver, kind];
             if !self.holds(phase.environment.heard[round], link)? {
                 continue;
             }
             turn.heard.insert(sender);
-            if !self.holds(phase.environment.intact[round], link)? {
-                let fields = choices.corrupted_fields.iter().zip(sent.clone());
+            if self.holds(choices.missed, link)? {
+                turn.missed.insert(sender);
+            }
+            let is_intact = self.holds(phase.environment.intact[round], link)?;
+            if !is_intact || runs && self.holds(self.encoder.byzantine, &[kind])? {
+                let fields = choices.forged_fields.iter().zip(sent.clone());
                 let mut fields: Vec<_> = fields
-                    .map(|(value, field)| self.value(*value, field.value.ty.base, link))
+                    .map(|(value, field)| self.value(value, field.value.ty.base, link))
                     .try_collect()?;
                 fields.iter_mut().for_each(|value| crowd.rename(value));
-                turn.corrupted.insert(sender, fields);
+                match is_intact {
+                    true => turn.lies.insert(sender, fields),
+                    false => turn.corrupted.insert(sender, fields),
+                };
             }
         }
         for &(site, pick) in &choices.picks {
@@ -251,7 +290,7 @@ impl Decoder<'_, '_> {
 
     fn value(
         &mut self,
-        value: Value,
+        value: &Value,
         base: Base,
         at: &[u8],
     ) -> Result<semantics::Value, Abandoned> {
@@ -264,8 +303,26 @@ impl Decoder<'_, '_> {
             Base::Enum(_) => {
                 V::Constant(usize::try_from(self.int(value.content, at)?).map_err(|_| Abandoned)?)
             }
-            Base::Certificate(_) => unreachable!("refused as unsupported"),
+            Base::Certificate(kind) => V::Certificate(self.certificate(value, kind, at)?),
         })
+    }
+
+    fn certificate(
+        &mut self,
+        value: &Value,
+        kind: usize,
+        at: &[u8],
+    ) -> Result<Arc<Certified>, Abandoned> {
+        let fields = value
+            .fields
+            .iter()
+            .zip(self.encoder.algorithm.certified_fields(kind));
+        let fields = fields.map(|(value, field)| self.value(value, field.value.ty.base, at));
+        Ok(Arc::new(Certified {
+            kind,
+            fields: fields.try_collect()?,
+            phase: self.int(value.content, at)?,
+        }))
     }
 }
 
@@ -284,8 +341,19 @@ impl Crowd {
     }
 
     fn rename(&self, value: &mut semantics::Value) {
-        if let semantics::Value::Proc(kind) = value {
-            *kind = self.first(*kind);
+        match value {
+            semantics::Value::Proc(kind) => *kind = self.first(*kind),
+            semantics::Value::Certificate(certificate) => *certificate = self.renamed(certificate),
+            _ => {}
         }
+    }
+
+    fn renamed(&self, certificate: &Certified) -> Arc<Certified> {
+        let mut renamed = certificate.clone();
+        renamed
+            .fields
+            .iter_mut()
+            .for_each(|value| self.rename(value));
+        Arc::new(renamed)
     }
 }

@@ -1,8 +1,9 @@
 //! Expressions as terms.
 
-use super::phase::Inbox;
-use super::{Encoder, Moment, Placed, Value, counts};
-use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Int, Relation, Site, Slot, Span};
+use super::state::{Environment, Inbox};
+use super::value::Value;
+use super::{Encoder, Moment, Placed, counts};
+use crate::lang::{Domain, Expr, ExprKind, Fold, FoldOp, Int, Part, Relation, Site, Slot, Span};
 use crate::logic::{FALSE, N, Sort, TRUE, Term, Terms};
 
 /// The evaluation of one expression.
@@ -57,7 +58,9 @@ impl<'s, 'a> Scope<'s, 'a> {
     pub fn members(&mut self, domain: &Domain, filter: Option<&Expr>) -> Term {
         let bound = self.next_var();
         let inside = self.contains(domain, bound);
-        let passes = filter.map_or(TRUE, |filter| self.for_each(inside, filter));
+        let passes = filter.map_or(TRUE, |filter| {
+            self.for_each(inside, Value::plain(bound), filter)
+        });
         self.terms().and([inside, passes])
     }
 
@@ -67,18 +70,31 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::Own(slot) => self.slot(*slot),
             ExprKind::Of(process, slot) => {
                 let process = self.term(process);
-                self.slot(*slot)
-                    .map(|term| self.terms().substitute(term, &[process]))
+                self.slot(*slot).substitute(self.terms(), &[process])
             }
-            ExprKind::Local(index) => self.locals[*index],
-            ExprKind::Field { message, field } => {
-                let ends = [self.terms().var(0), self.locals[*message].content];
-                self.inbox().fields[*field].map(|term| self.terms().substitute(term, &ends))
+            ExprKind::Local(index) => self.locals[*index].clone(),
+            ExprKind::Field { message, field } => self.field(*message, *field),
+            ExprKind::Certify(message) => {
+                let fields = (0..self.inbox().fields.len()).map(|at| self.field(*message, at));
+                let fields = fields.collect();
+                Value::certificate(self.moment.state.phase, fields)
             }
+            ExprKind::Content(certificate, Part::Phase) => Value::plain(self.term(certificate)),
+            ExprKind::Content(certificate, Part::Field(field)) => {
+                self.value(certificate).fields.swap_remove(*field)
+            }
+            ExprKind::If(test, then, otherwise) => {
+                let test = self.term(test);
+                let opposite = self.terms().not(test);
+                let (then, otherwise) =
+                    (self.only_if(test, then), self.only_if(opposite, otherwise));
+                Value::select(self.terms(), test, &then, &otherwise)
+            }
+            ExprKind::Wrap(inner) => self.value(inner),
             ExprKind::Unwrap(inner) => {
                 let value = self.value(inner);
                 self.require(value.present, expr.span);
-                Value::plain(value.content)
+                value.present_if(TRUE)
             }
             _ => Value::plain(self.computed(expr)),
         }
@@ -86,6 +102,21 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     fn term(&mut self, expr: &Expr) -> Term {
         self.value(expr).content
+    }
+
+    fn field(&mut self, message: usize, field: usize) -> Value {
+        let ends = [self.terms().var(0), self.locals[message].content];
+        self.inbox().fields[field].substitute(self.terms(), &ends)
+    }
+
+    /// An expression that is evaluated only where `reached` holds.
+    fn only_if(&mut self, reached: Term, expr: &Expr) -> Value {
+        let mark = self.faults.len();
+        let value = self.value(expr);
+        for fault in &mut self.faults[mark..] {
+            fault.term = self.encoder.terms.and([reached, fault.term]);
+        }
+        value
     }
 
     /// An expression that is never `none` and is not simply looked up.
@@ -98,7 +129,11 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::Param(index) => self.encoder.params[*index],
             ExprKind::Phase => self.moment.state.phase,
             ExprKind::Me => self.terms().var(0),
-            ExprKind::Wrap(inner) => self.term(inner),
+            ExprKind::Rank(process) => {
+                let process = self.term(process);
+                self.terms().rank(process)
+            }
+            ExprKind::Consistent(round) => self.environment().consistent[*round],
             ExprKind::Not(inner) => {
                 let inner = self.term(inner);
                 self.terms().not(inner)
@@ -131,10 +166,9 @@ impl<'s, 'a> Scope<'s, 'a> {
             }
             ExprKind::Min(left, right) | ExprKind::Max(left, right) => {
                 let (left, right) = (self.term(left), self.term(right));
-                let ordered = self.terms().at_most(left, right);
                 match expr.kind {
-                    ExprKind::Min(..) => self.terms().ite(ordered, left, right),
-                    _ => self.terms().ite(ordered, right, left),
+                    ExprKind::Min(..) => self.terms().min(left, right),
+                    _ => self.terms().max(left, right),
                 }
             }
             ExprKind::Member(process, domain) => {
@@ -147,7 +181,10 @@ impl<'s, 'a> Scope<'s, 'a> {
                 let agree = self.terms().equal(left, right);
                 self.terms().forall(level, agree)
             }
-            ExprKind::Fold(fold) => self.fold(fold, expr.span),
+            ExprKind::Fold(fold) => match fold.domain {
+                Domain::Certificates(kind) => self.over_certificates(kind, fold),
+                _ => self.fold(fold, expr.span),
+            },
             ExprKind::Suspected(site, process) => {
                 self.term(process);
                 // The checker may copy a site, as in a chain of comparisons.
@@ -165,8 +202,11 @@ impl<'s, 'a> Scope<'s, 'a> {
             | ExprKind::Of(..)
             | ExprKind::Local(_)
             | ExprKind::Field { .. }
+            | ExprKind::Certify(_)
+            | ExprKind::Content(..)
+            | ExprKind::If(..)
+            | ExprKind::Wrap(_)
             | ExprKind::Unwrap(_) => self.term(expr),
-            _ => unreachable!("refused as unsupported"),
         }
     }
 
@@ -174,11 +214,7 @@ impl<'s, 'a> Scope<'s, 'a> {
     fn all<'e>(&mut self, parts: impl Iterator<Item = (&'e Expr, bool)>) -> Term {
         let mut so_far = TRUE;
         for (part, wanted) in parts {
-            let mark = self.faults.len();
-            let truth = self.term(part);
-            for fault in &mut self.faults[mark..] {
-                fault.term = self.encoder.terms.and([so_far, fault.term]);
-            }
+            let truth = self.only_if(so_far, part).content;
             so_far = if wanted {
                 self.terms().and([so_far, truth])
             } else {
@@ -193,14 +229,14 @@ impl<'s, 'a> Scope<'s, 'a> {
         let (level, terms) = (self.level, self.terms());
         let (low, high) = match relation {
             Relation::Equal => {
-                let are_numbers = [left, right]
-                    .iter()
-                    .all(|side| side.present == TRUE && terms.sort(side.content) == Sort::Int);
+                let are_numbers = [&left, &right].iter().all(|side| {
+                    **side == Value::plain(side.content) && terms.sort(side.content) == Sort::Int
+                });
                 let simpler =
                     are_numbers.then(|| counts::equal(terms, level, left.content, right.content));
                 return simpler
                     .flatten()
-                    .unwrap_or_else(|| left.equals(terms, right));
+                    .unwrap_or_else(|| left.equals(terms, &right));
             }
             Relation::LessOrEqual | Relation::Greater => (left, right),
             Relation::GreaterOrEqual | Relation::Less => (right, left),
@@ -213,12 +249,12 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     fn fold(&mut self, fold: &Fold, span: Span) -> Term {
-        let level = self.level;
+        let (level, bound) = (self.level, Value::plain(self.next_var()));
         let member = self.members(&fold.domain, fold.filter.as_ref());
         let body = fold
             .body
             .as_ref()
-            .map_or(TRUE, |body| self.for_each(member, body));
+            .map_or(TRUE, |body| self.for_each(member, bound, body));
         let terms = self.terms();
         match fold.op {
             FoldOp::Forall => {
@@ -241,10 +277,31 @@ impl<'s, 'a> Scope<'s, 'a> {
         }
     }
 
-    /// `expr` with the next variable bound; it must be defined wherever `member` holds.
-    fn for_each(&mut self, member: Term, expr: &Expr) -> Term {
-        let (mark, bound) = (self.faults.len(), self.next_var());
-        self.locals.push(Value::plain(bound));
+    /// `forall` or `exists`, as one quantifier for each source.
+    fn over_certificates(&mut self, kind: usize, fold: &Fold) -> Term {
+        let (level, wanted) = (self.level, self.terms().bool(fold.op == FoldOp::Exists));
+        let mut found = Vec::new();
+        for source in &self.moment.state.certificates[kind] {
+            let terms = self.terms();
+            let bound = [terms.var_of(level, source.sort)];
+            let member = terms.substitute(source.includes, &bound);
+            let certificate = source.certificate.substitute(terms, &bound);
+            let body = fold.body.as_ref();
+            let body = body.map_or(TRUE, |body| self.for_each(member, certificate, body));
+            let terms = self.terms();
+            let decides = terms.equal(body, wanted);
+            let settles = terms.and([member, decides]);
+            found.push(terms.exists(level, settles));
+        }
+        let is_found = self.terms().or(found);
+        self.terms().equal(is_found, wanted)
+    }
+
+    /// `expr` with the next local `bound`, which is a term of the next variable. It must be
+    /// defined wherever `member` holds.
+    fn for_each(&mut self, member: Term, bound: Value, expr: &Expr) -> Term {
+        let mark = self.faults.len();
+        self.locals.push(bound);
         self.level += 1;
         let result = self.term(expr);
         self.level -= 1;
@@ -268,23 +325,23 @@ impl<'s, 'a> Scope<'s, 'a> {
                 let both = [environment.heard[*round], environment.intact[*round]];
                 (self.terms().and(both), self.term(receiver))
             }
-            Domain::Certificates(_) => unreachable!("refused as unsupported"),
+            Domain::Certificates(_) => unreachable!("only quantifiers range over certificates"),
         };
         self.terms().substitute(relation, &[receiver, sender])
     }
 
     /// A part of the state of `Var(0)`.
-    fn slot(&self, slot: Slot) -> Value {
+    fn slot(&mut self, slot: Slot) -> Value {
         let state = self.moment.state;
         match slot {
-            Slot::Var(index) => state.vars[index],
+            Slot::Var(index) => state.vars[index].clone(),
             Slot::Input => Value::plain(self.encoder.input),
-            Slot::Decision => state.decision,
+            Slot::Decision => state.decision.clone(),
             Slot::Blocked => Value::plain(state.blocked),
             Slot::Coord => Value::plain(self.environment().coord),
-            Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
-                unreachable!("refused as unsupported")
-            }
+            Slot::Faulty => Value::plain(self.encoder.faulty()),
+            Slot::Byzantine => Value::plain(self.encoder.byzantine),
+            Slot::Crashed => Value::plain(state.crashed),
         }
     }
 
@@ -308,7 +365,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             .expect("the checker allows `inbox` only in a round's statements")
     }
 
-    fn environment(&self) -> &'s super::Environment {
+    fn environment(&self) -> &'s Environment {
         let environment = self.moment.environment;
         environment.expect("the checker allows `coord` and heard-of sets only within a phase")
     }

@@ -4,21 +4,10 @@
 //! exact, so a phase without faults is exact throughout.
 
 use super::expr::Scope;
-use super::{Encoder, Placed, Sharing, State, Value};
-use crate::lang::{Coordinator, Domain, Expr, Int, Round, SendRule, Site, Span, Stmt, StmtKind};
-use crate::logic::{FALSE, Meaning, Sort, TRUE, Term};
-
-/// What the network chooses in one phase. Relations go from receiver `Var(0)` to sender `Var(1)`.
-#[derive(Clone, Debug)]
-pub(crate) struct Environment {
-    pub coord: Term,
-    /// By round.
-    pub heard: Vec<Term>,
-    /// By round: the message is not corrupted if it is heard.
-    pub intact: Vec<Term>,
-    /// The file's assumptions hold.
-    pub assumed: Term,
-}
+use super::state::{Environment, Inbox};
+use super::value::Value;
+use super::{Encoder, FALSE, Meaning, Placed, Sharing, Sort, State, TRUE, Term};
+use crate::lang::{Base, Domain, Expr, Field, Int, Round, SendRule, Site, Span, Stmt, StmtKind};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Phase {
@@ -48,82 +37,23 @@ pub(crate) struct Decision {
 }
 
 /// The choices within one round, for reading a run out of a model.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct RoundChoices {
-    pub corrupted_fields: Vec<Value>,
+    /// `Var(0)` crashes in it.
+    pub crashes: Term,
+    /// `Var(0)` runs its statements.
+    pub runs: Term,
+    /// `Var(1)` crashes in it, and `Var(0)` misses the message.
+    pub missed: Term,
+    /// What `Var(0)` gets from `Var(1)` if that is corrupted or a lie.
+    pub forged_fields: Vec<Value>,
     pub picks: Vec<(Site, Term)>,
     pub suspicions: Vec<(Site, Term)>,
 }
 
-/// The messages of a round, from receiver `Var(0)` to sender `Var(1)`.
-pub(super) struct Inbox {
-    pub contains: Term,
-    pub fields: Vec<Value>,
-}
-
 impl Encoder<'_> {
-    /// A rotating coordinator is encoded as a shared one; see [`Self::rotation`].
-    pub fn environment(&mut self, state: &State, sharing: &Sharing) -> Environment {
-        let algorithm = self.algorithm;
-        let coord = match algorithm.coordinator {
-            Some(Coordinator::Any) if !sharing.has_one_coordinator => {
-                self.terms.fresh("coord", 1, Sort::Proc)
-            }
-            Some(_) => self.terms.fresh("coord", 0, Sort::Proc),
-            None => self.nobody,
-        };
-        let (terms, mut heard, mut intact) = (&mut self.terms, Vec::new(), Vec::new());
-        for (index, round) in algorithm.rounds.iter().enumerate() {
-            let label = format!("heard_{}", round.name);
-            heard.push(match heard.get(sharing.leaders[index]) {
-                Some(&earlier) => earlier,
-                None if sharing.is_uniform[index] => {
-                    let (by_all, sender) = (terms.fresh(&label, 1, Sort::Bool), terms.var(1));
-                    terms.substitute(by_all, &[sender])
-                }
-                None => terms.fresh(&label, 2, Sort::Bool),
-            });
-            intact.push(if algorithm.corruptible {
-                terms.fresh(&format!("intact_{}", round.name), 2, Sort::Bool)
-            } else {
-                TRUE
-            });
-        }
-        let mut environment = Environment {
-            coord,
-            heard,
-            intact,
-            assumed: TRUE,
-        };
-        let assumptions = algorithm.assumptions.iter();
-        let assumed: Vec<Term> = assumptions
-            .map(|formula| self.holds(formula, state.under(&environment)))
-            .collect();
-        environment.assumed = self.terms.and(assumed);
-        environment
-    }
-
-    /// Among exactly `n` processes, the coordinator of `phase` is the one whose turn it is.
-    pub fn rotation(&mut self, phase: &Phase, n: usize) -> Term {
-        if self.algorithm.coordinator != Some(Coordinator::Rotating) {
-            return TRUE;
-        }
-        let terms = &mut self.terms;
-        let elapsed = terms.offset(phase.before.phase, -1);
-        let turn = terms.modulo(elapsed, &Int::from(n));
-        let cases: Vec<Term> = (0..n)
-            .map(|index| {
-                let (number, process) = (terms.int(index), terms.process(index));
-                let due = terms.equal(turn, number);
-                let leads = terms.equal(phase.environment.coord, process);
-                terms.implies(due, leads)
-            })
-            .collect();
-        terms.and(cases)
-    }
-
     pub fn phase(&mut self, before: &State) -> Phase {
-        self.phase_with(before, &Sharing::none(self.algorithm))
+        self.phase_with(before, &Sharing::assumed(self.algorithm))
     }
 
     pub fn phase_with(&mut self, before: &State, sharing: &Sharing) -> Phase {
@@ -142,11 +72,11 @@ impl Encoder<'_> {
                 .interludes
                 .extend((index > 0).then(|| phase.after.clone()));
             let running = self.terms.not(phase.after.blocked);
-            phase.choices.push(RoundChoices::default());
             let walk = Walk {
                 encoder: self,
                 phase: &mut phase,
                 index,
+                is_consistent: sharing.is_consistent[index],
                 inbox: None,
                 locals: Vec::new(),
                 path: TRUE,
@@ -156,6 +86,8 @@ impl Encoder<'_> {
             };
             walk.round(round);
         }
+        let of_inboxes = self.assumptions(true, before.under(&phase.environment));
+        phase.environment.assumed = self.terms.and([phase.environment.assumed, of_inboxes]);
         phase.after.phase = self.terms.offset(before.phase, 1);
         phase
     }
@@ -166,6 +98,8 @@ struct Walk<'w, 'a> {
     encoder: &'w mut Encoder<'a>,
     phase: &'w mut Phase,
     index: usize,
+    /// The caller will assume that the round is consistent.
+    is_consistent: bool,
     inbox: Option<Inbox>,
     locals: Vec<Value>,
     /// The branches around the current statement are taken.
@@ -179,10 +113,30 @@ struct Walk<'w, 'a> {
 
 impl Walk<'_, '_> {
     fn round(mut self, round: &Round) {
-        let start = self.phase.after.clone();
-        self.stops.push((start.blocked, start));
-        self.inbox = Some(self.exchange(round.send.as_ref()));
+        let (start, byzantine) = (self.phase.after.clone(), self.encoder.byzantine);
+        let crashes = self.crashes(round);
+        let terms = &mut self.encoder.terms;
+        let crashed = terms.or([start.crashed, crashes]);
+        let crashed = terms.define(&format!("crashed_after_{}", round.name), crashed);
+        let (is_silent, is_idle) = (
+            terms.or([start.crashed, byzantine]),
+            terms.or([crashed, byzantine]),
+        );
+        let runs = terms.and_not(self.running, is_idle);
+        self.phase.choices.push(RoundChoices {
+            crashes,
+            runs,
+            missed: FALSE,
+            forged_fields: Vec::new(),
+            picks: Vec::new(),
+            suspicions: Vec::new(),
+        });
+        self.stops.push((terms.or([start.blocked, is_idle]), start));
+        self.path = terms.not(is_silent);
+        let inbox = self.exchange(round.send.as_ref());
         self.settle_faults();
+        self.inbox = Some(self.compare_inboxes(inbox));
+        self.path = self.encoder.terms.not(is_idle);
         self.block(&round.body);
         self.settle_faults();
         for (stops, state) in std::mem::take(&mut self.stops).into_iter().rev() {
@@ -192,29 +146,54 @@ impl Walk<'_, '_> {
         let after = &mut self.phase.after;
         let label = |name: &str| format!("{name}_after_{}", round.name);
         for (value, var) in after.vars.iter_mut().zip(&algorithm.vars) {
-            *value = value.map(|term| terms.define(&label(&var.name), term));
+            *value = value.map(&mut |term| terms.define(&label(&var.name), term));
         }
         after.decision = after
             .decision
-            .map(|term| terms.define(&label("decision"), term));
+            .map(&mut |term| terms.define(&label("decision"), term));
+        after.crashed = crashed;
         let blocked = terms.not(self.running);
         after.blocked = terms.define(&label("blocked"), blocked);
     }
 
+    /// `Var(0)` crashes in this round.
+    fn crashes(&mut self, round: &Round) -> Term {
+        let Encoder {
+            terms, may_crash, ..
+        } = &mut *self.encoder;
+        if *may_crash == FALSE {
+            return FALSE;
+        }
+        let now = terms.fresh(&format!("crashes_in_{}", round.name), 1, Sort::Bool);
+        let is_up = terms.not(self.phase.after.crashed);
+        terms.and([*may_crash, now, is_up])
+    }
+
     fn exchange(&mut self, send: Option<&SendRule>) -> Inbox {
         let environment = &self.phase.environment;
-        let (heard, intact) = (
+        let (mut heard, intact) = (
             environment.heard[self.index],
             environment.intact[self.index],
         );
-        let (receiver, sender) = (self.encoder.terms.var(0), self.encoder.terms.var(1));
+        let terms = &mut self.encoder.terms;
+        let (receiver, sender) = (terms.var(0), terms.var(1));
+        let lies = terms.substitute(self.encoder.byzantine, &[sender]);
+        let is_genuine = terms.and_not(intact, lies);
+        let choices = &mut self.phase.choices[self.index];
+        if choices.crashes != FALSE {
+            let parts = [
+                terms.substitute(choices.crashes, &[sender]),
+                terms.fresh("missed", 2, Sort::Bool),
+            ];
+            choices.missed = terms.and(parts);
+            heard = terms.and_not(heard, choices.missed);
+        }
         let mut arrives = FALSE;
         let mut fields = Vec::new();
         if let Some(send) = send {
-            self.path = send
-                .when
-                .as_ref()
-                .map_or(TRUE, |when| self.evaluate(when).content);
+            let when = send.when.as_ref();
+            let when = when.map_or(TRUE, |when| self.evaluate(when).content);
+            self.path = self.encoder.terms.and([self.path, when]);
             let sends = self.reached();
             arrives = self.encoder.terms.substitute(sends, &[sender]);
             if let Some(target) = &send.target {
@@ -224,28 +203,100 @@ impl Walk<'_, '_> {
                 let addressed = terms.equal(target, receiver);
                 arrives = terms.and([arrives, addressed]);
             }
+            let mut message = Value::plain(self.phase.after.phase);
             for field in &send.fields {
                 let sent = self.evaluate(&field.value);
-                let mut received = sent.map(|term| self.encoder.terms.substitute(term, &[sender]));
-                if self.encoder.algorithm.corruptible {
-                    let label = format!("corrupted_{}", field.name);
-                    let corrupted = self.encoder.fresh_value(&label, 2, field.value.ty);
-                    self.phase.choices[self.index]
-                        .corrupted_fields
-                        .push(corrupted);
+                let mut received = sent.substitute(&mut self.encoder.terms, &[sender]);
+                if is_genuine != TRUE {
+                    let forged = self.forged(field);
                     let terms = &mut self.encoder.terms;
-                    received = Value::select(terms, intact, received, corrupted)
-                        .map(|term| terms.define(&format!("received_{}", field.name), term));
+                    received = Value::select(terms, is_genuine, &received, &forged)
+                        .map(&mut |term| terms.define(&format!("received_{}", field.name), term));
                 }
+                message.fields.push(sent);
                 fields.push(received);
             }
-            self.path = TRUE;
+            for (kind, declared) in self.encoder.algorithm.certificates.iter().enumerate() {
+                if declared.round == self.index {
+                    let source = self.encoder.signed(kind, sends, message.clone());
+                    self.phase.after.certificates[kind].push(source);
+                }
+            }
         }
-        let something_arrives = self.encoder.terms.implies(intact, arrives);
+        let something_arrives = self.encoder.terms.implies(is_genuine, arrives);
         Inbox {
             contains: self.encoder.terms.and([heard, something_arrives]),
             fields,
         }
+    }
+
+    /// Anything that this field can hold if it is corrupted or a lie.
+    fn forged(&mut self, field: &Field) -> Value {
+        let (encoder, ty, phase) = (&mut *self.encoder, field.value.ty, &mut *self.phase);
+        let label = match encoder.algorithm.corruptible {
+            true => format!("corrupted_{}", field.name),
+            false => format!("lie_{}", field.name),
+        };
+        let (forged, exists) = match ty.base {
+            Base::Certificate(kind) => {
+                encoder.existing(&label, 2, ty.optional, &phase.after.certificates[kind])
+            }
+            _ => (encoder.fresh_value(&label, &[Sort::Proc; 2], ty), TRUE),
+        };
+        let (choices, environment) = (&mut phase.choices[self.index], &mut phase.environment);
+        if exists != TRUE {
+            // Without a certificate to put there, no such message arrives.
+            let terms = &mut encoder.terms;
+            let sender = terms.var(1);
+            let lies = terms.substitute(encoder.byzantine, &[sender]);
+            let ways = [
+                terms.and([lies, choices.runs]),
+                terms.not(environment.intact[self.index]),
+            ];
+            let parts = [
+                environment.heard[self.index],
+                terms.or(ways),
+                terms.not(exists),
+            ];
+            let forges = terms.and(parts);
+            let somebody = terms.exists(1, forges);
+            let ever = terms.exists(0, somebody);
+            let is_moot = terms.implies(ever, phase.fails);
+            environment.assumed = terms.and([environment.assumed, is_moot]);
+        }
+        choices.forged_fields.push(forged.clone());
+        forged
+    }
+
+    /// Says what it is for the round to be consistent: all that run it have the inbox of one of
+    /// them. If it will be, that inbox is returned, and equal results need no proof.
+    fn compare_inboxes(&mut self, inbox: Inbox) -> Inbox {
+        let algorithm = self.encoder.algorithm;
+        let asks = |formula: &Expr| formula.consistent_rounds().any(|it| it == self.index);
+        let is_assumed = algorithm.assumptions.iter().any(asks);
+        if !is_assumed && !algorithm.good_phases.iter().any(|it| asks(&it.formula)) {
+            return inbox;
+        }
+        let (terms, runs) = (&mut self.encoder.terms, self.phase.choices[self.index].runs);
+        let ends = [terms.fresh("listener", 0, Sort::Proc), terms.var(1)];
+        let common = Inbox {
+            contains: terms.substitute(inbox.contains, &ends),
+            fields: (inbox.fields.iter().map(|it| it.substitute(terms, &ends))).collect(),
+        };
+        let alike = Value::all_equal(terms, &inbox.fields, &common.fields);
+        let parts = [
+            terms.equal(inbox.contains, common.contains),
+            terms.implies(common.contains, alike),
+        ];
+        let same = terms.and(parts);
+        let parts = [terms.substitute(runs, &ends), terms.forall(1, same)];
+        let agrees = terms.and(parts);
+        let conforms = terms.implies(runs, agrees);
+        // No round runs after an error, which an assumption must not rule out.
+        let is_moot = if is_assumed { self.phase.fails } else { FALSE };
+        let ways = [terms.forall(0, conforms), is_moot];
+        self.phase.environment.consistent[self.index] = terms.or(ways);
+        if self.is_consistent { common } else { inbox }
     }
 
     fn block(&mut self, statements: &[Stmt]) {
@@ -367,17 +418,17 @@ impl Walk<'_, '_> {
     /// Makes the variables those of `other` where `test` holds.
     fn merge(&mut self, test: Term, other: &State) {
         let (algorithm, terms) = (self.encoder.algorithm, &mut self.encoder.terms);
-        let mut merge = |label: &str, own: &mut Value, other: Value| {
-            if *own != other {
-                *own = Value::select(terms, test, other, *own)
-                    .map(|term| terms.abbreviate(label, term));
+        let mut merge = |label: &str, own: &mut Value, other: &Value| {
+            if own != other {
+                *own = Value::select(terms, test, other, own)
+                    .map(&mut |term| terms.abbreviate(label, term));
             }
         };
         let state = &mut self.phase.after;
         for ((own, other), var) in state.vars.iter_mut().zip(&other.vars).zip(&algorithm.vars) {
-            merge(&var.name, own, *other);
+            merge(&var.name, own, other);
         }
-        merge("decision", &mut state.decision, other.decision);
+        merge("decision", &mut state.decision, &other.decision);
     }
 
     fn reached(&mut self) -> Term {
@@ -391,7 +442,7 @@ impl Walk<'_, '_> {
     /// Large values get a name, so that a chain of statements stays linear.
     fn evaluate_as(&mut self, label: &str, expr: &Expr) -> Value {
         self.evaluate(expr)
-            .map(|term| self.encoder.terms.abbreviate(label, term))
+            .map(&mut |term| self.encoder.terms.abbreviate(label, term))
     }
 
     fn in_scope<T>(&mut self, evaluate: impl FnOnce(&mut Scope<'_, '_>) -> T) -> T {

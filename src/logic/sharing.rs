@@ -1,7 +1,7 @@
 //! What a good phase makes the same for everybody. Encoding it once spares the solver from
 //! rediscovering that equal inboxes give equal results.
 
-use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Relation, Slot};
+use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Relation, Slot, synchronous};
 
 /// Every phase that satisfies the formula that this was read from has these.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +10,9 @@ pub(crate) struct Sharing {
     pub(super) leaders: Vec<usize>,
     /// By round: all processes have the same heard-of set.
     pub(super) is_uniform: Vec<bool>,
+    /// By round.
+    pub(super) is_synchronous: Vec<bool>,
+    pub(super) is_consistent: Vec<bool>,
     pub(super) has_one_coordinator: bool,
 }
 
@@ -19,13 +22,25 @@ impl Sharing {
         Self {
             leaders: (0..rounds).collect(),
             is_uniform: vec![false; rounds],
+            is_synchronous: vec![false; rounds],
+            is_consistent: vec![false; rounds],
             has_one_coordinator: false,
         }
     }
 
-    /// `formula` is closed.
+    /// What every phase that satisfies the assumptions has.
+    pub fn assumed(algorithm: &Algorithm) -> Self {
+        let mut sharing = Self::none(algorithm);
+        for formula in &algorithm.assumptions {
+            sharing.note_rounds(algorithm, formula);
+        }
+        sharing
+    }
+
+    /// `formula` is closed, and the assumptions hold too.
     pub fn implied_by(algorithm: &Algorithm, formula: &Expr) -> Self {
-        let (mut sharing, mut pending) = (Self::none(algorithm), vec![formula]);
+        let (mut sharing, mut pending) = (Self::assumed(algorithm), vec![formula]);
+        sharing.note_rounds(algorithm, formula);
         // On this walk every local ranges over all processes.
         while let Some(part) = pending.pop() {
             match &part.kind {
@@ -53,6 +68,23 @@ impl Sharing {
             }
         }
         sharing
+    }
+
+    /// The rounds that the conjuncts of a closed formula call synchronous or consistent.
+    fn note_rounds(&mut self, algorithm: &Algorithm, formula: &Expr) {
+        let faults = &algorithm.faults;
+        match (&formula.kind, &formula.rounds_read()[..]) {
+            (ExprKind::And(parts), _) => {
+                parts.iter().for_each(|it| self.note_rounds(algorithm, it))
+            }
+            (ExprKind::Consistent(round), _) => self.is_consistent[*round] = true,
+            // Stored proofs of algorithms without faults name the terms of the long form.
+            (_, &[round]) if faults.crash.is_some() || faults.byzantine.is_some() => {
+                self.is_synchronous[round] |=
+                    *formula == synchronous(round, faults.byzantine.is_some(), 0);
+            }
+            _ => {}
+        }
     }
 
     fn equate(&mut self, first: usize, second: usize, across_processes: bool) {

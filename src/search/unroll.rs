@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::lang::{Algorithm, Coordinator, Int, Property, Timing};
+use crate::lang::{Algorithm, Coordinator, Domain, Expr, ExprKind, Int, Property, Timing};
 use crate::logic::{Encoder, FALSE, Phase, Sort, State, TRUE, Term, Universe};
 use crate::semantics::Run;
 use crate::tactics::{Halt, Probe};
@@ -21,6 +21,7 @@ pub(super) struct Unrolling<'a> {
 impl<'a> Unrolling<'a> {
     pub fn new(algorithm: &'a Algorithm, params: &[Option<Int>]) -> Self {
         let mut encoder = Encoder::new(algorithm, params);
+        encoder.takes_turns = algorithm.coordinator == Some(Coordinator::Rotating);
         let (initial, faults) = encoder.initial();
         let terms = &mut encoder.terms;
         let fails = terms.or(faults.iter().map(|fault| fault.term));
@@ -43,7 +44,7 @@ impl<'a> Unrolling<'a> {
     }
 
     /// The facts of a run of `length` phases in which at most the last one meets an error.
-    pub fn run_of(&mut self, length: usize, universe: Universe) -> Vec<Term> {
+    pub fn run_of(&mut self, length: usize, _: Universe) -> Vec<Term> {
         while self.phases.len() < length {
             let before = self.phases.last().map_or(&self.initial, |last| &last.after);
             self.phases.push(self.encoder.phase(before));
@@ -52,38 +53,39 @@ impl<'a> Unrolling<'a> {
         let mut failed_before = self.fails_at_once;
         for phase in &self.phases[..length] {
             facts.push(self.encoder.terms.not(failed_before));
-            facts.extend([
-                phase.environment.assumed,
-                self.encoder.rotation(phase, universe.processes),
-            ]);
+            facts.push(phase.environment.assumed);
             failed_before = phase.fails;
+        }
+        let coords = self.phases[..length].iter().map(|it| it.environment.coord);
+        for (coord, next) in coords.tuple_windows() {
+            facts.push(self.encoder.succession(coord, next));
         }
         facts
     }
 
     /// The property is broken, and not before the last of `length` phases.
     pub fn breaks(&mut self, property: Property, length: usize) -> Term {
-        let (algorithm, value, input) = (self.encoder.algorithm, self.value, self.encoder.input);
+        let (algorithm, value) = (self.encoder.algorithm, self.value);
         let last = self.phases[..length].last();
         let (end, fails) = last.map_or((self.initial.clone(), self.fails_at_once), |last| {
             (last.after.clone(), last.fails)
         });
         let parts = match property {
             Property::Defined => {
-                let formulas = algorithm.properties.iter();
-                let faults = formulas
-                    .flat_map(|property| self.encoder.faults(&property.formula, end.moment()))
-                    .collect_vec();
-                return self
-                    .encoder
-                    .terms
-                    .or(faults.iter().map(|fault| fault.term).chain([fails]));
+                let mut ways = Vec::new();
+                for property in &algorithm.properties {
+                    let is_beyond = self.is_beyond_handles(&property.formula);
+                    for fault in self.encoder.faults(&property.formula, end.moment()) {
+                        ways.push(self.encoder.terms.and_not(fault.term, is_beyond));
+                    }
+                }
+                return self.encoder.terms.or(ways.into_iter().chain([fails]));
             }
             Property::User(index) => {
-                let holds = self
-                    .encoder
-                    .holds(&algorithm.properties[index].formula, end.moment());
-                [holds, fails].map(|part| self.encoder.terms.not(part))
+                let formula = &algorithm.properties[index].formula;
+                let holds = self.encoder.holds(formula, end.moment());
+                let excuses = [fails, self.is_beyond_handles(formula)];
+                [holds, self.encoder.terms.or(excuses)].map(|part| self.encoder.terms.not(part))
             }
             Property::Agreement => {
                 let ways = (1..=length)
@@ -95,27 +97,39 @@ impl<'a> Unrolling<'a> {
                 ]
             }
             Property::Validity => {
-                let differs = self.encoder.terms.differ(input, value);
+                let proposes = self.encoder.proposes(value);
+                let differs = self.encoder.terms.not(proposes);
                 [
                     self.encoder.terms.forall(0, differs),
                     self.decides(length, 0, Some(true)),
                 ]
             }
-            Property::Unanimity => {
-                let agrees = self.encoder.terms.equal(input, value);
-                [
-                    self.encoder.terms.forall(0, agrees),
-                    self.decides(length, 0, Some(false)),
-                ]
-            }
+            Property::Unanimity => [
+                self.encoder.all_propose(value),
+                self.decides(length, 0, Some(false)),
+            ],
             Property::Termination => {
+                let excuses = [end.decision.present, self.encoder.faulty(), fails];
                 let terms = &mut self.encoder.terms;
-                let decided = terms.substitute(end.decision.present, &[self.witnesses[0]]);
-                let excused = terms.or([decided, fails]);
+                let excused = terms.or(excuses);
+                let excused = terms.substitute(excused, &[self.witnesses[0]]);
                 [terms.not(excused), self.ends_good(length)]
             }
         };
         self.encoder.terms.and(parts)
+    }
+
+    /// The formula ranges over certificates of which all exist, and a grounding has only a few.
+    fn is_beyond_handles(&mut self, formula: &Expr) -> Term {
+        let mut forged = Vec::new();
+        for part in formula.descendants() {
+            if let ExprKind::Fold(fold) = &part.kind
+                && let Domain::Certificates(kind) = fold.domain
+            {
+                forged.push(self.encoder.can_forge(kind));
+            }
+        }
+        self.encoder.terms.or(forged)
     }
 
     /// A witness decides in this phase, counted from 1: the value, another, or any.

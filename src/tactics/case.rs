@@ -18,11 +18,16 @@ pub(super) type Processes = SmallVec<[u32; 4]>;
 /// A function and its arguments.
 pub(super) type Cell = (Func, Processes);
 
+pub(super) type Elements = IndexMap<u32, Element, FxBuildHasher>;
+
 #[derive(Default)]
 pub(super) struct Case {
     pub n: Int,
     pub values: FxHashMap<Cell, Int>,
-    pub elements: IndexMap<u32, Element, FxBuildHasher>,
+    /// Its processes.
+    pub elements: Elements,
+    /// Its handles on certificates.
+    pub handles: Elements,
     /// The applications that say something of every process.
     pub universals: IndexMap<Cell, Term, FxBuildHasher>,
     /// The regions that must be as large as the model says.
@@ -58,6 +63,22 @@ pub(super) struct Reader<'a> {
     pub ports: &'a Ports,
     /// Every statement concerns every element.
     pub is_thorough: bool,
+}
+
+impl Case {
+    pub fn of_sort(&self, sort: Sort) -> &Elements {
+        match sort {
+            Sort::Cert => &self.handles,
+            _ => &self.elements,
+        }
+    }
+
+    pub fn of_sort_mut(&mut self, sort: Sort) -> &mut Elements {
+        match sort {
+            Sort::Cert => &mut self.handles,
+            _ => &mut self.elements,
+        }
+    }
 }
 
 impl Distance {
@@ -105,7 +126,7 @@ impl Reader<'_> {
         self.is_thorough
             || !self
                 .ports
-                .reached(universal, self.terms.function(universal).arity)
+                .reached(universal, self.terms.function(universal).arity())
                 .is_disjoint(&element.ports)
     }
 
@@ -189,25 +210,21 @@ impl Reader<'_> {
             return Distance::unknown(true);
         }
         bound.push(None);
-        let is_anyone = self
-            .case
-            .elements
-            .values()
-            .any(|element| self.concerns(func, element));
+        let function = self.terms.function(func);
+        let range = self.case.of_sort(function.binds);
+        let is_anyone = range.values().any(|element| self.concerns(func, element));
         // Of statements about pairs, those with the first process often imply the others.
         let is_first = |process: &Option<u32>| {
             let ports = self.ports.reached(func, 0);
             self.case
-                .elements
+                .of_sort(function.domain[0])
                 .iter()
                 .find(|(_, element)| !ports.is_disjoint(&element.ports))
                 .is_none_or(|(first, _)| Some(*first) == *process)
         };
         let is_central = bound[..level].iter().all(|process| *process == bound[0])
             || bound[..level].iter().any(is_first);
-        let concerned = self
-            .case
-            .elements
+        let concerned = range
             .iter()
             .filter(|(_, element)| !is_anyone || self.concerns(func, element));
         let mut distances = concerned.map(|(process, _)| {
@@ -236,7 +253,7 @@ impl Reader<'_> {
     fn is_generative(&self, term: Term, bound: &Bound) -> bool {
         let node = self.terms.node(term);
         if let Node::Apply(func, _) = node
-            && (self.terms.sort(term) == Sort::Proc
+            && (self.terms.sort(term).is_element()
                 || matches!(self.terms.function(*func).meaning, Meaning::Defined(_)))
         {
             return self.value(term, bound, false).is_none();
@@ -266,8 +283,7 @@ impl Reader<'_> {
             Node::Bool(truth) => (*truth).into(),
             Node::Int(number) => number.clone(),
             Node::N => self.case.n.clone(),
-            Node::Var(position) => bound[*position]?.into(),
-            Node::Process(_) => return None,
+            Node::Var(position, _) => bound[*position]?.into(),
             Node::Apply(func, args) => {
                 let processes = self.processes(args, bound, is_silent);
                 let at = processes.iter().copied().collect::<Option<Processes>>();

@@ -59,7 +59,7 @@ fn carried<'h>(
 fn held_values(query: &Query, before: &State, after: &State) -> impl Iterator<Item = Hint> {
     let (algorithm, mut found) = (query.model.encoder.algorithm, Vec::new());
     for (index, var) in algorithm.vars.iter().enumerate() {
-        let (old, new) = (before.vars[index], after.vars[index]);
+        let (old, new) = (&before.vars[index], &after.vars[index]);
         if var.ty.base == Base::Value && old != new && new.present != FALSE {
             let held = algorithm.slot_of(1, Slot::Var(index));
             let is_value = held

@@ -300,6 +300,11 @@ impl Instantiator {
                         .keys
                         .insert(term, rules::keys(&mut self.terms, term));
                 }
+                if let Some(process) = self.terms.ranked(term) {
+                    let prefix = self.terms.ranked_up_to(process);
+                    self.knowledge.prefixes.insert(term, prefix);
+                    pending.push(prefix);
+                }
                 if let Some(less) = eager.checked_sub(1) {
                     self.unfold(term, depth, less);
                 }

@@ -18,11 +18,11 @@ impl Ports {
     pub fn extend(&mut self, terms: &Terms) {
         for func in terms.funcs().skip(self.reached.len()) {
             let function = terms.function(func);
-            let mut reached = vec![FixedBitSet::new(); function.arity + 2];
+            let mut reached = vec![FixedBitSet::new(); function.arity() + 2];
             for ports in reached
                 .iter_mut()
-                .take(function.arity)
-                .filter(|_| matches!(function.meaning, Meaning::Free(_)))
+                .take(function.arity())
+                .filter(|_| matches!(function.meaning, Meaning::Free(_) | Meaning::Rank))
             {
                 ports.grow_and_insert(self.count);
                 self.count += 1;
@@ -32,7 +32,7 @@ impl Ports {
                     continue;
                 };
                 for (position, arg) in args.iter().enumerate() {
-                    if let Node::Var(variable) = terms.node(*arg) {
+                    if let Node::Var(variable, _) = terms.node(*arg) {
                         reached[*variable].union_with(self.reached(*inner, position));
                     }
                 }

@@ -22,7 +22,7 @@ pub(crate) struct Probe {
 impl Probe {
     pub fn new(solver: Solver, universe: Universe) -> Result<Self, Halt> {
         Ok(Self {
-            grounding: Grounding::new(universe, solver.stop.poll()),
+            grounding: Grounding::for_models(universe, solver.stop.poll()),
             session: solver.session(Logic::QfLia)?,
             printer: Printer::new(Dialect::SmtLib),
             asserted: Vec::new(),

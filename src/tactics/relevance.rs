@@ -78,7 +78,7 @@ impl Justification {
                     pending.extend(args.iter().map(|arg| (*arg, true)));
                     return Some((term, large));
                 }
-                Node::Bool(_) | Node::Int(_) | Node::N | Node::Var(_) | Node::Process(_) => {}
+                Node::Bool(_) | Node::Int(_) | Node::N | Node::Var(..) => {}
             }
         }
         None

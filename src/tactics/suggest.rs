@@ -93,12 +93,11 @@ impl Suggester {
 /// An instance that the case contradicts, or that forces a plain fact, is free.
 fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32, Suggestion)> {
     let mut found = Vec::new();
-    for ((cell, &universal), (&process, element)) in survey
-        .case
-        .universals
-        .iter()
-        .cartesian_product(&survey.case.elements)
-    {
+    let pairs = survey.case.universals.iter().flat_map(|universal| {
+        let sort = reader.terms.function(universal.0.0).binds;
+        std::iter::repeat(universal).zip(survey.case.of_sort(sort))
+    });
+    for ((cell, &universal), (&process, element)) in pairs {
         for (part, distance) in reader
             .instance_distances(cell, process)
             .into_iter()

@@ -90,7 +90,8 @@ impl Survey {
                 ..
             } = &mut survey;
             let in_force = instances.extract_if(.., |((cell, process, _), _)| {
-                case.universals.contains_key(cell) && case.elements.contains_key(process)
+                let range = case.of_sort(terms.function(cell.0).binds);
+                case.universals.contains_key(cell) && range.contains_key(process)
             });
             let mut reasons = in_force
                 .filter_map(|(key, reason)| instantiated.insert(key).then_some(reason))
@@ -110,14 +111,21 @@ impl Survey {
                 .for_each(|reason| justification.add(reason, true));
         }
         let Case {
-            values, elements, ..
+            values,
+            elements,
+            handles,
+            ..
         } = &mut survey.case;
         for (func, processes) in values
             .keys()
             .filter(|(func, _)| !matches!(terms.function(*func).meaning, Meaning::Defined(_)))
         {
             for (position, process) in processes.iter().enumerate() {
-                elements
+                let range = match terms.function(*func).domain[position] {
+                    Sort::Cert => &mut *handles,
+                    _ => &mut *elements,
+                };
+                range
                     .entry(*process)
                     .and_modify(|element| element.ports.union_with(ports.reached(*func, position)));
             }
@@ -139,9 +147,9 @@ impl Survey {
             cell(terms, model, application),
             model.value(terms, application),
         );
-        if terms.sort(application) == Sort::Proc {
+        if terms.sort(application).is_element() {
             let element = case
-                .elements
+                .of_sort_mut(terms.sort(application))
                 .entry(number(terms, model, application))
                 .or_insert(Element {
                     name: application,
@@ -155,6 +163,7 @@ impl Survey {
         case.values.insert(cell.clone(), value);
         match terms.function(cell.0).meaning {
             Meaning::Free(_) => {}
+            Meaning::Rank => return knowledge.prefixes.get(&application).copied(),
             Meaning::Size(_) => {
                 let region = Region {
                     counted: application,

@@ -18,7 +18,7 @@ impl Terms {
             term,
             &mut FxHashMap::default(),
             &mut |terms, part| match terms.node(part) {
-                Node::Var(at) => Some(args[*at]),
+                Node::Var(at, _) => Some(args[*at]),
                 _ => (terms.scope(part) == 0).then_some(part),
             },
         )
@@ -26,30 +26,91 @@ impl Terms {
 
     /// Replaces the variable that a binder at `level` binds.
     pub fn instantiate(&mut self, term: Term, level: usize, process: Term) -> Term {
-        let mut args: Args = (0..level).map(|at| self.var(at)).collect();
-        args.push(process);
-        self.substitute(term, &args)
+        self.rewrite(
+            term,
+            &mut FxHashMap::default(),
+            &mut |terms, part| match terms.node(part) {
+                Node::Var(at, _) if *at == level => Some(process),
+                _ => (terms.scope(part) <= level).then_some(part),
+            },
+        )
     }
 
     /// The same term, behind a name if it is large.
     pub fn abbreviate(&mut self, label: &str, term: Term) -> Term {
-        if self.entry(term).weight <= INLINE_UP_TO {
+        if self.weight(term) <= INLINE_UP_TO {
             return term;
         }
         self.define(label, term)
     }
 
-    /// The same term, behind a name unless it is a name already.
+    /// The same term, behind a name unless it is a name already. Its variables are processes.
     pub fn define(&mut self, label: &str, term: Term) -> Term {
-        if self.entry(term).weight <= 3 {
+        if self.weight(term) <= 3 {
             return term;
         }
         let args = (0..self.scope(term)).map(|at| self.var(at)).collect();
         self.apply_shared(label, args, self.sort(term), Meaning::Defined(term))
     }
 
+    /// The same term as a function of just the variables in it, whatever their sorts.
+    pub fn name(&mut self, label: &str, term: Term) -> Term {
+        let mut vars = self.parts(&[term]);
+        vars.retain(|part| matches!(self.node(*part), Node::Var(..)));
+        vars.sort_by_key(|var| self.scope(*var));
+        let mut renumbered = vec![term; self.scope(term)];
+        for (position, &var) in vars.iter().enumerate() {
+            renumbered[self.scope(var) - 1] = self.var_of(position, self.sort(var));
+        }
+        let meaning = Meaning::Defined(self.substitute(term, &renumbered));
+        self.apply_shared(label, vars.into(), self.sort(term), meaning)
+    }
+
+    pub fn rank(&mut self, process: Term) -> Term {
+        let is_first = !self.has_ranks();
+        let args = Args::from_slice(&[process]);
+        let rank = self.apply_shared("rank", args, Sort::Int, Meaning::Rank);
+        // A proof may count up to any process, and can name only the functions of its query.
+        if is_first {
+            let any = self.var(0);
+            self.ranked_up_to(any);
+        }
+        rank
+    }
+
+    /// How many processes have a rank of at most that of `process`.
+    pub fn ranked_up_to(&mut self, process: Term) -> Term {
+        let [last, other] = [0, 1].map(|at| {
+            let var = self.var(at);
+            self.rank(var)
+        });
+        let member = self.at_most(other, last);
+        let args = Args::from_slice(&[process]);
+        self.apply_shared("size", args, Sort::Int, Meaning::Size(member))
+    }
+
+    /// Whether some term may tell the processes apart by their numbers.
+    pub fn has_ranks(&self) -> bool {
+        self.shared.contains_key(&(1, Meaning::Rank))
+    }
+
+    /// Whether the process is the value of a free function or a choice, not a variable or a case.
+    pub fn is_chosen(&self, process: Term) -> bool {
+        matches!(self.node(process), Node::Apply(func, _) if !matches!(self.function(*func).meaning, Meaning::Defined(_)))
+    }
+
+    /// The process whose rank `term` is.
+    pub fn ranked(&self, term: Term) -> Option<Term> {
+        match self.node(term) {
+            Node::Apply(func, args) if self.function(*func).meaning == Meaning::Rank => {
+                Some(args[0])
+            }
+            _ => None,
+        }
+    }
+
     pub fn exists(&mut self, level: usize, member: Term) -> Term {
-        // There is at least one process.
+        // Neither sort is empty.
         if self.scope(member) <= level {
             return member;
         }
@@ -124,14 +185,14 @@ impl Terms {
     pub fn companion(&mut self, label: &'static str, func: Func, sort: Sort, args: Args) -> Term {
         let known = self.companions.get(&(label, func)).copied();
         let companion =
-            known.unwrap_or_else(|| self.declare(label, args.len(), sort, Meaning::Free(None)));
+            known.unwrap_or_else(|| self.declare_for(label, &args, sort, Meaning::Free(None)));
         self.companions.insert((label, func), companion);
         self.apply(companion, args)
     }
 
     /// The process that a conjunct of `member` equates with the bound variable.
     pub fn sole_candidate(&self, level: usize, member: Term) -> Option<Term> {
-        let is_bound = |term: Term| *self.node(term) == Node::Var(level);
+        let is_bound = |term: Term| *self.node(term) == Node::Var(level, Sort::Proc);
         match *self.node(member) {
             Node::And(ref parts) => parts.iter().find_map(|part| match self.node(*part) {
                 Node::Equal(..) => self.sole_candidate(level, *part),
@@ -149,7 +210,7 @@ impl Terms {
     /// and `count(HO(r, p.coord))` apply one function.
     fn lift<const K: usize>(&mut self, level: usize, bodies: [Term; K]) -> (Args, [Term; K]) {
         let is_argument = |terms: &Self, part: Term| {
-            terms.sort(part) == Sort::Proc && (1..=level).contains(&terms.scope(part))
+            terms.sort(part).is_element() && (1..=level).contains(&terms.scope(part))
         };
         let mut args = IndexSet::new();
         let mut visited = FxHashMap::default();
@@ -168,8 +229,10 @@ impl Terms {
                 args.get_index_of(&part),
                 terms.node(part),
             ) {
-                (Some(position), _) => Some(terms.var(position)),
-                (None, &Node::Var(bound)) => Some(terms.var(bound - level + args.len())),
+                (Some(position), _) => Some(terms.var_of(position, terms.sort(part))),
+                (None, &Node::Var(bound, sort)) => {
+                    Some(terms.var_of(bound - level + args.len(), sort))
+                }
                 (None, _) => (terms.scope(part) == 0).then_some(part),
             })
         });
@@ -181,12 +244,17 @@ impl Terms {
         let func = match self.shared.get(&key) {
             Some(&known) => known,
             None => {
-                let func = self.declare(label, key.0, sort, key.1.clone());
+                let func = self.declare_for(label, &args, sort, key.1.clone());
                 self.shared.insert(key, func);
                 func
             }
         };
         self.apply(func, args)
+    }
+
+    fn declare_for(&mut self, label: &str, args: &Args, sort: Sort, meaning: Meaning) -> Func {
+        let domain = args.iter().map(|arg| self.sort(*arg)).collect_vec();
+        self.declare_over(label, &domain, sort, meaning)
     }
 
     /// Rebuilds `term` with each outermost part that `replace` answers for replaced.

@@ -22,11 +22,11 @@ impl Terms {
     }
 
     pub fn var(&mut self, position: usize) -> Term {
-        self.intern(Node::Var(position))
+        self.var_of(position, Sort::Proc)
     }
 
-    pub fn process(&mut self, index: usize) -> Term {
-        self.intern(Node::Process(index))
+    pub fn var_of(&mut self, position: usize, sort: Sort) -> Term {
+        self.intern(Node::Var(position, sort))
     }
 
     pub fn apply(&mut self, func: Func, args: Args) -> Term {
@@ -112,7 +112,7 @@ impl Terms {
             _ if left == right => TRUE,
             (Node::Bool(true), _) => right,
             (Node::Bool(false), _) => self.not(right),
-            (Node::Int(_), Node::Int(_)) | (Node::Process(_), Node::Process(_)) => FALSE,
+            (Node::Int(_), Node::Int(_)) => FALSE,
             _ => self.intern(Node::Equal(left, right)),
         }
     }
@@ -139,6 +139,24 @@ impl Terms {
     pub fn within(&mut self, term: Term, low: Term, high: Term) -> Term {
         let bounds = [self.at_most(low, term), self.at_most(term, high)];
         self.and(bounds)
+    }
+
+    pub fn max(&mut self, left: Term, right: Term) -> Term {
+        let ordered = self.at_most(left, right);
+        self.ite(ordered, right, left)
+    }
+
+    pub fn min(&mut self, left: Term, right: Term) -> Term {
+        let ordered = self.at_most(left, right);
+        self.ite(ordered, left, right)
+    }
+
+    /// The constant and the multiples that a number is the sum of.
+    pub fn summands(&self, sum: Term) -> (Int, Vec<(Term, Int)>) {
+        match self.node(sum) {
+            Node::Sum(constant, parts) => (constant.clone(), parts.to_vec()),
+            _ => (Int::ZERO, vec![(sum, Int::ONE)]),
+        }
     }
 
     pub fn linear(
@@ -201,9 +219,7 @@ impl Terms {
     /// The operator of `node`, which may come from another arena, over new children.
     pub fn rebuild(&mut self, node: &Node, children: Args) -> Term {
         match node {
-            Node::Bool(_) | Node::Int(_) | Node::N | Node::Var(_) | Node::Process(_) => {
-                self.intern(node.clone())
-            }
+            Node::Bool(_) | Node::Int(_) | Node::N | Node::Var(..) => self.intern(node.clone()),
             Node::Apply(func, _) => self.apply(*func, children),
             Node::Not(_) => self.not(children[0]),
             Node::And(_) => self.and(children),

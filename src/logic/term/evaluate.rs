@@ -33,7 +33,7 @@ impl Assignment {
         let value = match terms.node(term) {
             Node::Bool(value) => Int::from(*value),
             Node::Int(value) => value.clone(),
-            Node::N | Node::Var(_) | Node::Process(_) | Node::Apply(..) => Int::ZERO,
+            Node::N | Node::Var(..) | Node::Apply(..) => Int::ZERO,
             Node::Not(inner) => Int::from(!self.holds(terms, *inner)),
             Node::And(parts) => Int::from(parts.iter().all(|part| self.holds(terms, *part))),
             Node::Ite(test, then, otherwise) => {

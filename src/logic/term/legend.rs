@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Func, Meaning, Printer, TRUE, Term, Terms};
+use super::{Func, Meaning, Printer, Sort, TRUE, Term, Terms};
 
 const INTRODUCTION: &str = "\
 ; Proc is the n processes. A function that is not explained here is part of a state or a choice
@@ -21,11 +21,15 @@ fn entry(terms: &Terms, func: Func) -> Option<String> {
     let (function, text) = (terms.function(func), |term| {
         Printer::expression(terms, term)
     });
-    let (bound, winner) = (function.arity, function.arity + 1);
+    let (bound, winner) = (function.arity(), function.arity() + 1);
     let meaning = match function.meaning {
         Meaning::Free(None) => return None,
         Meaning::Free(Some((ref low, ref high))) => format!("is between {low} and {high}"),
+        Meaning::Rank => "is the number of p0, from 1 to n".into(),
         Meaning::Defined(body) => format!("is {}", text(body)),
+        Meaning::Exists(member) if function.binds == Sort::Cert => {
+            format!("says that some certificate p{bound} has {}", text(member))
+        }
         Meaning::Exists(member) => format!("says that some p{bound} has {}", text(member)),
         Meaning::Size(member) => format!("counts the p{bound} with {}", text(member)),
         Meaning::Choice {

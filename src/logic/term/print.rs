@@ -27,6 +27,7 @@ pub(crate) struct Printer {
     written: FxHashSet<Term>,
     declared: FxHashSet<Func>,
     constants: Vec<Term>,
+    has_certificates: bool,
 }
 
 impl Sort {
@@ -35,6 +36,7 @@ impl Sort {
             Self::Bool => "Bool",
             Self::Int => "Int",
             Self::Proc => "Proc",
+            Self::Cert => "Cert",
         }
     }
 }
@@ -48,6 +50,7 @@ impl Printer {
             written: FxHashSet::default(),
             declared: FxHashSet::default(),
             constants: Vec::new(),
+            has_certificates: false,
         }
     }
 
@@ -157,6 +160,10 @@ impl Printer {
     }
 
     fn declare(&mut self, name: &str, domain: &str, sort: Sort) {
+        // Arguments are declared first, so no function takes a certificate before one is given.
+        if sort == Sort::Cert && !std::mem::replace(&mut self.has_certificates, true) {
+            self.text.push_str("(declare-sort Cert 0)\n");
+        }
         let _ = match self.dialect {
             Dialect::SmtLib => writeln!(
                 self.text,
@@ -203,12 +210,8 @@ impl Printer {
             Node::Bool(value) => self.text.push_str(if *value { "true" } else { "false" }),
             Node::Int(value) => self.write_int(value),
             Node::N => self.text.push('n'),
-            Node::Var(at) => {
+            Node::Var(at, _) => {
                 let _ = write!(self.text, "p{at}");
-            }
-            // Undeclared, so a solver refuses it: only a grounding may mention one.
-            Node::Process(index) => {
-                let _ = write!(self.text, "process{index}");
             }
             Node::Apply(func, args) => self.write_application(terms, *func, args),
             Node::Not(inner) => self.write_negation(terms, *inner),
@@ -299,5 +302,5 @@ impl Printer {
 }
 
 fn is_worth_a_name(terms: &Terms, term: Term) -> bool {
-    terms.entry(term).weight > 7
+    terms.weight(term) > 7
 }

@@ -1,4 +1,4 @@
-//! Terms spelt out over a few processes, with no quantifier and no function left.
+//! The walk that spells a term out.
 
 use std::collections::HashMap;
 
@@ -6,40 +6,15 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
+use super::handles::{Existential, Handles};
+use super::universe::{Abandoned, Sizes, Tuple, Universe, extended};
 use crate::logic::{Args, FALSE, Func, Meaning, Node, Sort, TRUE, Term, Terms};
 
 /// Keeps the memory of one grounding to some hundred megabytes.
 const MAX_STEPS: usize = 3_000_000;
 
-/// One process for each variable.
-pub(crate) type Tuple = SmallVec<[u8; 8]>;
-
-/// One term, or for a process one truth value for each process that it may be.
+/// One term, or for a process or a handle one truth value for each that it may be.
 type Ground = Args;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Sizes {
-    /// The processes are all there are.
-    Exact,
-    /// Each stands for one or more that behave alike, so every model is a real one.
-    Weighted,
-    /// Sizes are unrelated to members until lemmas relate them.
-    Abstract,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Universe {
-    pub processes: usize,
-    pub sizes: Sizes,
-    /// `None` leaves it symbolic, unless sizes are exact.
-    pub n: Option<u64>,
-    /// No term will name a particular process, so any renaming of a model is a model.
-    pub symmetric: bool,
-}
-
-/// The grounding grew too large, or was stopped.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Abandoned;
 
 pub(crate) struct Grounding {
     pub terms: Terms,
@@ -49,43 +24,28 @@ pub(crate) struct Grounding {
     pub weights: Vec<Term>,
     /// What defines the constants introduced since it was last emptied.
     pub constraints: Vec<Term>,
+    /// `None` if there are just as many handles as processes.
+    pub(super) handles: Option<Handles>,
     known: FxHashMap<(Term, Tuple), Ground>,
     cells: HashMap<(Func, Tuple), Ground, FxBuildHasher>,
     /// The arguments and the result of each application that [`Self::by_keys`] has seen.
-    keyed: FxHashMap<Func, Vec<(Args, Term)>>,
+    keyed: FxHashMap<Func, Vec<(Args, Ground)>>,
     /// The processes below this have been told apart by symmetry breaking.
     distinguished: usize,
     steps: usize,
     is_stopped: Box<dyn Fn() -> bool + Send>,
 }
 
-impl Universe {
-    pub fn exact(n: usize) -> Self {
-        Self {
-            processes: n,
-            sizes: Sizes::Exact,
-            n: Some(n as u64),
-            symmetric: true,
-        }
-    }
-
-    pub fn of(processes: usize, sizes: Sizes, n: Option<u64>) -> Self {
-        Self {
-            processes,
-            sizes,
-            n,
-            symmetric: true,
-        }
-    }
-
-    /// Every way to give `variables` a process each.
-    pub fn tuples(&self, variables: usize) -> impl Iterator<Item = Tuple> + use<> {
-        let choices = std::iter::repeat_n(0..self.processes as u8, variables);
-        choices.multi_cartesian_product().map(Tuple::from_vec)
-    }
-}
-
 impl Grounding {
+    /// Every model is a real one, but those with many certificates are lost.
+    pub fn for_models(universe: Universe, is_stopped: impl Fn() -> bool + Send + 'static) -> Self {
+        Self {
+            handles: None,
+            ..Self::new(universe, is_stopped)
+        }
+    }
+
+    /// No model is lost to a bound on certificates. See [`Self::saturate`].
     pub fn new(universe: Universe, is_stopped: impl Fn() -> bool + Send + 'static) -> Self {
         let mut terms = Terms::new();
         let one = terms.int(1);
@@ -108,6 +68,7 @@ impl Grounding {
             n,
             weights,
             constraints,
+            handles: Some(Handles::default()),
             known: FxHashMap::default(),
             cells: HashMap::default(),
             keyed: FxHashMap::default(),
@@ -133,19 +94,25 @@ impl Grounding {
         }
         self.spend(1)?;
         let node = source.node(term);
+        if let Some(holds) = self.compare_ranks(source, node, at)? {
+            self.known.insert(key, smallvec![holds]);
+            return Ok(smallvec![holds]);
+        }
         let result = match *node {
             Node::N => smallvec![self.n],
-            Node::Var(position) => self.only(at[position].into()),
-            Node::Process(index) => self.only(index),
+            Node::Var(position, _) => self.only(at[position].into()),
             Node::Apply(func, ref given) => {
                 let args: Vec<Ground> = given
                     .iter()
                     .map(|arg| self.ground(source, *arg, at))
                     .try_collect()?;
-                if given.iter().all(|arg| source.sort(*arg) == Sort::Proc) {
+                if self.loosely_ranked(source, term).is_some() {
+                    self.are_alone(&args[0]);
+                }
+                if given.iter().all(|arg| source.sort(*arg).is_element()) {
                     self.apply(source, func, &args, &mut Tuple::new())?
                 } else {
-                    smallvec![self.by_keys(source, func, args.into_iter().flatten().collect())]
+                    self.by_keys(source, func, args.into_iter().flatten().collect())
                 }
             }
             Node::And(ref parts) => {
@@ -196,7 +163,7 @@ impl Grounding {
     }
 
     fn only(&self, index: usize) -> Ground {
-        (0..self.universe.processes)
+        (0..self.universe.processes.max(index + 1))
             .map(|other| self.terms.bool(other == index))
             .collect()
     }
@@ -225,32 +192,41 @@ impl Grounding {
             .collect();
         // A chosen process is the first of those alike. Any other may be any of them, so it
         // equals something only where it is alone.
-        let is_chosen = |side: &Term| matches!(source.node(*side), Node::Apply(func, _) if !matches!(source.function(*func).meaning, Meaning::Defined(_)));
-        if self.universe.sizes == Sizes::Weighted && !sides.iter().all(is_chosen) {
-            let one = self.terms.int(1);
-            for (&same, &weight) in both.iter().zip(&self.weights) {
-                let alone = self.terms.at_most(weight, one);
-                self.constraints.push(self.terms.implies(same, alone));
-            }
+        if self.universe.sizes == Sizes::Weighted && !sides.iter().all(|it| source.is_chosen(*it)) {
+            self.are_alone(&both);
         }
         Ok(self.terms.or(both))
     }
 
-    /// A free integer function of more than processes: all that is known of it is that equal
-    /// arguments give equal results.
-    fn by_keys(&mut self, source: &Terms, func: Func, keys: Args) -> Term {
-        let result = self.terms.fresh(&source.function(func).name, 0, Sort::Int);
+    /// Each process whose condition holds stands only for itself.
+    fn are_alone(&mut self, conditions: &Args) {
+        let one = self.terms.int(1);
+        for (&holds, &weight) in conditions.iter().zip(&self.weights) {
+            let alone = self.terms.at_most(weight, one);
+            self.constraints.push(self.terms.implies(holds, alone));
+        }
+    }
+
+    /// A free function of numbers too: all that is known of it is that equal arguments give equal
+    /// results.
+    fn by_keys(&mut self, source: &Terms, func: Func, keys: Args) -> Ground {
+        let function = source.function(func);
+        let result = match function.sort {
+            Sort::Proc => self.one_of(&function.name, self.universe.processes),
+            sort => smallvec![self.terms.fresh(&function.name, 0, sort)],
+        };
         let earlier = self.keyed.entry(func).or_default();
         for (others, other) in earlier.iter() {
-            let same: Args = keys
-                .iter()
-                .zip(others)
-                .map(|(key, other)| self.terms.equal(*key, *other))
-                .collect();
-            let (same, equal) = (self.terms.and(same), self.terms.equal(result, *other));
+            let [same, equal] = [(&keys, others), (&result, other)].map(|(left, right)| {
+                let pairs = left.iter().zip(right);
+                let same: Args = pairs
+                    .map(|(left, right)| self.terms.equal(*left, *right))
+                    .collect();
+                self.terms.and(same)
+            });
             self.constraints.push(self.terms.implies(same, equal));
         }
-        earlier.push((keys, result));
+        earlier.push((keys, result.clone()));
         result
     }
 
@@ -286,14 +262,18 @@ impl Grounding {
                 self.select(*is_it, result, &rest)
             }));
         }
+        // Handles that were made later are missing from earlier results.
+        let width = cases.iter().map(|(_, result)| result.len()).max();
         let in_some_case = |position: usize| {
             let ways: Args = cases
                 .iter()
-                .map(|(is_it, result)| self.terms.and([*is_it, result[position]]))
+                .filter_map(|(is_it, result)| {
+                    Some(self.terms.and([*is_it, *result.get(position)?]))
+                })
                 .collect();
             self.terms.or(ways)
         };
-        Ok((0..last.len()).map(in_some_case).collect())
+        Ok((0..width.unwrap_or(0)).map(in_some_case).collect())
     }
 
     /// The function's value for particular processes.
@@ -304,11 +284,18 @@ impl Grounding {
         let function = source.function(func);
         let label = || {
             at.iter().fold(function.name.clone(), |label, process| {
-                format!("{label}_p{}", process + 1)
+                format!("{label}_p{}", usize::from(*process) + 1)
             })
         };
         let result = match function.meaning {
-            Meaning::Free(_) if function.sort == Sort::Proc => self.any_process(&label(), at),
+            Meaning::Free(_) if function.sort == Sort::Proc => {
+                self.any_process(source, &label(), at)
+            }
+            Meaning::Free(_) if function.sort == Sort::Cert => match &mut self.handles {
+                Some(handles) => handles.fresh()?,
+                None => self.one_of(&label(), self.universe.processes),
+            },
+            Meaning::Rank => smallvec![self.first_rank(at[0])],
             Meaning::Free(ref range) => {
                 let constant = self.terms.fresh(&label(), 0, function.sort);
                 if let Some((low, high)) = range {
@@ -319,16 +306,34 @@ impl Grounding {
                 smallvec![constant]
             }
             Meaning::Defined(body) => self.ground(source, body, at)?,
-            Meaning::Exists(member) => {
-                let members = self.for_each(source, member, at)?;
-                smallvec![self.terms.or(members)]
-            }
+            Meaning::Exists(member) => match &mut self.handles {
+                Some(handles) if function.binds == Sort::Cert => {
+                    let given = function
+                        .domain
+                        .iter()
+                        .zip(at)
+                        .filter(|(sort, _)| **sort == Sort::Cert);
+                    let deepest = given
+                        .map(|(_, handle)| handles.depths[usize::from(*handle)])
+                        .max();
+                    let (at, depth) = (at.clone(), deepest.unwrap_or(0) + 1);
+                    let truth = self.terms.fresh(&label(), 0, Sort::Bool);
+                    handles
+                        .existentials
+                        .insert(truth, Existential { member, at, depth });
+                    smallvec![truth]
+                }
+                _ => {
+                    let members = self.for_each(source, member, at)?;
+                    smallvec![self.terms.or(members)]
+                }
+            },
             Meaning::Size(member) => {
                 let members = self.for_each(source, member, at)?;
                 smallvec![self.size(&label(), &members)]
             }
             Meaning::Choice { member, beats } => {
-                let outcomes = self.any_process(&label(), at);
+                let outcomes = self.any_process(source, &label(), at);
                 self.justify(source, &outcomes, [member, beats], at)?;
                 outcomes
             }
@@ -362,10 +367,18 @@ impl Grounding {
     }
 
     /// Of the processes that nothing has told apart yet, it need only be the first.
-    fn any_process(&mut self, label: &str, at: &Tuple) -> Ground {
+    fn any_process(&mut self, source: &Terms, label: &str, at: &Tuple) -> Ground {
+        if source.has_ranks() {
+            self.distinguished = self.universe.processes;
+        }
         let named = at.iter().map(|process| usize::from(*process) + 1).max();
         let options = (self.distinguished.max(named.unwrap_or(0)) + 1).min(self.universe.processes);
         self.distinguished = options;
+        self.one_of(label, options)
+    }
+
+    /// Any one of the first so many.
+    fn one_of(&mut self, label: &str, options: usize) -> Ground {
         let mut outcomes: Ground = match options {
             1 => smallvec![TRUE],
             _ => (1..=options)
@@ -417,8 +430,4 @@ impl Grounding {
 
         Ok(())
     }
-}
-
-fn extended(at: &Tuple, more: &[u8]) -> Tuple {
-    at.iter().chain(more).copied().collect()
 }
