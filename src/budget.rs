@@ -40,6 +40,16 @@ pub(crate) mod tactics {
     /// Formulas that are spelt out grow with n³.
     pub const MAX_EXACT_N: u64 = 40;
 
+    /// A failed step among up to so many kinds of process comes with so many variants, each so many
+    /// random moves from the last. A move may choose so many processes again.
+    pub const MAX_WALKED_KINDS: usize = 6;
+    pub const VARIANTS: usize = 48;
+    pub const MOVES_PER_VARIANT: usize = 64;
+    pub const REPAIRS: usize = 4;
+    /// The moves favour numbers up to this, and n up to this.
+    pub const SMALL_NUMBER: i64 = 4;
+    pub const SMALL_N: i64 = 7;
+
     pub const MAX_TERMS: usize = 100_000;
     /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
     pub const EAGER_LEVELS: u32 = 2;
@@ -70,34 +80,33 @@ pub(crate) mod infer {
         /// The greatest cost of an atom, and of a clause.
         pub atom_cost: u32,
         pub clause_cost: u32,
-        /// The most clauses that are tried.
+        /// The most failed steps that are looked at, and clauses that are tried.
         pub clauses: usize,
+        /// The steps after which the search for one clause gives up.
+        pub work: u64,
     }
 
-    pub const TIERS: [Tier; 4] = [
+    pub const TIERS: [Tier; 3] = [
         Tier {
-            phases: 600,
+            phases: 800,
             atom_cost: 3,
-            clause_cost: 6,
-            clauses: 25,
+            clause_cost: 8,
+            clauses: 70,
+            work: 3_000_000,
         },
         Tier {
-            phases: 2500,
+            phases: 6000,
             atom_cost: 4,
-            clause_cost: 9,
-            clauses: 80,
-        },
-        Tier {
-            phases: 12_000,
-            atom_cost: 4,
-            clause_cost: 12,
+            clause_cost: 11,
             clauses: 250,
+            work: 30_000_000,
         },
         Tier {
-            phases: 40_000,
+            phases: 30_000,
             atom_cost: 4,
             clause_cost: 15,
             clauses: 2000,
+            work: 300_000_000,
         },
     ];
 
@@ -105,8 +114,15 @@ pub(crate) mod infer {
     pub const ATOM_COST: u32 = 2;
     pub const SECOND_PROCESS_COST: u32 = 1;
     pub const COUNT_COST: u32 = 3;
-    /// What is added for an atom about a variable that played no part in the failed step.
-    pub const IRRELEVANT_COST: u32 = 2;
+    /// A clause scores so much for each unit of cost. If it leaves some variants of a failed step, it
+    /// scores so much more, and up to so much again by their share. The lowest score wins.
+    pub const SCORE_PER_COST: u32 = 8;
+    pub const SCORE_IF_PARTIAL: u32 = 20;
+    pub const SCORE_IF_USELESS: u32 = 40;
+    /// With a clause in hand, the search for a better one gets this part of the tier's work.
+    pub const IMPROVEMENT_SHARE: u64 = 3;
+    /// The most pairs that are looked at in one variant.
+    pub const PAIRS_PER_VARIANT: usize = 24;
 
     /// A state is held as one bit for each process.
     pub const MAX_N: usize = u32::BITS as usize;
@@ -122,7 +138,10 @@ pub(crate) mod infer {
     pub const MAX_INSTANCES: usize = 48;
     pub const PHASES_OF_NEW_INSTANCE: usize = 60;
     /// The random phases that are added for each clause that is tried.
-    pub const PHASES_PER_CLAUSE: usize = 100;
+    pub const PHASES_PER_CLAUSE: usize = 60;
+    /// To break a guess, so many phases are played from each of the states nearest to its failed step.
+    pub const NEAREST_STATES: usize = 24;
+    pub const PHASES_FROM_NEAREST: usize = 16;
     /// Random runs go on for so many phases past the last one that the file names.
     pub const RUN_LENGTH: usize = 7;
     /// The random phases from a state that was taken to be reachable.
@@ -132,14 +151,15 @@ pub(crate) mod infer {
     pub const KINDS: usize = 3;
     pub const MAX_KINDS: usize = 4;
     pub const STEP_N: usize = 13;
-    pub const STEP_EFFORT: u32 = 300;
+    /// It doubles whenever the prover finds a failed step that was missed, up to the second.
+    pub const STEP_EFFORT: [u32; 2] = [100, 1600];
 }
 
 pub(crate) mod prover {
     use std::time::Duration;
 
     /// How long the plain plan has before inference starts beside it: without hints, and with.
-    pub const HEAD_START: [Duration; 2] = [Duration::from_millis(150), Duration::from_millis(1000)];
+    pub const HEAD_START: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(1000)];
     /// An attempt that has run for so long no longer keeps others from starting.
     pub const SLOW: Duration = Duration::from_millis(700);
     /// After so long, another plan is sought that does without its sequent.

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
+use super::attributes::{Sort, unguarded};
 use super::operands::applied;
 use super::table::Processes;
 use super::vocabulary::{Atom, Literal, Operand, Vocabulary, Who};
 use crate::kernel::{Hint, Role};
-use crate::lang::{Base, Expr, ExprKind, FoldOp, Relation};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Relation, Slot};
 
 /// What a count asks of a process, over the counted atoms.
 #[derive(Clone, Copy, Debug)]
@@ -21,9 +22,11 @@ pub(super) enum Condition {
 /// For all p and q, one of the literals holds, or enough processes meet the condition.
 #[derive(Clone, Debug)]
 pub(super) struct Clause {
+    pub sorts: [Sort; 2],
     pub literals: Vec<Literal>,
     pub count: Option<(Condition, usize)>,
     pub cost: u32,
+    pub score: u32,
 }
 
 impl Condition {
@@ -47,7 +50,7 @@ impl Condition {
 }
 
 struct Writer<'a> {
-    vocabulary: &'a Vocabulary,
+    vocabulary: &'a Vocabulary<'a>,
     /// The local that holds `P`, and `Q`.
     locals: [usize; 2],
     /// The locals that are bound around a literal.
@@ -67,8 +70,12 @@ impl Clause {
         let atoms = plain
             .chain(counted.map(|literal| vocabulary.counted[literal.0].0))
             .collect_vec();
-        let used =
+        let mut used =
             [Who::P, Who::Q].map(|who| usize::from(atoms.iter().any(|atom| atom.mentions(who))));
+        // What holds wherever there is a certificate need not hold where there is none.
+        for own in [0, 1].into_iter().filter(|own| self.sorts[*own].is_some()) {
+            used[own] |= usize::from(self.sorts[0] != self.sorts[1] || used == [0, 0]);
+        }
         let first = usize::from(role.speaks_of_value());
         let writer = Writer {
             vocabulary,
@@ -93,12 +100,35 @@ impl Clause {
             true => conclusion,
             false => Expr::all_of(premises).implies(conclusion),
         };
-        let names = ["p", "q"][..used[0] + used[1]].iter().rev();
-        Hint::new(
-            role,
-            names.fold(body, |body, name| body.over_procs(FoldOp::Forall, name)),
-        )
+        let bound = [0, 1].into_iter().filter(|own| used[*own] == 1).rev();
+        let quantified = bound.fold(body, |body, own| {
+            let local = writer.locals[own];
+            let is_second = local > first && self.sorts[0].is_some() == self.sorts[1].is_some();
+            match (self.sorts[own], is_honest(vocabulary.algorithm, local)) {
+                (Some(kind), _) => body.over(
+                    FoldOp::Forall,
+                    if is_second { "d" } else { "c" },
+                    Domain::Certificates(kind),
+                ),
+                (None, guard) => guard
+                    .into_iter()
+                    .fold(body, |body, guard| guard.implies(body))
+                    .over_procs(FoldOp::Forall, if is_second { "q" } else { "p" }),
+            }
+        });
+        Hint::new(role, quantified)
     }
+}
+
+/// That the process in this local is not Byzantine, if any can be.
+pub(super) fn is_honest(algorithm: &Algorithm, local: usize) -> Option<Expr> {
+    algorithm.faults.byzantine.as_ref()?;
+    let slot = if algorithm.faults.crash.is_some() {
+        Slot::Byzantine
+    } else {
+        Slot::Faulty
+    };
+    Some(algorithm.slot_of(local, slot).complement())
 }
 
 impl Writer<'_> {
@@ -114,16 +144,20 @@ impl Writer<'_> {
                 Expr::any_of([of(first), Expr::all_of([of(second), of(third)])])
             }
         };
-        self.vocabulary.thresholds[threshold].0.reached_by(member)
+        self.vocabulary.thresholds[threshold]
+            .0
+            .reached_by(member, is_honest(self.vocabulary.algorithm, self.depth))
     }
 
     fn operand(&self, operand: Operand, depth: usize) -> Expr {
         let expressions = &self.vocabulary.expressions;
         match operand {
             Operand::Of(Who::R, expr) | Operand::Global(expr) => {
-                applied(&expressions[expr], self.depth, depth)
+                applied(&expressions[expr].0, self.depth, depth)
             }
-            Operand::Of(who, expr) => applied(&expressions[expr], self.locals[who as usize], depth),
+            Operand::Of(who, expr) => {
+                applied(&expressions[expr].0, self.locals[who as usize], depth)
+            }
             Operand::Value => Expr::plain(ExprKind::Local(0), Base::Value),
         }
     }
@@ -132,16 +166,22 @@ impl Writer<'_> {
     fn literal(&self, atom: Atom, truth: bool, depth: usize) -> Expr {
         let signed =
             |formula: Expr, truth: bool| if truth { formula } else { formula.complement() };
-        let mut sides = atom
+        let operands = atom
             .operands()
-            .map(|operand| self.operand(operand, depth))
-            .collect_vec();
+            .map(|operand| unguarded(self.operand(operand, depth)));
+        let (guards, mut sides): (Vec<_>, Vec<_>) = operands.unzip();
         // The counted process reads best on the left.
         let is_turned = matches!(atom.operands().nth(1), Some(Operand::Of(Who::R, _)));
-        let nones = sides
-            .iter()
-            .map(|side| side.ty.optional.then(|| side.is_none()))
-            .collect_vec();
+        let is_none = |(guard, side): (&Option<Expr>, &Expr)| {
+            let ways = guard
+                .iter()
+                .cloned()
+                .chain(side.ty.optional.then(|| side.is_none()))
+                .collect_vec();
+            (!ways.is_empty()).then(|| Expr::any_of(ways))
+        };
+        let nones = guards.iter().zip(&sides).map(is_none).collect_vec();
+        let literally_none = sides.iter().position(|side| side.kind == ExprKind::None);
         if is_turned {
             sides.reverse();
         }
@@ -153,7 +193,22 @@ impl Writer<'_> {
         };
         match atom {
             Atom::True(_) => signed(sides[0].clone(), truth),
-            Atom::Equal(..) => compared(Relation::Equal),
+            Atom::Either(..) => signed(Expr::any_of(sides.clone()), truth),
+            Atom::Equal(..) if guards.iter().all(Option::is_none) => compared(Relation::Equal),
+            Atom::Equal(..) => {
+                let present = guards.into_iter().flatten().map(Expr::complement);
+                let same = Expr::all_of(present.chain([sides[0].clone().equals(sides[1].clone())]));
+                signed(
+                    match (
+                        literally_none,
+                        nones.iter().cloned().collect::<Option<Vec<_>>>(),
+                    ) {
+                        (Some(at), Some(mut both)) => both.remove(1 - at),
+                        (_, both) => Expr::any_of(both.map(Expr::all_of).into_iter().chain([same])),
+                    },
+                    truth,
+                )
+            }
             Atom::Compatible(..) => unless(
                 nones.into_iter().flatten().collect(),
                 compared(Relation::Equal),

@@ -258,6 +258,8 @@ fn live_slots(algorithm: &Algorithm) -> Vec<Slot> {
     let built_in = [
         algorithm.decides().then_some(Slot::Decision),
         algorithm.waits().then_some(Slot::Blocked),
+        algorithm.faults.crash.as_ref().map(|_| Slot::Crashed),
+        algorithm.faults.crash.as_ref().map(|_| Slot::Faulty),
     ];
     vars.chain(built_in.into_iter().flatten())
         .chain([Slot::Input])

@@ -1,23 +1,26 @@
 //! One tier of the grammar, with the states that its clauses must hold in.
 
+use std::cell::Cell;
+
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tracing::{debug, info};
 
 use super::clause::Clause;
-use super::hitting::Atoms;
+use super::cover::Variants;
+use super::hitting::{Atoms, Bound};
 use super::runs::{Region, Runs, Situation};
-use super::separate::Separation;
+use super::separate::{Separation, Targets};
 use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
-use crate::budget::infer::{ATOM_COST, COUNT_COST, TIERS, Tier};
+use crate::budget::infer::{ATOM_COST, COUNT_COST, IMPROVEMENT_SHARE, TIERS, Tier};
 use crate::kernel::{Hint, Role};
-use crate::lang::Slot;
 use crate::smt::Stop;
 
-pub(super) struct Grammar {
+pub(super) struct Grammar<'a> {
     pub tier: Tier,
     /// Without v, and with it.
-    vocabularies: [Vocabulary; 2],
+    vocabularies: [Vocabulary<'a>; 2],
     /// With how many states of the runs have been looked at.
     regions: FxHashMap<Region, (Vec<Situation>, Table, usize)>,
 }
@@ -25,13 +28,28 @@ pub(super) struct Grammar {
 /// States that no run has shown, but that no clause excludes; so every clause must hold after them.
 pub(super) type Supposed = FxHashMap<Role, (Vec<Situation>, Table)>;
 
-impl Grammar {
-    pub fn new(number: usize, sources: &Sources, runs: &mut Runs) -> Self {
+/// States that should be excluded.
+pub(super) struct Unwanted {
+    /// Without v, and with it.
+    targets: [Targets; 2],
+    /// The one that is most like a reachable state, and so the hardest to exclude.
+    pub anchor: usize,
+    pub all: Variants,
+}
+
+#[derive(Clone)]
+pub(super) struct Guess {
+    pub hint: Hint,
+    pub cost: u32,
+    pub score: u32,
+}
+
+impl<'a> Grammar<'a> {
+    pub fn new(number: usize, sources: &Sources<'a>, runs: &mut Runs) -> Self {
         let tier = TIERS[number];
         runs.extend_to(tier.phases);
-        let vocabularies = [false, true].map(|has_value| {
-            Vocabulary::new(sources, tier, has_value, |slot| runs.fixed_value(slot))
-        });
+        let vocabularies = [false, true]
+            .map(|has_value| Vocabulary::new(sources, tier, has_value, |slot| runs.is_fixed(slot)));
         let Vocabulary {
             atoms,
             counted,
@@ -54,7 +72,7 @@ impl Grammar {
         }
     }
 
-    fn vocabulary(&self, role: Role) -> &Vocabulary {
+    fn vocabulary(&self, role: Role) -> &Vocabulary<'a> {
         &self.vocabularies[usize::from(role.speaks_of_value())]
     }
 
@@ -89,79 +107,123 @@ impl Grammar {
         situations.push(situation);
     }
 
-    /// The single literals about one process that always hold.
+    /// The single literals about one process, or one certificate, that always hold.
     pub fn facts(&self) -> Vec<Hint> {
-        let (vocabulary, rows) = (
-            self.vocabulary(Role::Invariant),
-            &self.regions[&Region::Reachable].1.rows,
-        );
-        let Some((&first, _)) = rows.first() else {
-            return Vec::new();
+        let (vocabulary, mut found) = (self.vocabulary(Role::Invariant), Vec::new());
+        let rows = self.regions[&Region::Reachable].1.rows.keys();
+        let alike = rows
+            .filter(|row| row.sorts[0] == row.sorts[1])
+            .into_group_map_by(|row| row.sorts);
+        for (sorts, rows) in alike.into_iter().sorted_by_key(|(sorts, _)| *sorts) {
+            let first = rows[0].atoms;
+            let varying = rows
+                .iter()
+                .fold(Atoms::default(), |varying, row| varying | row.atoms ^ first);
+            for (at, &(atom, cost)) in vocabulary.atoms.iter().enumerate() {
+                let is_own = sorts[0].is_none() || atom.mentions(Who::P);
+                if !varying.contains(at)
+                    && cost == ATOM_COST
+                    && is_own
+                    && !atom.mentions(Who::Q)
+                    && vocabulary.fits(atom, sorts)
+                {
+                    let clause = Clause {
+                        sorts,
+                        literals: vec![(at, first.contains(at))],
+                        count: None,
+                        cost,
+                        score: 0,
+                    };
+                    found.push(clause.hint(vocabulary, Role::Invariant));
+                }
+            }
+        }
+        found
+    }
+
+    pub fn unwanted(&self, states: &[Situation], has_value: bool) -> Unwanted {
+        let with_value = if has_value { states } else { &[] };
+        let targets = [
+            Targets::new(&self.vocabularies[0], states),
+            Targets::new(&self.vocabularies[1], with_value),
+        ];
+        let table = &self.regions[&Region::Reachable].1;
+        let strangeness = |at: &usize| {
+            (
+                table.strangeness(&self.vocabularies[0], &targets[0].rows(*at)),
+                states[*at].instance.n,
+            )
         };
-        let varying = rows
-            .keys()
-            .fold(Atoms::default(), |varying, row| varying | *row ^ first);
-        let atoms = vocabulary.atoms.iter().enumerate();
-        let fixed = atoms.filter(|(at, (atom, cost))| {
-            !varying.contains(*at) && *cost == ATOM_COST && !atom.mentions(Who::Q)
-        });
-        let fact = |(atom, _)| Clause {
-            literals: vec![(atom, first.contains(atom))],
-            count: None,
-            cost: ATOM_COST,
-        };
-        fixed
-            .map(|atom| fact(atom).hint(vocabulary, Role::Invariant))
+        Unwanted {
+            anchor: (0..states.len()).min_by_key(strangeness).unwrap_or(0),
+            all: Variants::MAX >> (Variants::BITS as usize - states.len()),
+            targets,
+        }
+    }
+
+    /// The reachable states that are most like one of those.
+    pub fn nearest(&self, unwanted: &Unwanted, variant: usize) -> Vec<Situation> {
+        let (situations, table, _) = &self.regions[&Region::Reachable];
+        let nearest = table
+            .nearest(&unwanted.targets[0].rows(variant))
+            .into_iter();
+        nearest
+            .map(|(_, sample)| situations[sample].clone())
             .collect()
     }
 
-    /// The cheapest clause of one of the roles that is false in the state.
+    /// The best clause of one of the roles that is false in the anchor, or else the one in hand.
     pub fn excluding(
         &self,
-        excluded: &Situation,
+        unwanted: &Unwanted,
         roles: &[(Role, Region)],
         supposed: &Supposed,
-        relevant: Option<&[Slot]>,
+        mut best: Option<Guess>,
         stop: &Stop,
-    ) -> Option<(Hint, u32)> {
-        let (nothing, mut separations) = (Table::default(), Vec::new());
+    ) -> Option<Guess> {
+        let (nothing, work, mut separations) = (Table::default(), Cell::new(0), Vec::new());
         for &(role, region) in roles {
             let tables = [
                 &self.regions[&region].1,
                 supposed.get(&role).map_or(&nothing, |(_, table)| table),
             ];
-            separations.extend(
-                Separation::all(self.vocabulary(role), tables, excluded, relevant)
-                    .into_iter()
-                    .map(|it| (role, it)),
+            let targets = &unwanted.targets[usize::from(role.speaks_of_value())];
+            let all = Separation::all(
+                self.vocabulary(role),
+                tables,
+                targets,
+                (unwanted.anchor, unwanted.all),
+                &work,
             );
+            separations.extend(all.into_iter().map(|it| (role, it)));
         }
-        // The search grows fast with the cost, so it is deepened by about one atom at a time.
-        let bound = self.tier.clause_cost + 1;
-        let bounds = (COUNT_COST + 1..bound)
-            .step_by(ATOM_COST as usize)
-            .chain([bound]);
-        for mut bound in bounds {
-            let mut best = None;
-            for is_counting in [false, true] {
-                for (role, separation) in separations
-                    .iter_mut()
-                    .take_while(|_| stop.reason().is_none())
-                {
-                    let found = match is_counting {
-                        false => separation.plain(bound),
-                        true => separation.counting(bound, &stop.poll()),
+        // The search grows fast with the cost, so it is deepened step by step, and a count of two
+        // literals waits for a later step than its cost alone would give it.
+        for cost in COUNT_COST..=self.tier.clause_cost + 1 {
+            for literals in [0, 1, 2] {
+                for (role, separation) in &mut separations {
+                    let limit = self.tier.work / best.as_ref().map_or(1, |_| IMPROVEMENT_SHARE);
+                    let is_over = || work.get() > limit || stop.reason().is_some();
+                    let bound = Bound {
+                        cost: (cost - literals / 2).min(self.tier.clause_cost),
+                        score: best.as_ref().map_or(u32::MAX, |best| best.score),
                     };
-                    if let Some(clause) = found {
-                        bound = clause.cost;
-                        best = Some((clause.hint(self.vocabulary(*role), *role), clause.cost));
-                    }
+                    let found = match literals {
+                        _ if is_over() || !bound.admits(bound.cost, 0) => None,
+                        0 => separation.plain(bound),
+                        1 => separation.counting(bound),
+                        _ => separation.counting_two(bound, &is_over),
+                    };
+                    let guess = |clause: Clause| Guess {
+                        hint: clause.hint(self.vocabulary(*role), *role),
+                        cost: clause.cost,
+                        score: clause.score,
+                    };
+                    best = found.map(guess).or(best);
                 }
             }
-            if best.is_some() {
-                return best;
-            }
         }
-        None
+        tracing::trace!("the search for a clause took {} steps", work.get());
+        best
     }
 }

@@ -1,16 +1,22 @@
 //! Guesses hints from one grammar of clauses. Nothing here is trusted.
 //!
-//! A failed step starts in a state that a proof must exclude. The guess is the cheapest clause that
-//! is false in that state and true in every state of some random runs.
+//! A failed step starts in a state that a proof must exclude, and so do its variants. The guess is a
+//! cheap clause that is false in all of them, and true in every state of some random runs.
 
+mod attributes;
 mod clause;
+mod cover;
+mod evidence;
 mod flow;
 mod grammar;
 mod hitting;
 mod inference;
+mod mend;
+mod novelty;
 mod operands;
 mod plan;
 mod runs;
+mod search;
 mod separate;
 mod steps;
 mod table;

@@ -4,18 +4,18 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::novelty::{Novelty, slot_value};
 use super::operands::turning_points;
-use super::table::as_number;
 use crate::budget::infer::{
     INSTANCES_PER_N, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH,
 };
 use crate::kernel::{Claim, Hint, Obligation, Role};
-use crate::lang::{Algorithm, Base, Expr, Int, Property, Slot, Timing};
+use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Slot, Timing};
 use crate::semantics::{
-    Instance, ProcessState, State, Value, holds, initial_state, instances, literals, random_faulty,
+    Instance, ProcessState, State, holds, initial_state, instances, literals, random_faulty,
     random_inputs, some_phase,
 };
 use crate::smt::Stop;
@@ -55,7 +55,7 @@ struct Lead {
 
 pub(super) struct Runs<'a> {
     algorithm: &'a Algorithm,
-    slots: Vec<Slot>,
+    novelty: Novelty,
     pub instances: Vec<Arc<Instance>>,
     length: usize,
     /// The values that the file names.
@@ -71,6 +71,13 @@ pub(super) struct Runs<'a> {
 }
 
 impl Situation {
+    fn honest(&self) -> impl Iterator<Item = &ProcessState> {
+        self.state
+            .processes
+            .iter()
+            .filter(|own| !own.is_byzantine())
+    }
+
     pub fn satisfies(&self, algorithm: &Algorithm, hint: &Hint) -> bool {
         let value = hint.role.speaks_of_value().then_some(&self.value);
         holds(algorithm, &self.instance, &self.state, &hint.formula, value)
@@ -86,15 +93,6 @@ impl Region {
             Role::Absence => Self::Foreign,
             Role::Between(stretch) => Self::After(stretch),
         }
-    }
-}
-
-fn slot_value(own: &ProcessState, slot: Slot) -> Value {
-    match slot {
-        Slot::Var(index) => own.vars[index].clone(),
-        Slot::Decision => own.decision.clone().map_or(Value::None, Value::Int),
-        Slot::Blocked => Value::Bool(own.blocked),
-        _ => Value::Int(own.input.clone()),
     }
 }
 
@@ -134,7 +132,7 @@ impl<'a> Runs<'a> {
         let last_named = turning_points(algorithm).into_iter().max();
         Self {
             algorithm,
-            slots: slots.to_vec(),
+            novelty: Novelty::new(algorithm, slots),
             frontier: Vec::new(),
             instances,
             length: RUN_LENGTH + last_named.unwrap_or(0).min(MAX_N),
@@ -192,6 +190,15 @@ impl<'a> Runs<'a> {
 
     pub fn extend_by(&mut self, phases: usize) {
         self.extend_to(self.played + phases);
+    }
+
+    /// Plays so many phases from a reachable state.
+    pub fn branch_from(&mut self, situation: &Situation, phases: usize) {
+        for _ in (0..phases).take_while(|_| self.stop.reason().is_none()) {
+            if let Some(next) = self.play(situation, None) {
+                self.note(&next, 0);
+            }
+        }
     }
 
     /// Plays some runs of an instance that it does not know yet.
@@ -276,27 +283,27 @@ impl<'a> Runs<'a> {
 
     /// Keeps the state unless it is known. True if it has a new feature.
     fn note(&mut self, situation: &Situation, stretches: usize) -> bool {
-        let State {
-            phase, processes, ..
-        } = &*situation.state;
-        let row = |own| {
-            self.slots
-                .iter()
-                .map(|slot| as_number(&slot_value(own, *slot)))
-                .collect_vec()
-        };
-        let rows = processes.iter().map(row).collect_vec();
+        let state = &*situation.state;
+        let rows = self.novelty.rows(state);
+        // Who leads next matters only where some processes are faulty.
+        let faults = state
+            .processes
+            .iter()
+            .map(|own| own.fault)
+            .filter(|_| self.algorithm.coordinator == Some(Coordinator::Rotating));
         let whole = FxBuildHasher.hash_one((
             &situation.instance,
             stretches,
-            phase,
+            &state.phase,
+            &state.certificates,
+            faults.collect_vec(),
             rows.iter().sorted().collect_vec(),
         ));
         if !self.seen.insert(whole) {
             return false;
         }
         let mut is_new = false;
-        for feature in self.features(&rows, as_number(&Value::Int(phase.clone()))) {
+        for feature in self.novelty.features(&rows, state) {
             is_new |= self
                 .seen
                 .insert(FxBuildHasher.hash_one((feature, stretches)));
@@ -317,72 +324,11 @@ impl<'a> Runs<'a> {
         is_new
     }
 
-    /// For each pair of processes, how their variables compare; for each one, how many are like it.
-    fn features(&self, rows: &[Vec<i64>], phase: i64) -> Vec<u64> {
-        let bases = self
-            .slots
-            .iter()
-            .map(|slot| self.algorithm.type_of(*slot).base)
-            .collect_vec();
-        let matters = |at: &usize| self.slots[*at] != Slot::Input;
-        let mix =
-            |hash: u64, part: u64| (hash.rotate_left(5) ^ part).wrapping_mul(0x517c_c1b7_2722_0a95);
-        let relate = |p: usize, q: usize| {
-            let pairs = iproduct!(
-                (0..bases.len()).filter(matters),
-                (0..bases.len()).filter(matters)
-            );
-            pairs
-                .filter(|(a, b)| bases[*a] == bases[*b])
-                .fold(u64::from(p == q), |hash, (a, b)| {
-                    let (left, right) = (rows[p][a], rows[q][b]);
-                    mix(
-                        hash,
-                        match bases[a] {
-                            Base::Int => left.cmp(&right) as u64,
-                            Base::Value => u64::from(left == right),
-                            Base::Proc => {
-                                u64::from(left == right) + 2 * u64::from(left == q as i64)
-                            }
-                            _ => 0,
-                        },
-                    )
-                })
-        };
-        let own = |p: usize| {
-            (0..bases.len())
-                .filter(matters)
-                .fold(relate(p, p), |hash, at| {
-                    let number = rows[p][at];
-                    mix(
-                        hash,
-                        match bases[at] {
-                            Base::Int => {
-                                u64::from(number <= 0) + 2 * u64::from(number == phase - 1)
-                            }
-                            Base::Value | Base::Proc => u64::from(number == i64::MIN),
-                            _ => number as u64,
-                        },
-                    )
-                })
-        };
-        let own = (0..rows.len()).map(own).collect_vec();
-        let pairs = (0..rows.len()).array_combinations().map(|[p, q]| {
-            let (p, q) = if own[p] <= own[q] { (p, q) } else { (q, p) };
-            mix(mix(relate(p, q), own[p]), own[q])
-        });
-        let shares = iproduct!(0..rows.len(), (0..bases.len()).filter(matters)).map(|(p, at)| {
-            let alike = rows.iter().filter(|row| row[at] == rows[p][at]).count();
-            mix(mix(own[p], at as u64), (alike * MAX_N + rows.len()) as u64)
-        });
-        pairs.chain(shares).collect()
-    }
-
     /// Whether some state shows that no proof of the claim is to be found.
     pub fn contradict(&self, claim: Claim) -> bool {
         self.has_failed
             || self.reached.iter().any(|Reached { situation, .. }| {
-                let processes = || situation.state.processes.iter();
+                let processes = || situation.honest();
                 let mut decisions = processes().filter_map(|own| own.decision.as_ref());
                 let is_foreign = |decision: &Int| processes().all(|own| own.input != *decision);
                 match claim {
@@ -407,16 +353,13 @@ impl<'a> Runs<'a> {
             })
     }
 
-    /// The one value that a variable has had everywhere, if so.
-    pub fn fixed_value(&self, slot: Slot) -> Option<Value> {
+    /// Whether a variable has had the same value everywhere.
+    pub fn is_fixed(&self, slot: Slot) -> bool {
         let processes = self
             .reached
             .iter()
-            .flat_map(|reached| &reached.situation.state.processes);
-        processes
-            .map(|own| slot_value(own, slot))
-            .all_equal_value()
-            .ok()
+            .flat_map(|reached| reached.situation.honest());
+        processes.map(|own| slot_value(own, slot)).all_equal()
     }
 
     /// Those of the region among the states from this position on.
@@ -427,7 +370,7 @@ impl<'a> Runs<'a> {
             stretches,
         } in &self.reached[from..]
         {
-            let processes = || situation.state.processes.iter();
+            let processes = || situation.honest();
             let inputs = || processes().map(|own| &own.input);
             let values = match region {
                 Region::Reachable => vec![Int::ZERO],
@@ -440,7 +383,9 @@ impl<'a> Runs<'a> {
                     .collect(),
                 Region::Unanimous => inputs().all_equal_value().into_iter().cloned().collect(),
                 Region::Foreign => {
-                    let (low, high) = inputs().minmax().into_option().expect("there is a process");
+                    let Some((low, high)) = inputs().minmax().into_option() else {
+continue;
+};
                     let near = [low - 1, low + 1, high + 1]
                         .into_iter()
                         .chain(self.constants.iter().cloned());

@@ -1,22 +1,44 @@
-//! The cheapest clause that is false in one state and true in all the states of some tables.
+//! The best clause that is false for one pair in one state, and true in all the states of some tables.
+
+use std::cell::Cell;
 
 use itertools::Itertools;
 
 use super::clause::{Clause, Condition};
-use super::hitting::{Atoms, Price, Search};
+use super::cover::{Cover, Variants};
+use super::hitting::{Atoms, Bound, Offer, Row, Search};
 use super::runs::Situation;
 use super::table::{Pair, Processes, Sample, Table};
 use super::vocabulary::{Atom, Literal, Vocabulary, Who};
-use crate::budget::infer::{ATOM_COST, COUNT_COST, IRRELEVANT_COST, NEAR_SAMPLES};
-use crate::lang::Slot;
+use crate::budget::infer::{
+    ATOM_COST, COUNT_COST, NEAR_SAMPLES, PAIRS_PER_VARIANT, SECOND_PROCESS_COST,
+};
 
-/// One pair of processes in the state to be excluded.
+/// The states that should be excluded, as one vocabulary sees them.
+pub(super) struct Targets {
+    /// By variant.
+    pairs: Vec<Vec<Target>>,
+    /// By atom: where it is true.
+    truths: Vec<Cover>,
+}
+
+struct Target {
+    processes: [u8; 2],
+    row: Row,
+    counts: Counts,
+}
+
 pub(super) struct Separation<'a> {
-    vocabulary: &'a Vocabulary,
-    prices: Vec<Price>,
-    counted_prices: Vec<Price>,
-    target: Counts,
-    row: Atoms,
+    vocabulary: &'a Vocabulary<'a>,
+    targets: &'a Targets,
+    target: &'a Target,
+    /// The pairs of the same sorts.
+    alike: Cover,
+    /// What it costs to speak of this pair.
+    cost: u32,
+    offer: Offer<'a>,
+    /// The counted literals that can be said of this pair, cheapest first.
+    literals: Vec<(Literal, u32)>,
     /// The rows of the tables, nearest first: how each differs, and the pairs that have it.
     differences: Vec<Atoms>,
     pairs: Vec<(&'a Table, &'a [Pair])>,
@@ -55,50 +77,117 @@ impl Counts {
     }
 }
 
-fn prices(vocabulary: &Vocabulary, atoms: &[(Atom, u32)], relevant: Option<&[Slot]>) -> Vec<Price> {
-    let price = |&(atom, cost): &(Atom, u32)| {
-        let is_relevant = relevant.is_none_or(|relevant| {
-            vocabulary
-                .slots_in(atom)
+impl Targets {
+    pub fn new(vocabulary: &Vocabulary, variants: &[Situation]) -> Self {
+        let of = |variant: &Situation| {
+            let sample = Sample::new(vocabulary, variant);
+            let pairs = sample
+                .pairs(vocabulary)
+                .into_iter()
+                .map(|processes| Target {
+                    processes,
+                    row: sample.row(vocabulary, processes),
+                    counts: Counts::new(vocabulary, &sample, processes),
+                });
+            pairs.collect_vec()
+        };
+        let mut targets = Self {
+            pairs: variants.iter().map(of).collect(),
+            truths: Vec::new(),
+        };
+        let mut truths = vec![Cover::default(); vocabulary.atoms.len()];
+        for (variant, position, target) in targets.covered() {
+            target
+                .row
+                .atoms
                 .iter()
-                .all(|slot| relevant.contains(slot))
-        });
-        let processes = u8::from(atom.mentions(Who::P)) | u8::from(atom.mentions(Who::Q)) << 1;
-        (
-            cost + if is_relevant { 0 } else { IRRELEVANT_COST },
-            processes,
-        )
-    };
-    atoms.iter().map(price).collect()
+                .for_each(|atom| truths[atom].insert(variant, position));
+        }
+        targets.truths = truths;
+        targets
+    }
+
+    fn covered(&self) -> impl Iterator<Item = (usize, usize, &Target)> {
+        self.pairs.iter().enumerate().flat_map(|(variant, pairs)| {
+            let pairs = pairs.iter().take(PAIRS_PER_VARIANT).enumerate();
+            pairs.map(move |(position, target)| (variant, position, target))
+        })
+    }
+
+    fn cover(&self, holds: impl Fn(&Target) -> bool) -> Cover {
+        let mut cover = Cover::default();
+        let found = self.covered().filter(|(_, _, target)| holds(target));
+        found.for_each(|(variant, position, _)| cover.insert(variant, position));
+        cover
+    }
+
+    pub fn rows(&self, variant: usize) -> Vec<Row> {
+        let pairs = self.pairs[variant]
+            .iter()
+            .filter(|it| it.processes[0] <= it.processes[1]);
+        pairs.map(|target| target.row).unique().collect()
+    }
 }
 
 impl<'a> Separation<'a> {
-    /// One for each pair in the state, up to their order.
+    /// One for each pair in the `anchor`, up to their order.
     pub fn all(
-        vocabulary: &'a Vocabulary,
+        vocabulary: &'a Vocabulary<'a>,
         tables: [&'a Table; 2],
-        excluded: &Situation,
-        relevant: Option<&[Slot]>,
+        targets: &'a Targets,
+        (anchor, wanted): (usize, Variants),
+        work: &'a Cell<u64>,
     ) -> Vec<Self> {
-        let sample = Sample::new(vocabulary, excluded);
-        let pairs = sample.pairs(excluded).into_iter().filter(|[p, q]| p <= q);
-        let [prices, counted_prices] = [&vocabulary.atoms, &vocabulary.counted]
-            .map(|atoms| prices(vocabulary, atoms, relevant));
-        let separation = |processes| {
-            let row = sample.row(vocabulary, processes);
+        let separation = |target: &'a Target| {
+            let (Row { sorts, atoms }, is_single) =
+                (target.row, target.processes[0] == target.processes[1]);
+            let fits =
+                |atom: Atom| vocabulary.fits(atom, sorts) && !(is_single && atom.mentions(Who::Q));
+            let allowed: Atoms = vocabulary
+                .atoms
+                .iter()
+                .positions(|(atom, _)| fits(*atom))
+                .collect();
             let rows = tables.iter().flat_map(|&table| {
-                let rows = table.rows.iter();
-                rows.map(move |(other, pairs)| (*other ^ row, (table, &pairs[..])))
+                let rows = table
+                    .rows
+                    .iter()
+                    .filter(move |(other, _)| other.sorts == sorts);
+                let rows = rows.filter(move |(other, _)| !is_single || vocabulary.is_single(other));
+                rows.map(move |(other, pairs)| {
+                    ((other.atoms ^ atoms) & allowed, (table, &pairs[..]))
+                })
             });
             let (differences, pairs) = rows
                 .sorted_by_cached_key(|(difference, _)| difference.len())
                 .unzip();
+            let covers = targets.truths.iter().enumerate().map(|(atom, truths)| {
+                match atoms.contains(atom) {
+                    true => *truths,
+                    false => Cover::ALL.without(truths),
+                }
+            });
+            let counted = vocabulary
+                .counted
+                .iter()
+                .enumerate()
+                .filter(|(_, (atom, _))| fits(*atom));
             Self {
                 vocabulary,
-                prices: prices.clone(),
-                counted_prices: counted_prices.clone(),
-                target: Counts::new(vocabulary, &sample, processes),
-                row,
+                targets,
+                target,
+                alike: targets.cover(|other| other.row.sorts == sorts),
+                cost: if is_single { 0 } else { SECOND_PROCESS_COST },
+                offer: Offer {
+                    allowed,
+                    costs: vocabulary.atoms.iter().map(|(_, cost)| *cost).collect(),
+                    covers: covers.collect(),
+                    wanted: wanted & !(1 << anchor),
+                    work,
+                },
+                literals: counted
+                    .flat_map(|(atom, (_, cost))| [true, false].map(|truth| ((atom, truth), *cost)))
+                    .collect(),
                 differences,
                 pairs,
                 near: Vec::new(),
@@ -106,71 +195,100 @@ impl<'a> Separation<'a> {
                 replaced: 0,
             }
         };
-        pairs.map(separation).collect()
+        let pairs = targets.pairs[anchor]
+            .iter()
+            .filter(|it| it.processes[0] <= it.processes[1]);
+        let pairs = pairs.unique_by(|it| {
+            (
+                it.row,
+                it.counts
+                    .members
+                    .iter()
+                    .map(|it| it[1].count_ones())
+                    .collect_vec(),
+            )
+        });
+        pairs.map(separation).sorted_by_key(|it| it.cost).collect()
     }
 
-    /// The cheapest clause without a count that costs less than `bound`.
-    pub fn plain(&self, bound: u32) -> Option<Clause> {
+    /// The best clause without a count.
+    pub fn plain(&self, bound: Bound) -> Option<Clause> {
         let mut search = Search {
             differences: &self.differences,
             matters: |_| true,
-            prices: &self.prices,
+            offer: &self.offer,
             bound,
             best: None,
         };
-        search.run((0, 0));
+        search.run(self.cost, &self.alike);
         Some(self.clause(search.best?, None, search.bound))
     }
 
-    /// The same with a count. It gives up when `is_stopped` says so.
-    pub fn counting(&mut self, mut bound: u32, is_stopped: &dyn Fn() -> bool) -> Option<Clause> {
-        let atoms =
-            (0..self.vocabulary.counted.len()).sorted_by_key(|atom| self.counted_prices[*atom].0);
-        let literals = atoms
-            .flat_map(|atom| [(atom, true), (atom, false)])
-            .collect_vec();
+    /// The same with a count of one literal.
+    pub fn counting(&mut self, mut bound: Bound) -> Option<Clause> {
         let mut best = None;
-        let mut consider = |this: &mut Self, condition, cost: u32| {
-            if let Some(clause) = (cost < bound)
-                .then(|| this.with_count(condition, cost, bound))
-                .flatten()
-            {
-                bound = clause.cost;
-                best = Some(clause);
-            }
-            bound
-        };
-        let mut limit = u32::MAX;
-        for &only in &literals {
-            limit = consider(
-                self,
-                Condition::One(only),
-                COUNT_COST - ATOM_COST + self.counted_prices[only.0].0,
-            );
+        for (only, cost) in self.literals.clone() {
+            self.consider(Condition::One(only), cost, u64::MAX, &mut bound, &mut best);
         }
-        for (position, &first) in literals.iter().enumerate() {
-            if is_stopped() {
+        best
+    }
+
+    /// The same with a count of two literals. It gives up when `is_over` says so.
+    pub fn counting_two(&mut self, mut bound: Bound, is_over: &dyn Fn() -> bool) -> Option<Clause> {
+        let (mut best, base) = (None, self.cost + COUNT_COST - ATOM_COST);
+        let mut literals = self.literals.clone();
+        literals.retain(|(_, cost)| bound.admits(base + cost + ATOM_COST, 0));
+        // A conjunction reaches only what each of its parts does.
+        let mut viable = Vec::new();
+        for &(literal, cost) in &literals {
+            let thresholds = self.vocabulary.thresholds.iter().enumerate();
+            viable.push(thresholds.fold(0_u64, |all, (at, (_, extra))| {
+                let cost = base + cost + ATOM_COST + extra;
+                all | u64::from(self.passes_near(
+                    Condition::One(literal),
+                    1 << at,
+                    cost,
+                    &Cover::ALL,
+                    bound,
+                )) << at
+            }));
+        }
+        for (position, &(first, first_cost)) in literals.iter().enumerate() {
+            if is_over() {
                 break;
             }
-            for &second in literals[position + 1..]
-                .iter()
-                .filter(|second| second.0 != first.0)
-            {
-                let cost = COUNT_COST - ATOM_COST
-                    + self.counted_prices[first.0].0
-                    + self.counted_prices[second.0].0;
-                if cost >= limit {
+            for (other, &(second, second_cost)) in literals.iter().enumerate().skip(position + 1) {
+                let cost = first_cost + second_cost;
+                if !bound.admits(base + cost, 0) {
                     break;
                 }
-                // If one literal alone gives the same count here, it gives a cheaper clause.
-                let (one, other) = (self.target.of(first), self.target.of(second));
-                if one & other != one && one & other != other {
-                    consider(self, Condition::Both(first, second), cost);
+                if second.0 == first.0 {
+                    continue;
                 }
-                limit = consider(self, Condition::Either(first, second), cost);
+                let both = viable[position] & viable[other];
+                self.consider(
+                    Condition::Both(first, second),
+                    cost,
+                    both,
+                    &mut bound,
+                    &mut best,
+                );
+                self.consider(
+                    Condition::Either(first, second),
+                    cost,
+                    u64::MAX,
+                    &mut bound,
+                    &mut best,
+                );
                 for (order, tie) in [(first, second), (second, first)] {
-                    if let Some(equal) = self.equation_of(order) {
-                        limit = consider(self, Condition::Unless(order, equal, tie), cost + 1);
+                    if let Some(equal) = self.vocabulary.equation_of(order) {
+                        self.consider(
+                            Condition::Unless(order, equal, tie),
+                            cost + 1,
+                            u64::MAX,
+                            &mut bound,
+                            &mut best,
+                        );
                     }
                 }
             }
@@ -178,43 +296,50 @@ impl<'a> Separation<'a> {
         best
     }
 
-    /// For a strict order, that its sides are equal.
-    fn equation_of(&self, (atom, truth): Literal) -> Option<Literal> {
-        let counted = &self.vocabulary.counted;
-        let (Atom::AtMost(left, right), false) = (counted[atom].0, truth) else {
-            return None;
-        };
-        let equation = Atom::Equal(left.min(right), left.max(right));
-        let is_across = self.counted_prices[atom].1 != 0;
-        let position = is_across.then(|| counted.iter().position(|(other, _)| *other == equation));
-        Some((position??, true))
-    }
-
-    fn with_count(&mut self, condition: Condition, cost: u32, mut bound: u32) -> Option<Clause> {
-        let thresholds = &self.vocabulary.thresholds;
-        let all = u64::MAX >> (u64::BITS as usize - thresholds.len());
-        let missed = all & !self.target.reached_by(condition);
-        let processes = condition
-            .literals()
-            .fold(0, |all, literal| all | self.counted_prices[literal.0].1);
-        if missed == 0 || !self.passes_near(condition, missed, (cost, processes), bound) {
-            return None;
+    /// Tries a condition whose literals cost so much, with some of the thresholds.
+    fn consider(
+        &mut self,
+        condition: Condition,
+        cost: u32,
+        thresholds: u64,
+        bound: &mut Bound,
+        best: &mut Option<Clause>,
+    ) {
+        let (all, cost) = (
+            &self.vocabulary.thresholds,
+            self.cost + COUNT_COST - ATOM_COST + cost,
+        );
+        let missed = thresholds
+            & u64::MAX >> (u64::BITS as usize - all.len())
+            & !self.target.counts.reached_by(condition);
+        if missed == 0 || !self.passes_near(condition, missed, cost, &Cover::ALL, *bound) {
+            return;
         }
-        let mut best = None;
-        for (threshold, (_, extra)) in thresholds
+        for (threshold, (_, extra)) in all
             .iter()
             .enumerate()
             .filter(|(at, _)| missed >> at & 1 == 1)
         {
-            let spent = (cost + extra, processes);
-            if self.passes_near(condition, 1 << threshold, spent, bound)
-                && let Some(clause) = self.against_all(condition, threshold, spent, bound)
+            let cost = cost + extra;
+            if !self.passes_near(condition, 1 << threshold, cost, &Cover::ALL, *bound) {
+                continue;
+            }
+            let mut cover = Cover::default();
+            for (variant, position, other) in self.targets.covered() {
+                if self.alike.contains(variant, position)
+                    && other.counts.reached_by(condition) >> threshold & 1 == 0
+                {
+                    cover.insert(variant, position);
+                }
+            }
+            self.offer.work.update(|work| work + NEAR_SAMPLES as u64);
+            if self.passes_near(condition, 1 << threshold, cost, &cover, *bound)
+                && let Some(clause) = self.against_all((condition, threshold), cost, &cover, *bound)
             {
-                bound = clause.cost;
-                best = Some(clause);
+                bound.score = clause.score;
+                *best = Some(clause);
             }
         }
-        best
     }
 
     /// Whether some premise excuses all the near pairs that reach none of the thresholds.
@@ -222,12 +347,15 @@ impl<'a> Separation<'a> {
         &mut self,
         condition: Condition,
         thresholds: u64,
-        spent: Price,
-        bound: u32,
+        cost: u32,
+        cover: &Cover,
+        bound: Bound,
     ) -> bool {
-        if self.near.is_empty() && spent.0 < bound {
-            let rows = self.pairs.iter().enumerate();
-            let spread = rows.flat_map(|(row, (_, pairs))| {
+        if !bound.admits(cost, 0) {
+            return false;
+        }
+        if self.near.is_empty() {
+            let spread = self.pairs.iter().enumerate().flat_map(|(row, (_, pairs))| {
                 pairs
                     .iter()
                     .step_by(pairs.len().div_ceil(4))
@@ -240,21 +368,22 @@ impl<'a> Separation<'a> {
         let mut search = Search {
             differences: &self.near_differences,
             matters: |at: usize| self.near[at].reached_by(condition) & thresholds == 0,
-            prices: &self.prices,
+            offer: &self.offer,
             bound,
             best: None,
         };
-        search.run(spent);
+        search.run(cost, cover);
         search.best.is_some()
     }
 
     fn against_all(
         &mut self,
-        condition: Condition,
-        threshold: usize,
-        spent: Price,
-        bound: u32,
+        count: (Condition, usize),
+        cost: u32,
+        cover: &Cover,
+        bound: Bound,
     ) -> Option<Clause> {
+        let ((condition, threshold), work) = (count, self.offer.work);
         let (mut known, mut refuting) = (vec![None; self.pairs.len()], Vec::new());
         let falls_short = |row: usize| {
             *known[row].get_or_insert_with(|| {
@@ -264,6 +393,7 @@ impl<'a> Separation<'a> {
                     let members = condition.members(|literal| {
                         sample.members(self.vocabulary, literal, pair.processes)
                     });
+                    work.update(|work| work + sample.n as u64);
                     sample.reached[members.count_ones() as usize] >> threshold & 1 == 0
                 });
                 refuting.extend(short.map(|pair| (row, *pair)));
@@ -273,12 +403,12 @@ impl<'a> Separation<'a> {
         let mut search = Search {
             differences: &self.differences,
             matters: falls_short,
-            prices: &self.prices,
+            offer: &self.offer,
             bound,
             best: None,
         };
-        search.run(spent);
-        let (best, cost) = (search.best, search.bound);
+        search.run(cost, cover);
+        let (best, bound) = (search.best, search.bound);
         // The last to be asked for are those that the near pairs lacked.
         for (row, pair) in refuting
             .into_iter()
@@ -287,7 +417,7 @@ impl<'a> Separation<'a> {
         {
             self.keep_near(row, pair);
         }
-        Some(self.clause(best?, Some((condition, threshold)), cost))
+        Some(self.clause(best?, Some(count), bound))
     }
 
     fn keep_near(&mut self, row: usize, pair: Pair) {
@@ -307,15 +437,25 @@ impl<'a> Separation<'a> {
         self.near_differences.insert(at, difference);
     }
 
-    fn clause(&self, atoms: Atoms, count: Option<(Condition, usize)>, cost: u32) -> Clause {
-        let literals = atoms
-            .iter()
-            .map(|atom| (atom, !self.row.contains(atom)))
-            .collect();
+    fn clause(
+        &self,
+        (atoms, cost): (Atoms, u32),
+        count: Option<(Condition, usize)>,
+        bound: Bound,
+    ) -> Clause {
+        let Row {
+            sorts,
+            atoms: truths,
+        } = self.target.row;
         Clause {
-            literals,
+            sorts,
+            literals: atoms
+                .iter()
+                .map(|atom| (atom, !truths.contains(atom)))
+                .collect(),
             count,
             cost,
+            score: bound.score,
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Failed steps among a few kinds of process. One solver answers for all obligations and hints.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
-use crate::budget::infer::STEP_EFFORT;
 use crate::kernel::{Conjunct, Goal, Hint, Model, Obligation, Schema};
-use crate::logic::{N, Sizes, Universe};
+use crate::logic::{N, Sizes, Term, Universe};
 use crate::smt::{Answer, Solver};
 use crate::tactics::{Counterexample, Halt, Probe};
 
@@ -20,7 +21,7 @@ pub(super) struct Steps<'a> {
     probe: Probe,
     /// With the literal for its premises.
     schemas: FxHashMap<Obligation, (Schema, String)>,
-    facts: FxHashMap<Hint, String>,
+    facts: FxHashMap<Hint, (Term, String)>,
     denials: FxHashMap<(Obligation, Goal), (Vec<Conjunct>, String)>,
 }
 
@@ -56,6 +57,7 @@ impl<'a> Steps<'a> {
         obligation: Obligation,
         given: &[Hint],
         goal: &Goal,
+        effort: u32,
     ) -> Result<Checked, Halt> {
         let Self {
             model,
@@ -64,14 +66,14 @@ impl<'a> Steps<'a> {
             facts,
             denials,
         } = self;
-        if !schemas.contains_key(&obligation) {
+        if let Entry::Vacant(entry) = schemas.entry(obligation) {
             let schema = model
                 .schema(obligation)
                 .expect("a route has only the algorithm's obligations");
             let premises = model.encoder.terms.and(schema.premises.iter().copied());
             let premises = probe.literal(&model.encoder.terms, premises)?;
             probe.observe_step(model, &schema)?;
-            schemas.insert(obligation, (schema, premises));
+            entry.insert((schema, premises));
         }
         let (schema, premises) = &schemas[&obligation];
         let key = (obligation, goal.clone());
@@ -103,21 +105,22 @@ impl<'a> Steps<'a> {
         for hint in given {
             if !facts.contains_key(hint) {
                 let holds = model.holds(hint, &schema.start);
-                facts.insert(hint.clone(), probe.literal(&model.encoder.terms, holds)?);
+                facts.insert(
+                    hint.clone(),
+                    (holds, probe.literal(&model.encoder.terms, holds)?),
+                );
             }
         }
         let literals = [premises, &denials[&key].1]
             .into_iter()
-            .chain(given.iter().map(|hint| &facts[hint]));
+            .chain(given.iter().map(|hint| &facts[hint].1));
         Ok(
-            match probe.check(&literals.cloned().collect::<Vec<_>>(), Some(STEP_EFFORT))? {
+            match probe.check(&literals.cloned().collect::<Vec<_>>(), Some(effort))? {
                 Answer::Sat => {
                     let conjuncts = &denials[&key].0;
-                    let goal = model
-                        .encoder
-                        .terms
-                        .and(conjuncts.iter().map(|conjunct| conjunct.term));
-                    let reasons = [&schema.premises[..], &[goal]].concat();
+                    let assumed = given.iter().map(|hint| facts[hint].0);
+                    let reasons: Vec<Term> =
+                        schema.premises.iter().copied().chain(assumed).collect();
                     Checked::Fails(Box::new(
                         probe.counterexample(model, schema, conjuncts, &reasons)?,
                     ))
@@ -128,7 +131,7 @@ impl<'a> Steps<'a> {
                     Checked::Holds(
                         given
                             .iter()
-                            .filter(|hint| core.contains(&facts[hint]))
+                            .filter(|hint| core.contains(&facts[hint].1))
                             .cloned()
                             .collect(),
                     )

@@ -6,20 +6,24 @@ use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::hitting::Atoms;
+use super::attributes::Sort;
+use super::hitting::Row;
+use super::novelty::{NONE, as_number, clamped};
 use super::runs::Situation;
 use super::vocabulary::{Atom, Literal, Operand, Vocabulary};
-use crate::lang::Int;
+use crate::budget::infer::{MAX_N, NEAREST_STATES};
+use crate::lang::{Base, ExprKind};
 use crate::semantics::{Value, value_for};
 
 /// One bit for each process.
 pub(super) type Processes = u32;
 
-const NONE: i64 = i64::MIN;
-
+/// Byzantine processes are left out: their state means nothing.
 pub(super) struct Sample {
     pub n: usize,
-    /// By expression of the vocabulary, and then by process.
+    /// The sort of each of the n processes, and then of each certificate.
+    sorts: Vec<Sort>,
+    /// By expression of the vocabulary, and then by process or certificate.
     numbers: Vec<i64>,
     value: i64,
     /// For each count from 0 to n, one bit for each threshold that it reaches.
@@ -38,27 +42,8 @@ pub(super) struct Pair {
 pub(super) struct Table {
     pub samples: Vec<Sample>,
     /// The pairs for which just these atoms are true.
-    pub rows: IndexMap<Atoms, Vec<Pair>, FxBuildHasher>,
+    pub rows: IndexMap<Row, Vec<Pair>, FxBuildHasher>,
     seen: FxHashSet<u64>,
-}
-
-fn clamped(number: &Int) -> i64 {
-    let extreme = if *number < Int::ZERO {
-        NONE + 1
-    } else {
-        i64::MAX
-    };
-    i64::try_from(number).unwrap_or(extreme)
-}
-
-pub(super) fn as_number(value: &Value) -> i64 {
-    match value {
-        Value::None => NONE,
-        Value::Bool(truth) => i64::from(*truth),
-        Value::Int(number) => clamped(number),
-        Value::Proc(index) | Value::Constant(index) => *index as i64,
-        Value::Certificate(certificate) => (FxBuildHasher.hash_one(certificate) >> 1) as i64,
-    }
 }
 
 impl Sample {
@@ -68,20 +53,37 @@ impl Sample {
             state,
             value,
         } = situation;
-        let n = instance.n;
-        let numbers = iproduct!(&vocabulary.expressions, 0..n).map(|(expr, process)| {
-            as_number(&value_for(
-                &vocabulary.algorithm,
-                instance,
-                state,
-                expr,
-                process,
-            ))
-        });
+        let honest = state.processes.iter().positions(|own| !own.is_byzantine());
+        let mut subjects = honest
+            .map(|process| (None, Value::Proc(process)))
+            .collect_vec();
+        let n = subjects.len();
+        let certificates = state.certificates.iter().take(MAX_N);
+        subjects.extend(certificates.map(|it| (Some(it.kind), Value::Certificate(it.clone()))));
+        let mut numbers = Vec::new();
+        for (expr, wanted) in &vocabulary.expressions {
+            let of = |subject: &Value| {
+                as_number(&value_for(
+                    vocabulary.algorithm,
+                    instance,
+                    state,
+                    expr,
+                    subject.clone(),
+                ))
+            };
+            match wanted {
+                None => numbers.extend(std::iter::repeat_n(of(&Value::None), subjects.len())),
+                Some(wanted) => numbers.extend(
+                    subjects
+                        .iter()
+                        .map(|(sort, subject)| if sort == wanted { of(subject) } else { NONE }),
+                ),
+            }
+        }
         let mut reached = vec![0; n + 1];
         for (position, (threshold, _)) in vocabulary.thresholds.iter().enumerate() {
             let least = threshold
-                .least(instance, &state.phase)
+                .least(instance, &state.phase, instance.n - n)
                 .clamp(0, n as i128 + 1);
             reached[least as usize..]
                 .iter_mut()
@@ -89,7 +91,8 @@ impl Sample {
         }
         Self {
             n,
-            numbers: numbers.collect(),
+            sorts: subjects.into_iter().map(|(sort, _)| sort).collect(),
+            numbers,
             value: clamped(value),
             reached,
         }
@@ -98,9 +101,9 @@ impl Sample {
     fn number(&self, operand: Operand, processes: [u8; 3]) -> i64 {
         match operand {
             Operand::Of(who, expr) => {
-                self.numbers[expr * self.n + usize::from(processes[who as usize])]
+                self.numbers[expr * self.sorts.len() + usize::from(processes[who as usize])]
             }
-            Operand::Global(expr) => self.numbers[expr * self.n],
+            Operand::Global(expr) => self.numbers[expr * self.sorts.len()],
             Operand::Value => self.value,
         }
     }
@@ -109,6 +112,7 @@ impl Sample {
         let number = |operand| self.number(operand, processes);
         match atom {
             Atom::True(only) => number(only) == 1,
+            Atom::Either(left, right) => number(left) == 1 || number(right) == 1,
             Atom::Equal(left, right) => number(left) == number(right),
             Atom::Compatible(left, right) => {
                 let (left, right) = (number(left), number(right));
@@ -123,7 +127,7 @@ impl Sample {
     }
 
     pub fn everyone(&self) -> Processes {
-        Processes::MAX >> (Processes::BITS as usize - self.n)
+        ((1_u64 << self.n) - 1) as Processes
     }
 
     /// The processes for which a counted literal is true.
@@ -140,38 +144,98 @@ impl Sample {
             .fold(0, |members, r| members | 1 << r)
     }
 
-    pub fn row(&self, vocabulary: &Vocabulary, [p, q]: [u8; 2]) -> Atoms {
+    pub fn row(&self, vocabulary: &Vocabulary, [p, q]: [u8; 2]) -> Row {
         let atoms = vocabulary.atoms.iter();
-        atoms
-            .positions(|(atom, _)| self.holds(vocabulary, *atom, [p, q, 0]))
-            .collect()
+        Row {
+            sorts: [p, q].map(|at| self.sorts[usize::from(at)]),
+            atoms: atoms
+                .positions(|(atom, _)| self.holds(vocabulary, *atom, [p, q, 0]))
+                .collect(),
+        }
     }
 
     /// Pairs that stand for all: of the processes that are alike, two are enough.
-    pub fn pairs(&self, situation: &Situation) -> Vec<[u8; 2]> {
-        let processes = &situation.state.processes;
+    pub fn pairs(&self, vocabulary: &Vocabulary) -> Vec<[u8; 2]> {
+        let columns = self
+            .numbers
+            .chunks(self.sorts.len().max(1))
+            .zip(&vocabulary.expressions);
+        let (own, others): (Vec<_>, Vec<_>) =
+            columns.partition(|(_, (expr, _))| expr.kind == ExprKind::Local(0));
         let is_named = |p: usize| {
-            processes
+            let mut names = others
                 .iter()
-                .any(|own| own.vars.contains(&Value::Proc(p)))
+                .filter(|(_, (expr, _))| expr.ty.base == Base::Proc);
+            names.any(|(names, _)| own.iter().any(|(own, _)| names.contains(&own[p])))
         };
-        let twins = |p: usize| {
-            (0..p).filter(move |q| processes[*q] == processes[p] && !is_named(p) && !is_named(*q))
+        let is_like = |p: usize, q: usize| {
+            self.sorts[p] == self.sorts[q]
+                && others.iter().all(|(numbers, _)| numbers[p] == numbers[q])
         };
+        let twins =
+            |p: usize| (0..p).filter(move |q| is_like(p, *q) && !is_named(p) && !is_named(*q));
         let (mut firsts, mut pairs) = (Vec::new(), Vec::new());
-        for p in 0..self.n {
+        for p in 0..self.sorts.len() {
             match twins(p).collect_vec()[..] {
                 [] => firsts.push(p as u8),
                 [twin] => pairs.push([twin as u8, p as u8]),
                 _ => {}
             }
         }
-        pairs.extend(iproduct!(&firsts, &firsts).map(|(p, q)| [*p, *q]));
-        pairs
+        let sort = |at: &u8| self.sorts[usize::from(*at)];
+        let all = iproduct!(&firsts, &firsts).filter(|(p, q)| sort(p) <= sort(q));
+        all.map(|(p, q)| [*p, *q]).chain(pairs).collect()
     }
 }
 
 impl Table {
+    /// The samples whose pairs are most like these, with how far they are from them.
+    pub fn nearest(&self, wanted: &[Row]) -> Vec<(u32, usize)> {
+        let mut distances = vec![0; self.samples.len()];
+        for row in wanted {
+            let mut least = vec![row.atoms.len(); self.samples.len()];
+            for (other, pairs) in self
+                .rows
+                .iter()
+                .filter(|(other, _)| other.sorts == row.sorts)
+            {
+                let distance = (other.atoms ^ row.atoms).len();
+                for pair in pairs {
+                    least[pair.sample as usize] = least[pair.sample as usize].min(distance);
+                }
+            }
+            distances
+                .iter_mut()
+                .zip(least)
+                .for_each(|(sum, one)| *sum += one);
+        }
+        distances
+            .into_iter()
+            .zip(0..)
+            .k_smallest(NEAREST_STATES)
+            .collect()
+    }
+
+    /// How unlike any known process those with these rows are.
+    pub fn strangeness(&self, vocabulary: &Vocabulary, rows: &[Row]) -> u32 {
+        let known = self
+            .rows
+            .keys()
+            .filter(|row| vocabulary.is_single(row))
+            .collect_vec();
+        let distance = |row: &Row| {
+            let alike = known.iter().filter(|other| other.sorts == row.sorts);
+            alike
+                .map(|other| (other.atoms ^ row.atoms).len())
+                .min()
+                .unwrap_or(0)
+        };
+        rows.iter()
+            .filter(|row| vocabulary.is_single(row))
+            .map(distance)
+            .sum()
+    }
+
     /// False if the grammar cannot tell it from a known state.
     pub fn admit(&mut self, vocabulary: &Vocabulary, situation: &Situation) -> bool {
         let sample = Sample::new(vocabulary, situation);
@@ -182,7 +246,7 @@ impl Table {
         ))) {
             return false;
         }
-        for processes in sample.pairs(situation) {
+        for processes in sample.pairs(vocabulary) {
             let pairs = self
                 .rows
                 .entry(sample.row(vocabulary, processes))

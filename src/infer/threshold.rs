@@ -19,6 +19,8 @@ const MAX_FACTOR: i128 = 1 << 50;
 pub(super) struct Threshold {
     scale: i128,
     factors: Vec<i128>,
+    /// Whether all Byzantine processes are counted, or none.
+    pub counts_liars: bool,
 }
 
 /// With what each adds to the cost of a count. Of equally cheap ones the greater come first.
@@ -27,6 +29,7 @@ pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<(Threshold, u32)> {
     let linear = |scale, n, constant| Threshold {
         scale,
         factors: [vec![n], vec![0; params + 1], vec![constant]].concat(),
+        counts_liars: false,
     };
     let (all, some, written) = (linear(1, 1, 0), linear(1, 0, 1), written(algorithm));
     let written = written.into_iter().filter(|it| {
@@ -57,6 +60,21 @@ pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<(Threshold, u32)> {
             .into_iter()
             .chain(shifted([-2, 2]).map(|it| (it, 2))),
     );
+    if algorithm.faults.byzantine.is_some() {
+        let with_liars = |it: &Threshold| Threshold {
+            counts_liars: true,
+            ..it.clone()
+        };
+        let both = |(it, cost): (Threshold, u32)| match it == some {
+            true => vec![(it, cost)],
+            false => vec![(with_liars(&it), cost), (it, cost + 1)],
+        };
+        found = found
+            .into_iter()
+            .flat_map(both)
+            .sorted_by_key(|(_, cost)| *cost)
+            .collect();
+    }
     found = found.into_iter().unique_by(|(it, _)| it.clone()).collect();
     if found.len() > MAX_THRESHOLDS {
         debug!(
@@ -69,13 +87,13 @@ pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<(Threshold, u32)> {
         n: 60,
         params: vec![Int::from(10); params],
     };
-    found.sort_by_key(|(it, cost)| (*cost, -it.least(&typical, &Int::from(5))));
+    found.sort_by_key(|(it, cost)| (*cost, -it.least(&typical, &Int::from(5), 0)));
     found
 }
 
 impl Threshold {
-    /// The fewest processes that reach it.
-    pub fn least(&self, instance: &Instance, phase: &Int) -> i128 {
+    /// The fewest processes that reach it, leaving aside so many Byzantine ones.
+    pub fn least(&self, instance: &Instance, phase: &Int, liars: usize) -> i128 {
         let variables = instance.params.iter().chain([phase]);
         let variables = variables.map(|value| i128::try_from(value).unwrap_or(0));
         let values = [instance.n as i128].into_iter().chain(variables).chain([1]);
@@ -85,15 +103,24 @@ impl Threshold {
                 sum.saturating_add(value.saturating_mul(*factor))
             });
         -bound.saturating_neg().div_euclid(self.scale)
+            - (usize::from(self.counts_liars) * liars) as i128
     }
 
-    /// The formula that the processes with `member` reach it.
-    pub fn reached_by(&self, member: Expr) -> Expr {
+    /// The formula that the processes with `member` reach it. `is_honest` is there if some may be Byzantine.
+    pub fn reached_by(&self, member: Expr, is_honest: Option<Expr>) -> Expr {
+        let is_for_all =
+            self.scale == 1 && self.factors[0] == 1 && self.factors[1..].iter().all(|it| *it == 0);
+        let member = match is_honest {
+            Some(is_honest) if self.counts_liars && is_for_all => is_honest.implies(member),
+            Some(is_honest) if self.counts_liars => Expr::any_of([is_honest.complement(), member]),
+            Some(is_honest) => Expr::plain(ExprKind::And(vec![is_honest, member]), Base::Bool),
+            None => member,
+        };
         let (&constant, factors) = self.factors.split_last().expect("the constant is last");
         let is_only_n = factors[1..].iter().all(|factor| *factor == 0);
         match (self.scale, factors[0], constant) {
             (1, 0, 1) if is_only_n => return member.over_procs(FoldOp::Exists, "r"),
-            (1, 1, 0) if is_only_n => return member.over_procs(FoldOp::Forall, "r"),
+            _ if is_for_all => return member.over_procs(FoldOp::Forall, "r"),
             _ => {}
         }
         let (relation, constant) = match constant > 0 {
@@ -122,10 +149,7 @@ impl Threshold {
         let mut factors = self.factors.iter().map(|factor| -factor).collect_vec();
         factors[0] += self.scale;
         factors[self.factors.len() - 1] += 1;
-        Self {
-            scale: self.scale,
-            factors,
-        }
+        Self { factors, ..*self }
     }
 
     fn shifted(&self, position: usize, times: i128) -> Self {
@@ -182,6 +206,7 @@ fn written(algorithm: &Algorithm) -> Vec<Threshold> {
     let found = comparisons.flat_map(|(_, low, high, gap)| {
         let start = Threshold {
             scale: 0,
+            counts_liars: false,
             factors: vec![0; algorithm.params.len() + 2]
                 .into_iter()
                 .chain([gap * UNIT])

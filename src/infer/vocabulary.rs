@@ -4,18 +4,22 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::{Itertools, iproduct};
 use tracing::debug;
 
+use super::attributes::{Attribute, Sort, attributes, rank, sort_of, unguarded};
 use super::flow::Flow;
+use super::hitting::Row;
 use super::operands::{Harvest, number, phase_plus, plus, sum};
-use super::threshold::Threshold;
+use super::threshold::{Threshold, thresholds};
 use crate::budget::infer::{ATOM_COST, MAX_ATOMS, MAX_CONSTANTS, MAX_COUNTED_ATOMS, Tier};
-use crate::lang::{Algorithm, Base, Expr, ExprKind, Int, Slot};
-use crate::semantics::Value;
+use crate::lang::{
+    Algorithm, Base, Coordinator, Domain, Expr, ExprKind, FoldOp, Int, Relation, Slot,
+};
 
+const EVERYONE: [Who; 3] = [Who::P, Who::Q, Who::R];
 const USUAL: u32 = ATOM_COST;
 const UNUSUAL: u32 = ATOM_COST + 1;
 const FAR_FETCHED: u32 = ATOM_COST + 2;
 
-/// The two processes of a clause, and the one that its count ranges over.
+/// The two processes or certificates of a clause, and the process that its count ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Who {
     P,
@@ -36,6 +40,7 @@ pub(super) enum Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Atom {
     True(Operand),
+    Either(Operand, Operand),
     Equal(Operand, Operand),
     /// Equal, unless one is `none`.
     Compatible(Operand, Operand),
@@ -48,9 +53,14 @@ pub(super) enum Atom {
 /// A position among some atoms, and a truth value.
 pub(super) type Literal = (usize, bool);
 
-pub(super) struct Vocabulary {
-    pub algorithm: std::sync::Arc<Algorithm>,
-    pub expressions: IndexSet<Expr>,
+pub(super) struct Vocabulary<'a> {
+    pub algorithm: &'a Algorithm,
+    /// With what each speaks of, if anything.
+    pub expressions: Vec<(Expr, Option<Sort>)>,
+    /// The position of the atom that says that `P` and `Q` are the same process.
+    same: Option<usize>,
+    /// By counted atom: for an order between `R` and another, the equation of its sides.
+    equations: Vec<Option<usize>>,
     /// With their costs, cheapest first: those about `P` and `Q`, and those about `R`.
     pub atoms: Vec<(Atom, u32)>,
     pub counted: Vec<(Atom, u32)>,
@@ -62,11 +72,12 @@ pub(super) struct Sources<'a> {
     pub algorithm: &'a Algorithm,
     pub flow: Flow,
     pub harvest: Harvest,
-    pub thresholds: Vec<(Threshold, u32)>,
+    thresholds: Vec<(Threshold, u32)>,
+    attributes: Vec<Attribute>,
 }
 
-struct Builder<'a> {
-    sources: &'a Sources<'a>,
+struct Builder<'s, 'a> {
+    sources: &'s Sources<'a>,
     expressions: IndexSet<Expr>,
     atoms: IndexMap<Atom, u32>,
 }
@@ -75,7 +86,8 @@ impl Atom {
     pub fn operands(self) -> impl Iterator<Item = Operand> {
         let (first, second) = match self {
             Self::True(only) => (Some(only), None),
-            Self::Equal(left, right)
+            Self::Either(left, right)
+            | Self::Equal(left, right)
             | Self::Compatible(left, right)
             | Self::AtMost(left, right) => (Some(left), Some(right)),
             Self::Reaches(..) => (None, None),
@@ -89,77 +101,85 @@ impl Atom {
     }
 }
 
-impl Vocabulary {
-    pub fn slots_in(&self, atom: Atom) -> Vec<Slot> {
-        if let Atom::Reaches((counted, _), _) = atom {
-            return self.slots_in(self.counted[counted].0);
+impl<'a> Sources<'a> {
+    pub fn of(algorithm: &'a Algorithm) -> Self {
+        let flow = Flow::of(algorithm);
+        Self {
+            algorithm,
+            harvest: Harvest::of(algorithm),
+            thresholds: thresholds(algorithm),
+            attributes: attributes(algorithm, &flow),
+            flow,
         }
-        let parts = atom.operands().flat_map(|operand| match operand {
-            Operand::Of(_, expr) | Operand::Global(expr) => self.expressions[expr].descendants(),
-            Operand::Value => Vec::new(),
-        });
-        let slots = parts.filter_map(|part| match part.kind {
-            ExprKind::Of(_, slot) => Some(slot),
-            _ => None,
-        });
-        slots.collect()
     }
+}
 
-    /// `fixed` says which one value a variable has had in all runs, if so.
+impl<'a> Vocabulary<'a> {
+    /// `is_fixed` says whether a variable has had one and the same value in all runs.
     pub fn new(
-        sources: &Sources,
+        sources: &Sources<'a>,
         tier: Tier,
         has_value: bool,
-        fixed: impl Fn(Slot) -> Option<Value>,
+        is_fixed: impl Fn(Slot) -> bool,
     ) -> Self {
         let mut builder = Builder {
             sources,
             expressions: IndexSet::new(),
             atoms: IndexMap::new(),
         };
-        let live = &sources.flow.live;
-        let varying = live
-            .iter()
-            .copied()
-            .filter(|slot| fixed(*slot).is_none())
+        let all = sources.attributes.iter().take(MAX_ATOMS);
+        let varying = all
+            .clone()
+            .filter(|it| !it.holder.is_some_and(&is_fixed))
             .collect_vec();
-        let varying = &varying[..varying.len().min(MAX_ATOMS)];
-        for who in [Who::P, Who::Q, Who::R] {
-            live.iter()
-                .take(MAX_ATOMS)
-                .for_each(|slot| builder.tests(who, *slot));
+        for who in EVERYONE {
+            all.clone()
+                .for_each(|attribute| builder.tests(who, attribute));
             builder.of_the_file(who);
         }
         builder.of_the_phase();
-        for (who, &slot) in iproduct!([Who::P, Who::Q, Who::R], varying) {
-            // Where v is locked, it is the only decision.
-            if has_value && builder.algorithm().type_of(slot).base == Base::Value {
-                builder.with_value(who, slot);
+        for (who, attribute) in iproduct!(EVERYONE, &varying) {
+            if has_value && attribute.expr.ty.base == Base::Value {
+                builder.with_value(who, attribute);
             }
         }
-        let pairs = [Who::P, Who::Q, Who::R]
-            .into_iter()
-            .combinations_with_replacement(2);
-        for (pair, &one, &other) in iproduct!(pairs.collect_vec(), varying, varying) {
-            if !has_value || one != Slot::Decision && other != Slot::Decision {
+        let pairs = EVERYONE.into_iter().combinations_with_replacement(2);
+        for (pair, one, other) in iproduct!(pairs.collect_vec(), &varying, &varying) {
+            // Where v is locked, it is the only decision.
+            if !has_value || ![one.slot, other.slot].contains(&Some(Slot::Decision)) {
                 builder.relations((pair[0], one), (pair[1], other));
             }
         }
-        builder.identities(varying);
+        builder.identities(&varying);
         builder.finish(tier)
+    }
+
+    /// Whether the atom can be said where `P` and `Q` have these sorts.
+    pub fn fits(&self, atom: Atom, [p, q]: [Sort; 2]) -> bool {
+        atom.operands().all(|operand| match operand {
+            Operand::Of(who, expr) => self.expressions[expr].1 == Some([p, q, None][who as usize]),
+            _ => true,
+        })
+    }
+
+    /// Whether the row may be that of one process, or certificate, with itself.
+    pub fn is_single(&self, row: &Row) -> bool {
+        row.sorts[0].is_some() || self.same.is_none_or(|same| row.atoms.contains(same))
+    }
+
+    /// For a strict order, that its sides are equal.
+    pub fn equation_of(&self, (atom, truth): Literal) -> Option<Literal> {
+        Some((self.equations[atom].filter(|_| !truth)?, true))
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'_, 'a> {
     fn algorithm(&self) -> &Algorithm {
         self.sources.algorithm
     }
 
     fn operand(&mut self, who: Who, expr: Expr) -> Operand {
-        let is_own = expr
-            .descendants()
-            .iter()
-            .any(|part| part.kind == ExprKind::Local(0));
+        let is_own = sort_of(&expr).is_some();
         let position = self.expressions.insert_full(expr).0;
         if is_own {
             Operand::Of(who, position)
@@ -168,8 +188,8 @@ impl Builder<'_> {
         }
     }
 
-    fn slot(&mut self, who: Who, slot: Slot) -> Operand {
-        self.operand(who, self.algorithm().slot_of(0, slot))
+    fn attribute(&mut self, who: Who, attribute: &Attribute) -> Operand {
+        self.operand(who, attribute.expr.clone())
     }
 
     fn add(&mut self, atom: Atom, cost: u32) {
@@ -178,7 +198,18 @@ impl Builder<'_> {
             Atom::Compatible(left, right) => Atom::Compatible(left.min(right), left.max(right)),
             other => other,
         };
-        if atom.operands().all_unique() {
+        let sorts = |whom| {
+            let own = atom.operands().filter_map(move |operand| match operand {
+                Operand::Of(who, expr) if who == whom => Some(expr),
+                _ => None,
+            });
+            own.map(|expr| sort_of(&self.expressions[expr]).flatten())
+                .collect_vec()
+        };
+        let [p, q, r] = EVERYONE.map(sorts);
+        let is_sorted =
+            p.iter().all_equal() && q.iter().all_equal() && r.iter().all(Option::is_none);
+        if atom.operands().all_unique() && is_sorted && (q.is_empty() || p.first() <= q.first()) {
             let known = self.atoms.entry(atom).or_insert(cost);
             *known = cost.min(*known);
         }
@@ -190,14 +221,11 @@ impl Builder<'_> {
     }
 
     /// One variable against what does not depend on a process.
-    fn tests(&mut self, who: Who, slot: Slot) {
-        let algorithm = self.sources.algorithm;
-        let (ty, class, own) = (
-            algorithm.type_of(slot),
-            self.sources.flow.class_of(slot),
-            self.slot(who, slot),
-        );
-        let mut equals = Vec::from_iter(ty.optional.then(|| Expr::none(ty.base)));
+    fn tests(&mut self, who: Who, attribute: &Attribute) {
+        let (algorithm, own) = (self.sources.algorithm, self.attribute(who, attribute));
+        let (ty, class, slot) = (attribute.expr.ty, &attribute.class, attribute.slot);
+        let can_be_none = unguarded(attribute.expr.clone()).1.ty.optional;
+        let mut equals = Vec::from_iter(can_be_none.then(|| Expr::none(ty.base)));
         let mut bounds = Vec::new();
         let constants = class.constants.iter().take(MAX_CONSTANTS).cloned();
         let aggregates = self.sources.harvest.aggregates.iter();
@@ -222,7 +250,7 @@ impl Builder<'_> {
                 equals.extend(constants.chain(ends.clone()));
                 bounds.extend(
                     ends.into_iter()
-                        .filter(|_| slot != Slot::Input)
+                        .filter(|_| slot != Some(Slot::Input))
                         .map(|end| (end, UNUSUAL)),
                 );
             }
@@ -242,7 +270,17 @@ impl Builder<'_> {
                     bounds.extend(self.paces(slot).into_iter().map(|pace| (pace, UNUSUAL)));
                 }
             }
-            _ => {}
+            Base::Certificate(kind) => {
+                let is_it = Expr::plain(ExprKind::Local(1), ty.base).equals(attribute.expr.clone());
+                let exists = is_it.over(FoldOp::Exists, "e", Domain::Certificates(kind));
+                let is_real = self.operand(who, Expr::any_of([attribute.expr.is_none(), exists]));
+                self.add(Atom::True(is_real), USUAL);
+            }
+            Base::Proc => {}
+        }
+        if who == Who::Q && matches!(slot, Some(Slot::Blocked | Slot::Crashed)) {
+            let other = self.attribute(Who::P, attribute);
+            self.add(Atom::Either(other, own), USUAL);
         }
         for other in equals {
             let other = self.operand(who, other);
@@ -257,8 +295,8 @@ impl Builder<'_> {
 
     /// Where a counter stands that moves by one of its constants in every phase, or was set to such a
     /// multiple of the last phase.
-    fn paces(&self, slot: Slot) -> Vec<Expr> {
-        let Slot::Var(var) = slot else {
+    fn paces(&self, slot: Option<Slot>) -> Vec<Expr> {
+        let Some(Slot::Var(var)) = slot else {
             return Vec::new();
         };
         let (algorithm, mut steps) = (self.algorithm(), vec![Int::ONE]);
@@ -309,6 +347,13 @@ impl Builder<'_> {
             let condition = self.operand(who, condition.clone());
             self.add(Atom::True(condition), USUAL);
         }
+        let algorithm = self.algorithm();
+        if algorithm.coordinator == Some(Coordinator::Rotating)
+            && (algorithm.faults.crash.is_some() || algorithm.faults.byzantine.is_some())
+        {
+            let has_led = self.operand(who, rank().compared(Relation::Less, phase_plus(0)));
+            self.add(Atom::True(has_led), USUAL);
+        }
     }
 
     fn of_the_phase(&mut self) {
@@ -343,16 +388,17 @@ impl Builder<'_> {
         }
     }
 
-    fn with_value(&mut self, who: Who, slot: Slot) {
-        let (own, class) = (self.slot(who, slot), self.sources.flow.class_of(slot));
-        let cost = if slot == Slot::Input { UNUSUAL } else { USUAL };
+    fn with_value(&mut self, who: Who, attribute: &Attribute) {
+        let (own, class) = (self.attribute(who, attribute), &attribute.class);
+        let [is_input, is_decision] =
+            [Slot::Input, Slot::Decision].map(|slot| attribute.slot == Some(slot));
+        let cost = if is_input { UNUSUAL } else { USUAL };
         self.add(Atom::Equal(own, Operand::Value), cost);
-        if self.algorithm().type_of(slot).optional && slot != Slot::Decision {
+        if attribute.expr.ty.optional && !is_decision {
             self.add(Atom::Compatible(own, Operand::Value), cost);
         }
         let decided = self.sources.flow.class_of(Slot::Decision);
-        if (class.is_ordered || decided.is_ordered && slot == Slot::Input) && slot != Slot::Decision
-        {
+        if (class.is_ordered || decided.is_ordered && is_input) && !is_decision {
             self.ordered(own, Operand::Value, UNUSUAL);
         }
         for constant in decided
@@ -366,25 +412,40 @@ impl Builder<'_> {
         }
     }
 
-    fn relations(&mut self, (who, one): (Who, Slot), (whom, other): (Who, Slot)) {
-        let (flow, algorithm) = (&self.sources.flow, self.sources.algorithm);
-        let (ty, other_ty) = (algorithm.type_of(one), algorithm.type_of(other));
-        if ty.base != other_ty.base || one == Slot::Blocked || other == Slot::Blocked {
+    fn relations(&mut self, (who, one): (Who, &Attribute), (whom, other): (Who, &Attribute)) {
+        let (ty, other_ty, slots) = (one.expr.ty, other.expr.ty, [one.slot, other.slot]);
+        let is_status = |slot: &Option<Slot>| {
+            matches!(slot, Some(Slot::Blocked | Slot::Crashed | Slot::Faulty))
+        };
+        if ty.base != other_ty.base || slots.iter().any(is_status) {
             return;
         }
-        let (left, right) = (self.slot(who, one), self.slot(whom, other));
-        let inputs = [one, other]
+        let (left, right) = (self.attribute(who, one), self.attribute(whom, other));
+        let inputs = slots
             .iter()
-            .filter(|slot| **slot == Slot::Input)
+            .filter(|slot| **slot == Some(Slot::Input))
             .count() as u32;
+        let are_related = one
+            .slot
+            .zip(other.slot)
+            .is_none_or(|(one, other)| self.sources.flow.are_related(one, other));
         let cost = match ty.base {
-            _ if !flow.are_related(one, other) => FAR_FETCHED,
-            Base::Bool | Base::Enum(_) => UNUSUAL,
+            _ if !are_related => FAR_FETCHED,
+            Base::Bool | Base::Enum(_) | Base::Certificate(_) => UNUSUAL,
             _ => USUAL + inputs.min(u32::from(whom != Who::R)).max(inputs / 2 * 2),
         };
-        let class = flow.class_of(if one == Slot::Input { other } else { one });
+        let class = if one.slot == Some(Slot::Input) {
+            &other.class
+        } else {
+            &one.class
+        };
         self.add(Atom::Equal(left, right), cost);
-        if (ty.optional || other_ty.optional) && ty.base != Base::Int {
+        if (ty.optional || other_ty.optional)
+            && matches!(
+                ty.base,
+                Base::Value | Base::Proc | Base::Enum(_) | Base::Bool
+            )
+        {
             self.add(Atom::Compatible(left, right), cost);
         }
         match ty.base {
@@ -392,19 +453,21 @@ impl Builder<'_> {
             Base::Value if class.is_ordered => self.ordered(left, right, cost + 1),
             _ => {}
         }
-        if ty.base == Base::Int && !other_ty.optional && !ty.optional && cost == USUAL {
-            for distance in self.distances(one, class.has_arithmetic) {
-                for ((near, who), (far, whom)) in
-                    [((one, who), (other, whom)), ((other, whom), (one, who))]
-                {
-                    let beyond = sum([
-                        (algorithm.slot_of(0, far), Int::ONE),
-                        (distance.clone(), Int::ONE),
-                    ]);
-                    if (near, who) != (far, whom) {
-                        let atom = Atom::AtMost(self.slot(who, near), self.operand(whom, beyond));
-                        self.add(atom, UNUSUAL);
-                    }
+        if let Some(slot) = one.slot.filter(|_| {
+            ty.base == Base::Int
+                && !other_ty.optional
+                && !ty.optional
+                && cost == USUAL
+                && left != right
+        }) {
+            for distance in self.distances(slot, class.has_arithmetic) {
+                for (near, far, whose) in [(left, other, whom), (right, one, who)] {
+                    let beyond = sum([(far.expr.clone(), Int::ONE), (distance.clone(), Int::ONE)]);
+                    let beyond = self.operand(whose, beyond);
+                    self.add(
+                        Atom::AtMost(near, beyond),
+                        UNUSUAL + u32::from(distance == number(1, Base::Int)),
+                    );
                 }
             }
         }
@@ -427,20 +490,19 @@ impl Builder<'_> {
         wider.chain(next).unique().take(MAX_CONSTANTS).collect()
     }
 
-    fn identities(&mut self, slots: &[Slot]) {
-        let everyone = [Who::P, Who::Q, Who::R];
+    fn identities(&mut self, attributes: &[&Attribute]) {
         let itself =
-            everyone.map(|who| self.operand(who, Expr::plain(ExprKind::Local(0), Base::Proc)));
+            EVERYONE.map(|who| self.operand(who, Expr::plain(ExprKind::Local(0), Base::Proc)));
         self.add(Atom::Equal(itself[0], itself[1]), USUAL);
-        for (who, &slot, named) in iproduct!(everyone, slots, itself) {
-            if self.algorithm().type_of(slot).base == Base::Proc {
-                let own = self.slot(who, slot);
+        for (who, attribute, named) in iproduct!(EVERYONE, attributes, itself) {
+            if attribute.expr.ty.base == Base::Proc {
+                let own = self.attribute(who, attribute);
                 self.add(Atom::Equal(own, named), USUAL);
             }
         }
     }
 
-    fn finish(self, tier: Tier) -> Vocabulary {
+    fn finish(self, tier: Tier) -> Vocabulary<'a> {
         let affordable = self
             .atoms
             .into_iter()
@@ -462,9 +524,23 @@ impl Builder<'_> {
             }
         }
         truncate(&mut atoms, MAX_ATOMS);
+        let equation = |(atom, _): &(Atom, u32)| match *atom {
+            Atom::AtMost(left, right) if atom.mentions(Who::P) || atom.mentions(Who::Q) => {
+                let equation = Atom::Equal(left.min(right), left.max(right));
+                counted.iter().position(|(other, _)| *other == equation)
+            }
+            _ => None,
+        };
+        let itself = self
+            .expressions
+            .get_index_of(&Expr::plain(ExprKind::Local(0), Base::Proc));
+        let same = itself.map(|it| Atom::Equal(Operand::Of(Who::P, it), Operand::Of(Who::Q, it)));
+        let sorts = self.expressions.iter().map(sort_of).collect_vec();
         Vocabulary {
-            algorithm: self.sources.algorithm.clone().into(),
-            expressions: self.expressions,
+            algorithm: self.sources.algorithm,
+            expressions: self.expressions.into_iter().zip(sorts).collect(),
+            same: atoms.iter().position(|(atom, _)| Some(*atom) == same),
+            equations: counted.iter().map(equation).collect(),
             atoms,
             counted,
             thresholds,

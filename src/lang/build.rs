@@ -123,6 +123,10 @@ impl Expr {
 
     /// `forall`, `exists` or `count` over the processes, binding the next local in this formula.
     pub fn over_procs(self, op: FoldOp, name: &str) -> Self {
+        self.over(op, name, Domain::Procs)
+    }
+
+    pub fn over(self, op: FoldOp, name: &str, domain: Domain) -> Self {
         let (filter, body, base) = match op {
             FoldOp::Count => (Some(self), None, Base::Int),
             _ => (None, Some(self), Base::Bool),
@@ -130,7 +134,7 @@ impl Expr {
         let fold = Fold {
             op,
             name: name.to_owned(),
-            domain: Domain::Procs,
+            domain,
             filter,
             body,
         };

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::value::Value;
 use super::{Abandoned, Encoder, FALSE, Grounding, Phase, State};
-use crate::lang::{Base, Int, Slot};
+use crate::lang::{Base, Int};
 use crate::logic::{Assignment, Sort, Term};
 use crate::semantics::{
     self, Certificates, Certified, Fault, Instance, PhaseChoices, ProcessState, Run, Start, Turn,
@@ -55,26 +55,6 @@ impl Census {
 }
 
 impl State {
-    /// Its terms, each with the part of a process's state that it is about.
-    pub fn slots(&self, encoder: &Encoder) -> Vec<(Slot, Term)> {
-        let vars = self.vars.iter().enumerate();
-        let values = vars
-            .map(|(index, value)| (Slot::Var(index), value))
-            .chain([(Slot::Decision, &self.decision)]);
-        let parts =
-            values.flat_map(|(slot, value)| value.parts().into_iter().map(move |it| (slot, it)));
-        let flags = [
-            (Slot::Crashed, self.crashed),
-            (Slot::Byzantine, encoder.byzantine),
-            (Slot::Faulty, encoder.byzantine),
-            (Slot::Faulty, encoder.may_crash),
-        ];
-        parts
-            .chain([(Slot::Blocked, self.blocked), (Slot::Input, encoder.input)])
-            .chain(flags.into_iter().filter(|(_, flag)| *flag != FALSE))
-            .collect()
-    }
-
     /// What a decoder reads of it. Ground these before solving, so that the model has them.
     pub fn observables(&self, encoder: &Encoder) -> Vec<Term> {
         let sources = self.certificates.iter().flatten();

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::evaluate::Evaluator;
 use super::world::World;
 use super::{
-    Instance, PhaseChoices, PhaseOutcome, Process, State, Value, admits, affordable_n, full_phase,
+    Instance, PhaseChoices, PhaseOutcome, State, Value, admits, affordable_n, full_phase,
     random_phase,
 };
 use crate::lang::{Algorithm, Expr, ExprKind, Int};
@@ -92,18 +92,15 @@ pub(crate) fn some_phase(
     lossless.or_else(|| random_phase(algorithm, instance, state, also, rng))
 }
 
-/// The value of an expression about `state` in which local 0 is `process`; `none` if it is undefined.
+/// The value of an expression about `state` in which local 0 is `subject`; `none` if it is undefined.
 pub(crate) fn value_for(
     algorithm: &Algorithm,
     instance: &Instance,
     state: &State,
     expr: &Expr,
-    process: Process,
+    subject: Value,
 ) -> Value {
-    let (work, mut locals) = (
-        Cell::default(),
-        [Value::Proc(process)].into_iter().collect(),
-    );
+    let (work, mut locals) = (Cell::default(), [subject].into_iter().collect());
     let value = Evaluator::new(
         World::of_state(algorithm, instance, state, &work),
         &mut locals,

@@ -1,6 +1,7 @@
 //! Which rules to try on one query. A poor choice costs only time: the kernel replays the result.
 
 mod case;
+mod circuit;
 mod cuts;
 mod discharge;
 mod family;
@@ -15,6 +16,7 @@ mod relevance;
 mod suggest;
 mod survey;
 mod trim;
+mod walk;
 
 pub(crate) use discharge::Tactics;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};

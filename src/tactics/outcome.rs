@@ -1,7 +1,7 @@
 //! What becomes of an attempt.
 
 use crate::kernel::{Conjunct, Rejection};
-use crate::lang::{Int, Slot};
+use crate::lang::Int;
 use crate::logic::{Abandoned, Census};
 use crate::smt::{SolverError, StopReason};
 
@@ -19,8 +19,15 @@ pub(crate) enum Outcome<T> {
 pub(crate) struct Counterexample {
     /// Never empty.
     pub failing: Vec<Conjunct>,
-    /// The variables whose first values played a part.
-    pub relevant: Vec<Slot>,
+    pub before: Census,
+    pub after: Census,
+    pub value: Int,
+    /// Other steps in which the first of these conjuncts fails, for much the same reason.
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variant {
     pub before: Census,
     pub after: Census,
     pub value: Int,

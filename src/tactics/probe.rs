@@ -1,9 +1,10 @@
 //! One grounded query in a solver.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
-use super::outcome::{Counterexample, Halt};
-use super::relevance::Justification;
+use super::outcome::{Counterexample, Halt, Variant};
+use super::walk::{Terrain, Walk};
+use crate::budget::tactics::{MAX_WALKED_KINDS, VARIANTS};
 use crate::kernel::{Conjunct, Model, Schema};
 use crate::lang::Int;
 use crate::logic::{
@@ -82,7 +83,7 @@ impl Probe {
         self.observe(&model.encoder.terms, &terms)
     }
 
-    /// `reasons` are the terms that make it a failed step.
+    /// `reasons` are what it took for granted without asserting it.
     pub fn counterexample(
         &mut self,
         model: &Model,
@@ -90,41 +91,69 @@ impl Probe {
         conjuncts: &[Conjunct],
         reasons: &[Term],
     ) -> Result<Counterexample, Halt> {
-        let mut roots = self.asserted.clone();
-        let (mut decoder, mut failing) = (self.decoder(&model.encoder)?, Vec::new());
+        let constraints = self.asserted.clone();
+        let mut decoder = self.decoder(&model.encoder)?;
+        let (constants, mut failing) = (decoder.model.clone(), Vec::new());
         for conjunct in conjuncts {
             if !decoder.holds(conjunct.term, &[])? {
                 failing.push(*conjunct);
             }
         }
-        let source = &model.encoder.terms;
-        for reason in reasons {
-            roots.push(decoder.grounding.scalar(source, *reason, &[])?);
-        }
-        let mut justification = Justification::of(&roots);
-        let causes =
-            std::iter::from_fn(|| justification.next(&decoder.grounding.terms, &mut decoder.model));
-        let causes: FxHashSet<Term> = causes.map(|(cause, _)| cause).collect();
-        let mut relevant = Vec::new();
-        for (slot, term) in schema.start.slots(&model.encoder) {
-            for process in 0..decoder.grounding.universe.processes as u8 {
-                let grounded = decoder.grounding.ground(source, term, &[process])?;
-                let constants = decoder.grounding.terms.parts(&grounded);
-                relevant.extend(
-                    constants
-                        .iter()
-                        .any(|it| causes.contains(it))
-                        .then_some(slot),
-                );
+        let step = |decoder: &mut Decoder| {
+            Ok::<_, Abandoned>(Variant {
+                before: decoder.census(&schema.start)?,
+                after: decoder.census(schema.end())?,
+                value: decoder.int(model.value, &[])?,
+            })
+        };
+        let Variant {
+            before,
+            after,
+            value,
+        } = step(&mut decoder)?;
+        let mut variants = Vec::new();
+        if let Some(first) = failing
+            .first()
+            .filter(|_| before.weights.len() <= MAX_WALKED_KINDS)
+        {
+            let mut ground = |terms: &[Term]| {
+                let (source, mut found) = (&model.encoder.terms, Vec::new());
+                for &term in terms {
+                    for at in decoder.grounding.universe.tuples(source.scope(term)) {
+                        found.extend(decoder.grounding.ground(source, term, &at)?);
+                    }
+                }
+                Ok::<_, Abandoned>(found)
+            };
+            let start = schema
+                .start
+                .observables(&model.encoder)
+                .into_iter()
+                .chain([model.value]);
+            let (mut terrain, fails) = (
+                Terrain {
+                    reasons: ground(reasons)?,
+                    constraints,
+                    start: start.map(|part| ground(&[part])).try_collect()?,
+                    params: ground(&model.encoder.params)?,
+                    observed: ground(&schema.end().observables(&model.encoder))?,
+                },
+                ground(&[first.term])?[0],
+            );
+            terrain.reasons.push(decoder.grounding.terms.not(fails));
+            if let Some(mut walk) = Walk::new(decoder.grounding, &terrain, constants) {
+                for _ in 0..VARIANTS {
+                    decoder.model = walk.next_model();
+                    variants.push(step(&mut decoder)?);
+                }
             }
         }
-        relevant.dedup();
         Ok(Counterexample {
             failing,
-            relevant,
-            before: decoder.census(&schema.start)?,
-            after: decoder.census(schema.end())?,
-            value: decoder.int(model.value, &[])?,
+            before,
+            after,
+            value,
+            variants,
         })
     }
 

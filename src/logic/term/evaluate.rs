@@ -21,6 +21,12 @@ impl FromIterator<(Term, Int)> for Assignment {
     }
 }
 
+impl Extend<(Term, Int)> for Assignment {
+    fn extend<I: IntoIterator<Item = (Term, Int)>>(&mut self, values: I) {
+        self.values.extend(values);
+    }
+}
+
 impl Assignment {
     pub fn holds(&mut self, terms: &Terms, term: Term) -> bool {
         !self.value(terms, term).is_zero()

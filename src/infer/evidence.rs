@@ -1,0 +1,117 @@
+//! The failed steps of one goal, and the hints that exclude them.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::cover::Variants;
+use super::runs::Situation;
+use crate::budget::infer::MAX_N;
+use crate::kernel::Hint;
+use crate::lang::{Algorithm, Int};
+use crate::logic::Census;
+use crate::tactics::Counterexample;
+
+#[derive(Clone)]
+pub(super) struct FailedStep {
+    pub before: Situation,
+    pub after: Situation,
+}
+
+#[derive(Default)]
+pub(super) struct Evidence {
+    steps: Vec<FailedStep>,
+    /// Oldest first, with whether it excludes each step.
+    hints: IndexMap<Hint, Vec<bool>>,
+    /// What the steps were last taken from.
+    pub latest: Option<Box<Counterexample>>,
+}
+
+/// The example and its variants, but for those that are too large.
+pub(super) fn failed_steps(example: &Counterexample) -> Vec<FailedStep> {
+    let situation = |census: &Census, value: &Int| {
+        let (instance, state) = census.spelt_out();
+        Situation {
+            instance: Arc::new(instance),
+            state: Arc::new(state),
+            value: value.clone(),
+        }
+    };
+    let variants = example
+        .variants
+        .iter()
+        .map(|it| (&it.before, &it.after, &it.value));
+    let all = [(&example.before, &example.after, &example.value)]
+        .into_iter()
+        .chain(variants);
+    let kept = all
+        .filter(|(before, ..)| before.n() <= MAX_N as u64)
+        .unique_by(|(before, _, value)| (*before, *value));
+    kept.map(|(before, after, value)| FailedStep {
+        before: situation(before, value),
+        after: situation(after, value),
+    })
+    .collect()
+}
+
+impl Evidence {
+    /// False if they are all too large.
+    pub fn add_steps(&mut self, algorithm: &Algorithm, example: Box<Counterexample>) -> bool {
+        let steps = failed_steps(&example);
+        for (hint, excluded) in &mut self.hints {
+            excluded.extend(
+                steps
+                    .iter()
+                    .map(|step| !step.before.satisfies(algorithm, hint)),
+            );
+        }
+        self.latest = Some(example);
+        self.steps.extend_from_slice(&steps);
+        !steps.is_empty()
+    }
+
+    /// False if it had the hint already.
+    pub fn add_hint(&mut self, algorithm: &Algorithm, hint: Hint) -> bool {
+        let excluded = self
+            .steps
+            .iter()
+            .map(|step| !step.before.satisfies(algorithm, &hint))
+            .collect();
+        self.hints.insert(hint, excluded).is_none()
+    }
+
+    pub fn retain(&mut self, is_believed: impl Fn(&Hint) -> bool) {
+        self.hints.retain(|hint, _| is_believed(hint));
+    }
+
+    /// The newest steps that no hint excludes.
+    pub fn open(&self) -> Vec<FailedStep> {
+        let open = (0..self.steps.len())
+            .rev()
+            .filter(|at| self.hints.values().all(|excluded| !excluded[*at]));
+        open.take(Variants::BITS as usize)
+            .map(|at| self.steps[at].clone())
+            .collect()
+    }
+
+    /// Hints that exclude as many steps as all do, and none of which can be spared. Each must be
+    /// proved, so the dearest go first.
+    pub fn needed(&self, cost: impl Fn(&Hint) -> u32) -> Vec<Hint> {
+        let mut kept = self.hints.iter().collect_vec();
+        for (hint, excluded) in self
+            .hints
+            .iter()
+            .sorted_by_key(|(hint, _)| std::cmp::Reverse(cost(hint)))
+        {
+            let by_other = |at: usize| {
+                kept.iter()
+                    .any(|(other, theirs)| *other != hint && theirs[at])
+            };
+            if excluded.iter().positions(|it| *it).all(by_other) {
+                kept.retain(|(other, _)| *other != hint);
+            }
+        }
+        kept.into_iter().map(|(hint, _)| hint.clone()).collect()
+    }
+}

@@ -1,0 +1,163 @@
+//! What a failed step leads to: more runs, another hint, or one hint fewer.
+
+use itertools::Itertools;
+use tracing::debug;
+
+use super::cover::penalty;
+use super::evidence::FailedStep;
+use super::grammar::Guess;
+use super::inference::Inference;
+use super::search::{Search, Task, describe, is_needed};
+use crate::budget::infer::{
+    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, SCORE_PER_COST,
+};
+use crate::kernel::{Hint, Sequent};
+use crate::tactics::Counterexample;
+
+impl<'s, 'a: 's> Inference<'s, 'a> {
+    /// Keeps the example as evidence. If its goal is a guess, it may be a wrong one, and then a run
+    /// from a state like its start is the likeliest to show that.
+    pub(super) fn take_in(
+        &mut self,
+        search: &mut Search,
+        task: &Task,
+        example: Box<Counterexample>,
+    ) {
+        let evidence = search.evidence.entry(task.clone()).or_default();
+        let is_too_large = !evidence.add_steps(self.algorithm(), example);
+        let starts = evidence
+            .open()
+            .into_iter()
+            .map(|step| step.before)
+            .collect_vec();
+        self.count_guess(search);
+        if is_too_large {
+            return self.give_up(search, task, None);
+        }
+        if starts.is_empty() {
+            return;
+        }
+        let unwanted = self.grammars[search.tier].unwanted(&starts, false);
+        self.runs.include(&starts[unwanted.anchor].instance);
+        if task
+            .1
+            .hint()
+            .is_some_and(|hint| search.believed.get(hint) >= Some(&ATOM_COST))
+        {
+            for near in self.grammars[search.tier].nearest(&unwanted, unwanted.anchor) {
+                self.runs
+                    .branch_from(&near, PHASES_FROM_NEAREST << search.tier);
+            }
+        }
+        self.observe(search);
+    }
+
+    fn count_guess(&self, search: &mut Search) {
+        search.guesses += 1;
+        search.is_lost |= search.guesses > self.grammars[search.tier].tier.clauses;
+    }
+
+    /// Adds a hint that excludes some of the steps, or else gives up the goal.
+    pub(super) fn exclude(&mut self, search: &mut Search, task: &Task, steps: &[FailedStep]) {
+        let (algorithm, (obligation, goal)) = (self.algorithm(), task);
+        let roles = search
+            .roles()
+            .into_iter()
+            .rev()
+            .filter(|(role, _)| obligation.assumes(*role))
+            .collect_vec();
+        let (grammar, starts) = (
+            &self.grammars[search.tier],
+            steps.iter().map(|step| step.before.clone()).collect_vec(),
+        );
+        let unwanted = grammar.unwanted(
+            &starts,
+            roles.iter().any(|(role, _)| role.speaks_of_value()),
+        );
+        let excludes = |hint: &Hint, at: usize| !starts[at].satisfies(algorithm, hint);
+        // A hint that some other goal has needed costs little more.
+        let known = search
+            .believed
+            .iter()
+            .filter(|(hint, _)| obligation.assumes(hint.role) && excludes(hint, unwanted.anchor));
+        let known = known.map(|(hint, &cost)| {
+            let excluded =
+                (0..starts.len()).fold(0, |all, at| all | u64::from(excludes(hint, at)) << at);
+            let score =
+                cost.min(ATOM_COST + cost / 4) * SCORE_PER_COST + penalty(excluded, unwanted.all);
+            Guess {
+                hint: hint.clone(),
+                cost,
+                score,
+            }
+        });
+        let known = known.min_by_key(|guess| guess.score);
+        let found = grammar.excluding(&unwanted, &roles, &search.supposed, known, self.solver.stop);
+        let evidence = search.evidence.entry(task.clone()).or_default();
+        let is_news = |guess: &Guess| {
+            !search.avoided.contains(&guess.hint)
+                && evidence.add_hint(algorithm, guess.hint.clone())
+        };
+        let Some(Guess { hint, cost, score }) = found.filter(is_news) else {
+            debug!(
+                "nothing excludes a step that breaks {obligation:?} of {}",
+                describe(algorithm, goal.hint())
+            );
+            return self.give_up(search, task, Some(&steps[unwanted.anchor]));
+        };
+        debug!(
+            "{obligation:?} of {} needs, at cost {cost} and score {score} on {} steps, {}",
+            describe(algorithm, goal.hint()),
+            steps.len(),
+            describe(algorithm, Some(&hint))
+        );
+        if !search.believed.contains_key(&hint) {
+            search.believed.insert(hint.clone(), cost);
+            self.costs.insert(hint, cost);
+            self.count_guess(search);
+            self.runs.include(&starts[unwanted.anchor].instance);
+            self.runs.extend_by(PHASES_PER_CLAUSE << search.tier);
+            self.observe(search);
+        }
+    }
+
+    /// No hint can hold that is false after the step, as nothing excludes its start.
+    fn give_up(&mut self, search: &mut Search, task: &Task, step: Option<&FailedStep>) {
+        let (algorithm, (obligation, goal)) = (self.algorithm(), task);
+        if goal
+            .hint()
+            .is_none_or(|hint| is_needed(algorithm, search.claim, hint))
+        {
+            let given = search
+                .believed
+                .keys()
+                .filter(|hint| obligation.assumes(hint.role))
+                .cloned()
+                .collect();
+            let sequent = Sequent {
+                obligation: *obligation,
+                given,
+                goals: vec![goal.clone()],
+            };
+            let latest = search.evidence.get(task).and_then(|it| it.latest.clone());
+            search.last_failure = latest.map(|example| (sequent, example));
+            search.is_lost = true;
+        }
+        let Some(hint) = goal.hint() else {
+            return;
+        };
+        let mut reached = Vec::from_iter(step.map(|step| step.after.clone()));
+        for played in 0..reached.len() * FOLLOWING_PHASES {
+            reached.extend(self.runs.successor(&reached[played / 4 % reached.len()]));
+        }
+        for situation in reached {
+            search.believed.retain(|other, _| {
+                other.role != hint.role || situation.satisfies(algorithm, other)
+            });
+            self.grammars[search.tier].suppose(&mut search.supposed, hint.role, situation);
+        }
+        if search.believed.shift_remove(hint).is_some() {
+            search.avoided.insert(hint.clone());
+        }
+    }
+}
