@@ -384,8 +384,8 @@ impl<'a> Runs<'a> {
                 Region::Unanimous => inputs().all_equal_value().into_iter().cloned().collect(),
                 Region::Foreign => {
                     let Some((low, high)) = inputs().minmax().into_option() else {
-continue;
-};
+                        continue;
+                    };
                     let near = [low - 1, low + 1, high + 1]
                         .into_iter()
                         .chain(self.constants.iter().cloned());

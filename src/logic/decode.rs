@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::value::Value;
-use super::{Abandoned, Encoder, FALSE, Grounding, Phase, State};
+use super::{Abandoned, Encoder, Grounding, Phase, State};
 use crate::lang::{Base, Int};
 use crate::logic::{Assignment, Sort, Term};
 use crate::semantics::{
