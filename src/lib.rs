@@ -19,6 +19,7 @@ mod job;
 mod kernel;
 mod lang;
 mod logic;
+mod lsp;
 mod report;
 mod search;
 mod semantics;

@@ -149,6 +149,14 @@ impl Report {
         })
     }
 
+    /// What the engines found, with its places in the source.
+    pub(crate) fn verification(&self) -> Option<&Verification> {
+        match &self.0.content {
+            Content::Verified(verification, _) => Some(verification),
+            Content::Runs(_) => None,
+        }
+    }
+
     /// The text report, with ANSI styles.
     pub(crate) fn styled(&self) -> String {
         self.render(|job, content| match content {

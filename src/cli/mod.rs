@@ -4,6 +4,7 @@ mod delivery;
 mod export;
 mod flags;
 mod library;
+mod lsp;
 mod output;
 mod progress;
 mod recheck;
@@ -73,6 +74,9 @@ enum Command {
     /// Sweep algorithms, sizes and parameters, and write tables and plots
     #[command(args_override_self = true)]
     Table(table::TableArgs),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    #[command(args_override_self = true)]
+    Lsp(lsp::LspArgs),
     /// One run of a sweep, in a process of its own
     #[command(hide = true)]
     Measure { task: std::path::PathBuf },
@@ -120,6 +124,7 @@ impl Command {
             Self::Replay(args) => Ok(runs::replay(args)),
             Self::Table(args) => table::run(args),
             Self::Measure { task } => output::print(&measure_task(task)?).map(|()| Status::Success),
+            Self::Lsp(args) => lsp::run(args),
             Self::List => library::list(),
             Self::Show { name } => library::show(name),
             Self::Setup { force, quiet } => setup(*force, *quiet),

@@ -2,6 +2,7 @@
 
 mod command;
 mod crosscheck;
+mod editor;
 mod language;
 mod library;
 mod pluscal;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 19] = [
+const ORDER: [&str; 20] = [
     "budget",
     "lang",
     "semantics",
@@ -20,6 +20,7 @@ const ORDER: [&str; 19] = [
     "folder",
     "sweep",
     "api",
+    "lsp",
     "cli",
     "internals",
 ];

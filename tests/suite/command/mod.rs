@@ -9,7 +9,7 @@ mod layout;
 mod processes;
 mod released;
 mod reports;
-mod running;
+pub mod running;
 mod setup;
 mod solvers;
 mod usage;

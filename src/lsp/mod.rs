@@ -1,0 +1,13 @@
+//! The language server: errors as one types, names, and verdicts on save.
+
+mod actions;
+mod client;
+mod document;
+mod marks;
+mod outline;
+mod protocol;
+mod server;
+mod session;
+mod verdicts;
+
+pub(crate) use server::serve;

@@ -1,0 +1,50 @@
+//! Errors as one types, and their quick fixes.
+
+use super::neovim::Neovim;
+use crate::support::edited;
+
+pub const ONE_THIRD: &str = "\
+algorithm OneThirdRule
+
+var x: value := input
+
+round exchange {
+  send x to all
+  if count(inbox) > 2n/3 {
+    x := most_frequent(m.x for m in inbox)
+    if count(m in inbox where m.x = x) > 2n/3 { decide x }
+  }
+}
+";
+
+#[test]
+fn errors_and_warnings_follow_the_typing() {
+    Neovim::editing(ONE_THIRD).does(
+        r#"
+        replace("decide x", "decide inptu")
+        sees("9 ERROR [inptu] unknown name `inptu`\nhelp: did you mean `input`?")
+        replace("decide inptu", "let x := input decide x")
+        sees("9 WARN [x] this `x` hides a variable")
+        replace("let x := input ", "")
+        sees()
+        "#,
+    );
+}
+
+#[test]
+fn marks_and_fixes_are_in_place_after_any_character_in_a_file_saved_on_windows() {
+    let wide = "if 𐐷 ≥ 0 ∧ é ≠ ⊥ && count(inbox) > 2n/3 {";
+    let text = edited(ONE_THIRD, "if count(inbox) > 2n/3 {", wide);
+    let text = edited(&text, "\nvar", "# 😀\nvar 𐐷: int := 0 var é: int? := 0 var");
+    let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let saved = Neovim::editing(&text).does(
+        r#"
+        sees("7 ERROR [&&] ")
+        go("&&")
+        choose("Write `and`")
+        sees()
+        save()
+        "#,
+    );
+    assert_eq!(saved, edited(&text, "&&", "and"));
+}

@@ -1,0 +1,7 @@
+//! The language server through Neovim, and the VS Code extension.
+
+mod errors;
+mod extension;
+mod neovim;
+mod processes;
+mod verdicts;
