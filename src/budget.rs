@@ -46,8 +46,8 @@ pub(crate) mod tactics {
     pub const VARIANTS: usize = 48;
     pub const MOVES_PER_VARIANT: usize = 64;
     pub const REPAIRS: usize = 4;
-    /// The moves favour numbers up to this, and n up to this.
-    pub const SMALL_NUMBER: i64 = 4;
+    /// The moves toward a variant favour numbers up to one of these, and n up to this.
+    pub const SMALL_NUMBERS: [i64; 3] = [1, 2, 4];
     pub const SMALL_N: i64 = 7;
 
     pub const MAX_TERMS: usize = 100_000;
@@ -141,7 +141,7 @@ pub(crate) mod infer {
     pub const PHASES_PER_CLAUSE: usize = 60;
     /// To break a guess, so many phases are played from each of the states nearest to its failed step.
     pub const NEAREST_STATES: usize = 24;
-    pub const PHASES_FROM_NEAREST: usize = 16;
+    pub const PHASES_FROM_NEAREST: usize = 8;
     /// Random runs go on for so many phases past the last one that the file names.
     pub const RUN_LENGTH: usize = 7;
     /// The random phases from a state that was taken to be reachable.
@@ -150,6 +150,9 @@ pub(crate) mod infer {
     /// The kinds of process in a failed step, at first and at most, and its least bound on n.
     pub const KINDS: usize = 3;
     pub const MAX_KINDS: usize = 4;
+    /// After so many failed steps of a guess, a solver looks for a run of so many phases that breaks it.
+    pub const RUN_PHASES: [(usize, usize); 2] = [(1, 2), (4, 3)];
+    pub const RUN_EFFORT: u32 = 400;
     pub const STEP_N: usize = 13;
     /// It doubles whenever the prover finds a failed step that was missed, up to the second.
     pub const STEP_EFFORT: [u32; 2] = [100, 1600];

@@ -24,6 +24,8 @@ pub(super) struct Evidence {
     steps: Vec<FailedStep>,
     /// Oldest first, with whether it excludes each step.
     hints: IndexMap<Hint, Vec<bool>>,
+    /// How many examples there have been.
+    pub failures: usize,
     /// What the steps were last taken from.
     pub latest: Option<Box<Counterexample>>,
 }
@@ -66,7 +68,7 @@ impl Evidence {
                     .map(|step| !step.before.satisfies(algorithm, hint)),
             );
         }
-        self.latest = Some(example);
+        (self.latest, self.failures) = (Some(example), self.failures + 1);
         self.steps.extend_from_slice(&steps);
         !steps.is_empty()
     }

@@ -15,9 +15,11 @@ use super::grammar::{Grammar, Supposed};
 use super::plan::{Plan, obvious};
 use super::runs::{Runs, Situation};
 use super::search::{FACT, GIVEN, Search, Task, describe, is_needed};
-use super::steps::{Checked, Steps};
+use super::steps::{Checked, Course, Steps};
 use super::vocabulary::Sources;
-use crate::budget::infer::{ATOM_COST, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS};
+use crate::budget::infer::{
+    ATOM_COST, KINDS, MAX_KINDS, MAX_N, RUN_EFFORT, STEP_EFFORT, STEP_N, TIERS,
+};
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Expr, Int, Property};
 use crate::smt::Solver;
@@ -41,7 +43,10 @@ pub(crate) struct Inference<'s, 'a> {
     pub(super) grammars: Vec<Grammar<'s>>,
     kinds: usize,
     effort: u32,
-    steps: Option<Steps<'a>>,
+    /// One solver for obligations, and one for runs.
+    steps: [Option<Steps<'a>>; 2],
+    /// The most phases of a run within which a solver has tried to break each guess.
+    pub(super) tried: FxHashMap<Hint, usize>,
     /// The literals that are inductive together.
     facts: Option<Vec<Hint>>,
     own_goals: FxHashMap<Obligation, usize>,
@@ -80,7 +85,8 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             kinds: KINDS + usize::from(algorithm.faults.byzantine.is_some()),
             effort: STEP_EFFORT[0],
             facts: None,
-            steps: None,
+            steps: [None, None],
+            tried: FxHashMap::default(),
             own_goals: FxHashMap::default(),
             supports: FxHashMap::default(),
             costs: FxHashMap::default(),
@@ -132,7 +138,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         if example.before.weights.len() <= self.kinds {
             self.effort = (2 * self.effort).min(STEP_EFFORT[1]);
         } else if self.kinds < MAX_KINDS {
-            (self.kinds, self.steps) = (self.kinds + 1, None);
+            (self.kinds, self.steps) = (self.kinds + 1, [None, None]);
         }
         // The variants are those of the first goal that fails.
         if let Some(first) = example.failing.first() {
@@ -233,7 +239,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         while !literals.is_empty() {
             let all = Expr::all_of(literals.iter().map(|it| (*it.formula).clone()));
             let (goal, known) = (Goal::Hint(Hint::new(Role::Invariant, all)), literals.len());
-            match self.check(Obligation::Step, &literals, &goal)? {
+            match self.check(Course::Of(Obligation::Step), &literals, &goal)? {
                 Checked::Holds(_) => break,
                 Checked::Fails(example) => {
                     let steps = failed_steps(&example);
@@ -363,13 +369,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         })
     }
 
-    fn check(
+    pub(super) fn check(
         &mut self,
-        obligation: Obligation,
+        course: Course,
         given: &[Hint],
         goal: &Goal,
     ) -> Result<Checked, Halt> {
-        let steps = match &mut self.steps {
+        let is_run = matches!(course, Course::Run(..));
+        let steps = match &mut self.steps[usize::from(is_run)] {
             Some(steps) => steps,
             none => {
                 let least = self
@@ -387,16 +394,18 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 )?)
             }
         };
-        let checked = steps.check(obligation, given, goal, self.effort)?;
+        let checked = steps.check(
+            course,
+            given,
+            goal,
+            if is_run { RUN_EFFORT } else { self.effort },
+        )?;
         let answer = match checked {
             Checked::Holds(_) => "holds",
             Checked::Fails(_) => "fails",
             Checked::Unsettled => "is too hard",
         };
-        debug!(
-            "{obligation:?} {answer} among {} kinds of process",
-            self.kinds
-        );
+        debug!("{course:?} {answer} among {} kinds of process", self.kinds);
         Ok(checked)
     }
 
@@ -406,10 +415,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         evidence.retain(|hint| search.believed.contains_key(hint));
         let open = evidence.open();
         if !open.is_empty() {
+            let failures = evidence.failures;
+            if self.is_broken_by_a_run(search, goal, failures)? {
+                return Ok(());
+            }
             self.exclude(search, &task, &open);
             return Ok(());
         }
-        let needed = evidence.needed(|hint| search.believed[hint]);
+        let needed = search.evidence[&task].needed(|hint| search.believed[hint]);
         let is_free = |hint: &Hint| goal.hint() == Some(hint) || search.believed[hint] <= FACT;
         let usable = search
             .believed
@@ -419,7 +432,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             .filter(|hint| is_free(hint) || needed.contains(hint))
             .cloned()
             .collect_vec();
-        match self.check(*obligation, &given, goal)? {
+        match self.check(Course::Of(*obligation), &given, goal)? {
             Checked::Fails(example) => {
                 self.take_in(search, &task, example);
                 return Ok(());
@@ -444,7 +457,8 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 .collect_vec();
             let direct = (Obligation::Property(index), Goal::Own(0));
             if !search.evidence.contains_key(&direct)
-                && let Checked::Holds(core) = self.check(direct.0, &others, &direct.1)?
+                && let Checked::Holds(core) =
+                    self.check(Course::Of(direct.0), &others, &direct.1)?
             {
                 self.supports.insert(direct, core);
             }

@@ -4,15 +4,17 @@ use itertools::Itertools;
 use tracing::debug;
 
 use super::cover::penalty;
-use super::evidence::FailedStep;
+use super::evidence::{FailedStep, failed_steps};
 use super::grammar::Guess;
 use super::inference::Inference;
+use super::runs::Region;
 use super::search::{Search, Task, describe, is_needed};
+use super::steps::{Checked, Course};
 use crate::budget::infer::{
-    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, SCORE_PER_COST,
+    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, RUN_PHASES, SCORE_PER_COST,
 };
-use crate::kernel::{Hint, Sequent};
-use crate::tactics::Counterexample;
+use crate::kernel::{Goal, Hint, Sequent};
+use crate::tactics::{Counterexample, Halt};
 
 impl<'s, 'a: 's> Inference<'s, 'a> {
     /// Keeps the example as evidence. If its goal is a guess, it may be a wrong one, and then a run
@@ -50,6 +52,36 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             }
         }
         self.observe(search);
+    }
+
+    /// A guess that keeps failing may be false in a state that random runs seldom reach. So a solver
+    /// looks for a short run that breaks it, and for a longer one after more failures.
+    pub(super) fn is_broken_by_a_run(
+        &mut self,
+        search: &mut Search,
+        goal: &Goal,
+        failures: usize,
+    ) -> Result<bool, Halt> {
+        let Some(hint) = goal
+            .hint()
+            .filter(|hint| search.believed.get(*hint) >= Some(&ATOM_COST))
+        else {
+            return Ok(false);
+        };
+        let due = RUN_PHASES.iter().rfind(|(after, _)| failures >= *after);
+        let Some(&(_, phases)) = due.filter(|(_, phases)| self.tried.get(hint) < Some(phases))
+        else {
+            return Ok(false);
+        };
+        self.tried.insert(hint.clone(), phases);
+        let region = Region::of(hint.role, &search.route);
+        if let Checked::Fails(example) = self.check(Course::Run(region, phases), &[], goal)? {
+            failed_steps(&example)
+                .iter()
+                .for_each(|step| self.runs.admit(&step.after));
+            self.observe(search);
+        }
+        Ok(!search.believed.contains_key(hint))
     }
 
     fn count_guess(&self, search: &mut Search) {

@@ -22,6 +22,8 @@ pub(super) struct Harvest {
     pub periods: Vec<Int>,
     /// A variable, and what it compares its distance from another with.
     pub distances: Vec<(Slot, Expr)>,
+    /// Whether a property does.
+    pub speaks_of_inputs: bool,
 }
 
 impl Harvest {
@@ -30,6 +32,7 @@ impl Harvest {
         for placed in expressions(algorithm) {
             let operand = || lifted(&placed, &mut None);
             match &placed.expr.kind {
+                ExprKind::Of(_, Slot::Input) => found.speaks_of_inputs = true,
                 ExprKind::Compare(_, left, right) => {
                     found.linear(&placed);
                     if !is_plain(left) || !is_plain(right) {

@@ -192,6 +192,11 @@ impl<'a> Runs<'a> {
         self.extend_to(self.played + phases);
     }
 
+    /// Takes in a reachable state that a solver has found.
+    pub fn admit(&mut self, situation: &Situation) {
+        self.note(situation, 0);
+    }
+
     /// Plays so many phases from a reachable state.
     pub fn branch_from(&mut self, situation: &Situation, phases: usize) {
         for _ in (0..phases).take_while(|_| self.stop.reason().is_none()) {

@@ -1,11 +1,13 @@
 //! Failed steps among a few kinds of process. One solver answers for all obligations and hints.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::kernel::{Conjunct, Goal, Hint, Model, Obligation, Schema};
-use crate::logic::{N, Sizes, Term, Universe};
+use super::runs::Region;
+use crate::kernel::{Conjunct, Foreign, Goal, Hint, Model, Obligation, Schema};
+use crate::logic::{N, Phase, Sizes, Term, Universe};
 use crate::smt::{Answer, Solver};
 use crate::tactics::{Counterexample, Halt, Probe};
 
@@ -16,13 +18,23 @@ pub(super) enum Checked {
     Unsettled,
 }
 
+/// What a step goes through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Course {
+    Of(Obligation),
+    /// So many phases from the initial state, into the region.
+    Run(Region, usize),
+}
+
 pub(super) struct Steps<'a> {
     model: Model<'a>,
     probe: Probe,
+    /// The first phases of a run.
+    run: Vec<Arc<Phase>>,
     /// With the literal for its premises.
-    schemas: FxHashMap<Obligation, (Schema, String)>,
+    schemas: FxHashMap<Course, (Schema, String)>,
     facts: FxHashMap<Hint, (Term, String)>,
-    denials: FxHashMap<(Obligation, Goal), (Vec<Conjunct>, String)>,
+    denials: FxHashMap<(Course, Goal), (Vec<Conjunct>, String)>,
 }
 
 impl<'a> Steps<'a> {
@@ -46,6 +58,7 @@ impl<'a> Steps<'a> {
         Ok(Self {
             model,
             probe,
+            run: Vec::new(),
             schemas: FxHashMap::default(),
             facts: FxHashMap::default(),
             denials: FxHashMap::default(),
@@ -54,7 +67,7 @@ impl<'a> Steps<'a> {
 
     pub fn check(
         &mut self,
-        obligation: Obligation,
+        course: Course,
         given: &[Hint],
         goal: &Goal,
         effort: u32,
@@ -62,21 +75,26 @@ impl<'a> Steps<'a> {
         let Self {
             model,
             probe,
+            run,
             schemas,
             facts,
             denials,
         } = self;
-        if let Entry::Vacant(entry) = schemas.entry(obligation) {
-            let schema = model
-                .schema(obligation)
-                .expect("a route has only the algorithm's obligations");
+        if let Entry::Vacant(entry) = schemas.entry(course) {
+            let schema = match course {
+                Course::Of(obligation) => model.schema(obligation),
+                Course::Run(region, phases) => run_into(model, run, region, phases),
+            };
+            let Some(schema) = schema else {
+                return Ok(Checked::Unsettled);
+            };
             let premises = model.encoder.terms.and(schema.premises.iter().copied());
             let premises = probe.literal(&model.encoder.terms, premises)?;
             probe.observe_step(model, &schema)?;
             entry.insert((schema, premises));
         }
-        let (schema, premises) = &schemas[&obligation];
-        let key = (obligation, goal.clone());
+        let (schema, premises) = &schemas[&course];
+        let key = (course, goal.clone());
         if !denials.contains_key(&key) {
             let parts = match goal {
                 Goal::Own(index) => vec![schema.goals[*index]],
@@ -139,4 +157,36 @@ impl<'a> Steps<'a> {
             },
         )
     }
+}
+
+/// `None` for a region that only good phases lead to.
+fn run_into(
+    model: &mut Model,
+    run: &mut Vec<Arc<Phase>>,
+    region: Region,
+    phases: usize,
+) -> Option<Schema> {
+    let mut schema = match region {
+        Region::Reachable | Region::Decided => model.at_first(),
+        Region::Unanimous => model.schema(Obligation::UnanimousStart)?,
+        Region::Foreign => model.schema(Obligation::ValidityBase(Foreign::NobodysInput))?,
+        Region::After(_) => return None,
+    };
+    while run.len() < phases {
+        let phase = model
+            .encoder
+            .phase(run.last().map_or(&schema.start, |last| &last.after));
+        run.push(Arc::new(phase));
+    }
+    schema.phases = run[..phases].to_vec();
+    schema
+        .premises
+        .extend(schema.phases.iter().map(|phase| phase.environment.assumed));
+    if region == Region::Decided {
+        let (terms, decision) = (&mut model.encoder.terms, &schema.end().decision);
+        let is_value = terms.equal(decision.content, model.value);
+        let has_decided = terms.and([decision.present, is_value]);
+        schema.premises.push(terms.exists(0, has_decided));
+    }
+    Some(schema)
 }

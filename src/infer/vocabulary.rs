@@ -432,6 +432,8 @@ impl<'a> Builder<'_, 'a> {
         let cost = match ty.base {
             _ if !are_related => FAR_FETCHED,
             Base::Bool | Base::Enum(_) | Base::Certificate(_) => UNUSUAL,
+            // Every value is some input, so such atoms fit any step and are seldom the reason for one.
+            _ if inputs > 0 && !self.sources.harvest.speaks_of_inputs => FAR_FETCHED,
             _ => USUAL + inputs.min(u32::from(whom != Who::R)).max(inputs / 2 * 2),
         };
         let class = if one.slot == Some(Slot::Input) {

@@ -18,7 +18,7 @@ mod tests;
 mod theorem;
 
 pub(crate) use derivation::{Cut, Derivation, Method, Name, Refutation, Rejection, Side, Step};
-pub(crate) use obligation::{Claim, Goal, Hint, Obligation, Role, Sequent};
+pub(crate) use obligation::{Claim, Foreign, Goal, Hint, Obligation, Role, Sequent};
 pub(crate) use query::{Conjunct, Query};
 pub(crate) use schema::{Model, Schema};
 pub(crate) use script::{Script, Statements};

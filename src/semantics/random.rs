@@ -40,7 +40,7 @@ pub(crate) fn random_phase(
         &network,
         choices,
         adversary,
-        Dice { rng, suspicion },
+        Dice::new(rng, suspicion),
     )
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn full_phase(
         &network,
         choices,
         adversary,
-        Dice { rng, suspicion },
+        Dice::new(rng, suspicion),
     )
 }
 
@@ -94,11 +94,30 @@ struct Dice<'a> {
     rng: &'a mut Rng,
     /// How often `suspected` answers true.
     suspicion: f32,
+    /// How often a choice follows the fashion, which says for each site what all are to take. A
+    /// quorum that must all take one branch would otherwise seldom do so.
+    conformity: f32,
+    fashion: u64,
+}
+
+impl<'a> Dice<'a> {
+    fn new(rng: &'a mut Rng, suspicion: f32) -> Self {
+        Self {
+            conformity: [0.0, 0.7, 1.0][rng.usize(..3)],
+            fashion: rng.u64(..),
+            rng,
+            suspicion,
+        }
+    }
 }
 
 impl Chooser for Dice<'_> {
-    fn pick(&mut self, _: Site, options: &[usize]) -> usize {
-        options[self.rng.usize(..options.len())]
+    fn pick(&mut self, site: Site, options: &[usize]) -> usize {
+        let fashionable = Rng::with_seed(self.fashion ^ site as u64).usize(..options.len());
+        match self.rng.f32() < self.conformity {
+            true => options[fashionable],
+            false => options[self.rng.usize(..options.len())],
+        }
     }
 
     fn suspects(&mut self, _: Site, _: &[Process]) -> bool {

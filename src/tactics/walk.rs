@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::{Circuit, Wire};
-use crate::budget::tactics::{MOVES_PER_VARIANT, REPAIRS, SMALL_N, SMALL_NUMBER};
+use crate::budget::tactics::{MOVES_PER_VARIANT, REPAIRS, SMALL_N, SMALL_NUMBERS};
 use crate::lang::Int;
 use crate::logic::{Assignment, Grounding, Node, Sort, Term, Terms};
 
@@ -39,6 +39,7 @@ pub(super) struct Walk {
     params: Vec<Wire>,
     reported: Vec<(Term, Wire)>,
     base: Assignment,
+    small: i64,
     rng: Rng,
 }
 
@@ -157,12 +158,14 @@ impl Walk {
             params: wires(&constants_in(&terrain.params)),
             reported: reported.map(|it| (*it, circuit.wires[it])).collect(),
             base,
+            small: 0,
             rng: Rng::with_seed(0),
             circuit,
         })
     }
 
     pub fn next_model(&mut self) -> Assignment {
+        self.small = SMALL_NUMBERS[self.rng.usize(..SMALL_NUMBERS.len())];
         for _ in 0..MOVES_PER_VARIANT {
             match self.rng.u8(..16) {
                 0 | 1 => self.resize(),
@@ -201,10 +204,10 @@ impl Walk {
         let new = match rng.u8(..8) {
             _ if sort == Sort::Bool => 1 - old,
             0 | 1 => rng.choice(peers).map_or(other, |peer| values[*peer]),
-            2 | 3 => other,
-            4 => other + rng.i64(-1..=1),
-            5 => self.literals[rng.usize(..self.literals.len())] + rng.i64(-1..=1),
-            _ => rng.i64(0..=SMALL_NUMBER),
+            2 => other,
+            3 => other + rng.i64(-1..=1),
+            4 => self.literals[rng.usize(..self.literals.len())] + rng.i64(-1..=1),
+            _ => rng.i64(0..=self.small),
         };
         // Constants that must be equal can only move together.
         let company = match (rng.u8(..4), sort) {
