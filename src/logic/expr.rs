@@ -288,10 +288,14 @@ impl<'s, 'a> Scope<'s, 'a> {
             let certificate = source.certificate.substitute(terms, &bound);
             let body = fold.body.as_ref();
             let body = body.map_or(TRUE, |body| self.for_each(member, certificate, body));
-            let terms = self.terms();
+            let (now, terms) = (self.moment.state.phase, self.terms());
             let decides = terms.equal(body, wanted);
             let settles = terms.and([member, decides]);
-            found.push(terms.exists(level, settles));
+            let some = terms.exists(level, settles);
+            if source.sort == Sort::Cert {
+                terms.name_latest(some, source.certificate.content, now);
+            }
+            found.push(some);
         }
         let is_found = self.terms().or(found);
         self.terms().equal(is_found, wanted)

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::waypoints;
 use crate::kernel::{Cut, Goal, Hint, Obligation, Query, Role, Sequent};
 use crate::lang::{Base, Expr, ExprKind, FoldOp, Slot};
 use crate::logic::{FALSE, Func, Node, State, TRUE, Term, Terms};
@@ -21,6 +22,8 @@ pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Ve
             }
             _ => {}
         }
+        let guesses = waypoints::guesses(query.model.encoder.algorithm, sequent.obligation, rounds);
+        found.extend(guesses.into_iter().map(|hint| vec![(rounds, hint)]));
         found.extend(carried(sequent, hints, rounds).map(|hint| vec![(rounds, hint.clone())]));
     }
     // A cut that says what a fact, an earlier cut or the goal itself says is of no use.

@@ -14,7 +14,7 @@ use super::knowledge::{Counting, Instance, Knowledge, Membership, Supposition};
 use super::names;
 use super::outcome::Halt;
 use super::probe::read_model;
-use super::suggest::{Suggester, Suggestion};
+use super::suggest::{Suggester, Suggestion, describe};
 use crate::budget::tactics::{EAGER_LEVELS, FEW_REGIONS, INSTANCES_EFFORT, MAX_TERMS};
 use crate::kernel::rules::{self, Axiom, Region};
 use crate::kernel::{Method, Query, Refutation};
@@ -25,6 +25,8 @@ pub(super) struct Instantiator {
     terms: Terms,
     session: Session,
     query: Vec<Term>,
+    /// The facts that are said at once of everybody who is named.
+    plain: Vec<Term>,
     printer: Printer,
     suggester: Suggester,
     knowledge: Knowledge,
@@ -46,6 +48,7 @@ impl Instantiator {
         solver: Solver,
     ) -> Result<Self, Halt> {
         let mut this = Self {
+            plain: plain_facts(&terms, &query),
             terms,
             session: solver.session(Logic::QfUflia)?,
             query: query.clone(),
@@ -59,7 +62,7 @@ impl Instantiator {
         if !query.contains(&FALSE) {
             query
                 .iter()
-                .for_each(|fact| this.assert(*fact, 0, EAGER_LEVELS));
+                .for_each(|fact| this.assert(*fact, 0, super::knob("EAGER", EAGER_LEVELS)));
         }
         Ok(this)
     }
@@ -170,6 +173,7 @@ impl Instantiator {
             .iter()
             .map(|at| memberships[*at].region)
             .collect_vec();
+        trace!("{} do not meet", describe(&self.terms, regions.iter()));
         self.knowledge.disjoint.push(regions.clone());
         if taking_part
             .iter()
@@ -188,7 +192,8 @@ impl Instantiator {
     }
 
     fn take(&mut self, step: Suggestion, depth: u32) {
-        let eager = EAGER_LEVELS;
+        let eager = super::knob("EAGER", EAGER_LEVELS);
+        trace!(depth, "{}", step.describe(&self.terms));
         match step {
             Suggestion::Unfold(application) => {
                 self.unfold(application, self.knowledge.depths[&application], eager)
@@ -198,17 +203,9 @@ impl Instantiator {
                 process,
                 part,
             } => {
-                let Axiom { statement, reason } =
-                    rules::instances(&mut self.terms, universal, process)[part];
                 let depths = &self.knowledge.depths;
                 let depth = depth.max(depths[&universal]).max(depths[&process]);
-                self.knowledge.instances.push(Instance {
-                    universal,
-                    process,
-                    part,
-                    reason,
-                });
-                self.assert(statement, depth, eager);
+                self.instance(universal, process, part, depth);
             }
             Suggestion::Count(regions, overlap) => {
                 let member = self.terms.fresh("member", 0, Sort::Proc);
@@ -241,12 +238,23 @@ impl Instantiator {
         }
     }
 
+    fn instance(&mut self, universal: Term, process: Term, part: usize, depth: u32) {
+        let Axiom { statement, reason } = rules::instances(&mut self.terms, universal, process)[part];
+        self.knowledge.instances.push(Instance {
+            universal,
+            process,
+            part,
+            reason,
+        });
+        self.assert(statement, depth, super::knob("EAGER", EAGER_LEVELS));
+    }
+
     fn count(&mut self, regions: Vec<Region>, overlap: usize, member: Term, depth: u32) {
         let statement = rules::counting(&mut self.terms, &regions, overlap, member);
-        self.assert(statement, depth, EAGER_LEVELS);
+        self.assert(statement, depth, super::knob("EAGER", EAGER_LEVELS));
         // Sizes that cancel are not in the statement.
         for region in &regions {
-            self.meet(region.counted, depth, EAGER_LEVELS);
+            self.meet(region.counted, depth, super::knob("EAGER", EAGER_LEVELS));
         }
         self.knowledge.lemmas.push(Counting {
             regions,
@@ -300,10 +308,21 @@ impl Instantiator {
                         .keys
                         .insert(term, rules::keys(&mut self.terms, term));
                 }
-                if let Some(process) = self.terms.ranked(term) {
+                // Each member of such a set has a rank in turn, which leads nowhere.
+                if let Some(process) = self.terms.ranked(term).filter(|it| self.knowledge.depths.get(it).unwrap_or(&depth) == &0) {
                     let prefix = self.terms.ranked_up_to(process);
-                    self.knowledge.prefixes.insert(term, prefix);
+                    self.knowledge.escorts.insert(term, prefix);
                     pending.push(prefix);
+                }
+                for at in 0..self.plain.len() {
+                    let universal = self.plain[at];
+                    if self.terms.function(self.terms.application(universal).0).binds == self.terms.sort(term) {
+                        self.instance(universal, term, 0, depth);
+                    }
+                }
+                if let Some(latest) = self.terms.latest_for(term) {
+                    self.knowledge.escorts.insert(term, latest);
+                    self.instance(term, latest, 0, depth);
                 }
                 if let Some(less) = eager.checked_sub(1) {
                     self.unfold(term, depth, less);
@@ -311,4 +330,30 @@ impl Instantiator {
             }
         }
     }
+}
+
+/// The existentials that the query denies outright, and that speak only of free functions. Their
+/// instances bring in nothing that calls for more.
+fn plain_facts(terms: &Terms, query: &[Term]) -> Vec<Term> {
+    let (mut found, mut pending) = (Vec::new(), query.to_vec());
+    while let Some(fact) = pending.pop() {
+        match *terms.node(fact) {
+            Node::And(ref parts) => pending.extend(parts),
+            Node::Not(denied) => {
+                if let Node::Apply(func, args) = terms.node(denied)
+                    && let Meaning::Exists(member) = terms.function(*func).meaning
+                {
+                    let mut open = terms.constants_in(member);
+                    open.retain(|it| terms.scope(*it) > args.len());
+                    let is_plain = |func| {
+                        let function = terms.function(func);
+                        matches!(function.meaning, Meaning::Free(_)) && function.sort != Sort::Proc
+                    };
+                    found.extend(terms.functions_in(&open).into_iter().all(is_plain).then_some(denied).filter(|_| super::knob("PLAIN", 1) == 1));
+                }
+            }
+            _ => {}
+        }
+    }
+    found
 }

@@ -43,8 +43,9 @@ pub(super) struct Knowledge {
     pub depths: FxHashMap<Term, u32>,
     pub unfolded: FxHashMap<Term, Term>,
     pub keys: FxHashMap<Term, Args>,
-    /// For a rank, the size of the set of all up to it.
-    pub prefixes: FxHashMap<Term, Term>,
+    /// What matters whenever an application does: for a rank, the size of the set of all up to it,
+    /// and for a statement about all certificates, the latest that it concerns.
+    pub escorts: FxHashMap<Term, Term>,
     pub instances: Vec<Instance>,
     /// Regions that were found to have no common member.
     pub disjoint: Vec<Vec<Region>>,
@@ -60,7 +61,7 @@ impl Knowledge {
             depths: [(somebody, 0)].into_iter().collect(),
             unfolded: FxHashMap::default(),
             keys: FxHashMap::default(),
-            prefixes: FxHashMap::default(),
+            escorts: FxHashMap::default(),
             instances: Vec::new(),
             disjoint: Vec::new(),
             lemmas: Vec::new(),

@@ -16,9 +16,12 @@ mod relevance;
 mod suggest;
 mod survey;
 mod trim;
+mod waypoints;
 mod walk;
 
 pub(crate) use discharge::Tactics;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};
 pub(crate) use probe::Probe;
 pub(crate) use trim::trimmed;
+
+pub(crate) fn knob(name: &str, default: u32) -> u32 { std::env::var(name).map_or(default, |it| it.parse().unwrap()) } // KNOB

@@ -2,7 +2,7 @@
 //! making of one only if both speak of the same position, such as the receiver in some round.
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::logic::{Func, Meaning, Node, Terms};
 
@@ -10,6 +10,10 @@ use crate::logic::{Func, Meaning, Node, Terms};
 pub(super) struct Ports {
     /// By function, and then by variable of its meaning.
     reached: FxHashMap<Func, Vec<FixedBitSet>>,
+    /// The port of `rank`.
+    rank: Option<usize>,
+    /// The functions that bind a variable which reaches it.
+    about_ranks: FxHashSet<Func>,
     count: usize,
 }
 
@@ -19,6 +23,9 @@ impl Ports {
         for func in terms.funcs().skip(self.reached.len()) {
             let function = terms.function(func);
             let mut reached = vec![FixedBitSet::new(); function.arity() + 2];
+            if function.meaning == Meaning::Rank {
+                self.rank = Some(self.count);
+            }
             for ports in reached
                 .iter_mut()
                 .take(function.arity())
@@ -37,8 +44,15 @@ impl Ports {
                     }
                 }
             }
+            if self.rank.is_some_and(|rank| reached[function.arity()].contains(rank)) {
+                self.about_ranks.insert(func);
+            }
             self.reached.insert(func, reached);
         }
+    }
+
+    pub fn is_about_ranks(&self, func: Func) -> bool {
+        self.about_ranks.contains(&func)
     }
 
     pub fn reached(&self, func: Func, variable: usize) -> &FixedBitSet {

@@ -10,7 +10,7 @@ use super::ports::Ports;
 use super::survey::Survey;
 use crate::budget::tactics::{MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
 use crate::kernel::rules::Region;
-use crate::logic::{Assignment, Term, Terms};
+use crate::logic::{Assignment, Printer, Term, Terms};
 
 pub(super) enum Suggestion {
     Unfold(Term),
@@ -23,6 +23,32 @@ pub(super) enum Suggestion {
     Suppose(Vec<(Region, i128)>, i128),
     /// The regions and the overlap of a lemma.
     Count(Vec<Region>, usize),
+}
+
+impl Suggestion {
+    pub fn describe(&self, terms: &Terms) -> String {
+        let text = |term: &Term| Printer::expression(terms, *term);
+        match self {
+            Self::Unfold(application) => format!("unfold {}", text(application)),
+            Self::Instantiate { universal, process, .. } => {
+                format!("instantiate {} at {}", text(universal), text(process))
+            }
+            Self::Suppose(regions, _) => {
+                format!("suppose that {} meet", describe(terms, regions.iter().map(|it| &it.0)))
+            }
+            Self::Count(regions, overlap) => {
+                format!("count {} beyond {overlap}", describe(terms, regions.iter()))
+            }
+        }
+    }
+}
+
+pub(super) fn describe<'r>(terms: &Terms, regions: impl Iterator<Item = &'r Region>) -> String {
+    let text = |region: &Region| {
+        let sign = if region.complemented { "~" } else { "" };
+        format!("{sign}{}", Printer::expression(terms, region.counted))
+    };
+    regions.map(text).join(", ")
 }
 
 #[derive(Default)]
@@ -168,7 +194,8 @@ fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32
         let extents = within.iter().map(extent).collect_vec();
 
         let may_meet = |family: &[usize]| {
-            !knowledge.disjoint.iter().any(|regions| {
+            let mut sets = family.iter().map(|position| &within[*position].0.0);
+            sets.all_unique() && !knowledge.disjoint.iter().any(|regions| {
                 regions
                     .iter()
                     .all(|region| family.iter().any(|position| within[*position].1 == region))

@@ -15,6 +15,8 @@ use crate::logic::{Assignment, Func, Meaning, N, Sort, Term, Terms};
 pub(super) struct Survey {
     pub case: Case,
     identities: FxHashMap<Identity, Region>,
+    /// The sets of all up to a rank that matters. They are counted once a statement is about ranks.
+    prefixes: Vec<Term>,
     /// Definitions that the case rests on, and the solver has not been told.
     pub folded: Vec<Term>,
     pub instantiated: FxHashSet<(Cell, u32, usize)>,
@@ -34,6 +36,7 @@ impl Survey {
                 ..Case::default()
             },
             identities: FxHashMap::default(),
+            prefixes: Vec::new(),
             folded: Vec::new(),
             instantiated: FxHashSet::default(),
         };
@@ -87,6 +90,7 @@ impl Survey {
                 case,
                 instantiated,
                 identities,
+                prefixes,
                 ..
             } = &mut survey;
             let in_force = instances.extract_if(.., |((cell, process, _), _)| {
@@ -103,6 +107,13 @@ impl Survey {
                     })
                     .map(|(_, reason)| reason),
             );
+            let sets = case.regions.keys().map(|(cell, _)| cell);
+            if !prefixes.is_empty() && sets.chain(case.universals.keys()).any(|cell| ports.is_about_ranks(cell.0)) {
+                for prefix in prefixes.drain(..) {
+                    justification.add(prefix, false);
+                    reasons.push(prefix);
+                }
+            }
             if reasons.is_empty() {
                 break;
             }
@@ -163,7 +174,7 @@ impl Survey {
         case.values.insert(cell.clone(), value);
         match terms.function(cell.0).meaning {
             Meaning::Free(_) => {}
-            Meaning::Rank => return knowledge.prefixes.get(&application).copied(),
+            Meaning::Rank => self.prefixes.extend(knowledge.escorts.get(&application)),
             Meaning::Size(_) => {
                 let region = Region {
                     counted: application,
@@ -182,6 +193,7 @@ impl Survey {
             }
             Meaning::Exists(_) if is_false => {
                 case.universals.entry(cell).or_insert(application);
+                return knowledge.escorts.get(&application).copied();
             }
             Meaning::Defined(_) | Meaning::Exists(_) => {
                 let reason = knowledge.unfolded.get(&application).copied();

@@ -291,7 +291,8 @@ impl Grounding {
             Meaning::Free(_) if function.sort == Sort::Proc => {
                 self.any_process(source, &label(), at)
             }
-            Meaning::Free(_) if function.sort == Sort::Cert => match &mut self.handles {
+            // Only the steps of a proof name a choice of certificate, and they say what it is.
+            Meaning::Free(_) | Meaning::Choice { .. } if function.sort == Sort::Cert => match &mut self.handles {
                 Some(handles) => handles.fresh()?,
                 None => self.one_of(&label(), self.universe.processes),
             },

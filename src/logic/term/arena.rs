@@ -58,7 +58,7 @@ pub(crate) struct Function {
     pub domain: SmallVec<[Sort; 4]>,
     pub sort: Sort,
     pub meaning: Meaning,
-    /// The sort of the variable that the meaning binds. Only an existential may bind a certificate.
+    /// The sort of the variable that the meaning binds. A size never binds a certificate.
     pub binds: Sort,
 }
 
@@ -100,6 +100,8 @@ pub(crate) struct Terms {
     /// The functions that their meaning determines.
     pub(super) shared: FxHashMap<(usize, Meaning), Func>,
     pub(super) companions: FxHashMap<(&'static str, Func), Func>,
+    /// For an existential, a choice at which it is worth instantiating, in terms of its arguments.
+    pub(super) latest: FxHashMap<Func, Term>,
 }
 
 impl Sort {
@@ -148,6 +150,7 @@ impl Terms {
             functions: Vec::new(),
             shared: FxHashMap::default(),
             companions: FxHashMap::default(),
+            latest: FxHashMap::default(),
         };
         for node in [Node::Bool(false), Node::Bool(true), Node::N] {
             terms.intern(node);
@@ -258,6 +261,7 @@ impl Terms {
         let binds_certificate = match meaning {
             Meaning::Exists(member) => (self.index.get(&Node::Var(domain.len(), Sort::Cert)))
                 .is_some_and(|bound| self.parts(&[member]).contains(bound)),
+            Meaning::Choice { .. } => sort == Sort::Cert,
             _ => false,
         };
         let plain = label.chars().take(64);
