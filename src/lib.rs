@@ -27,6 +27,9 @@ mod smt;
 mod spin;
 mod sweep;
 mod tactics;
+#[cfg(test)]
+#[path = "../tests/twins/mod.rs"]
+mod twins;
 
 pub use api::{
     Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Recheck, Report, Runs,

@@ -23,6 +23,8 @@ pub(crate) use block::infer;
 pub(crate) use explain::{claim_of, name_of, text_of};
 pub(crate) use files::{Portable, portable_proof};
 pub(crate) use outcome::*;
+#[cfg(test)]
+pub(crate) use proofs::written_hints;
 pub(crate) use request::*;
 pub(crate) use sizes::admitted_sizes;
 pub(crate) use verify::verify;

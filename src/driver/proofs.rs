@@ -31,7 +31,7 @@ pub(super) struct Failure {
 }
 
 /// The file's `proof` block.
-pub(super) fn written_hints(algorithm: &Algorithm) -> Vec<Hint> {
+pub(crate) fn written_hints(algorithm: &Algorithm) -> Vec<Hint> {
     let hints = &algorithm.hints;
     let invariants = hints
         .invariants

@@ -3,8 +3,6 @@
 //! Every file in it follows from the source and `proof.json`. So a recheck needs no checksums: it
 //! derives each file again, and compares.
 
-#[cfg(test)]
-mod damage;
 mod manifest;
 mod proof;
 mod recheck;

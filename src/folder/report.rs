@@ -151,10 +151,7 @@ impl Rechecked {
         };
         let solver = [
             ("name", solver.kind().name().to_owned()),
-            (
-                "version",
-                solver.known_version().unwrap_or("unknown").to_owned(),
-            ),
+            ("version", solver.version().to_owned()),
             ("path", solver.path().display().to_string()),
         ];
         Self {

@@ -32,7 +32,7 @@ fn assert_rechecked(checker: &str, algorithm: &str, flags: &[&str]) {
     let folder = scratch.path("a proof");
     run(command(&["export", algorithm, "-o", &folder]).args(flags)).exits(0);
     let (files, manifest) = obligations(&folder);
-    assert_eq!(names_in(&folder).len(), files.len() + 1);
+    assert_eq!(names_in(&folder).len(), files.len() + 3);
     assert_eq!(
         manifest["source"],
         read(&format!("algorithms/{algorithm}.ho"))
@@ -115,7 +115,7 @@ fn a_second_proof_replaces_the_first_and_nothing_else() {
     scratch.write("LastVoting-smtlib/mine.smt2", "");
     export(&["--property", "defined"]).exits(0);
     let mut expected = obligations(&folder).0;
-    expected.extend(["manifest.json".to_owned(), "mine.smt2".to_owned()]);
+    expected.extend(["manifest.json", "mine.smt2", "proof.json", "source.ho"].map(String::from));
     expected.sort();
     assert!(expected.len() < before);
     assert_eq!(names_in(&folder), expected);

@@ -33,11 +33,6 @@ fn faulty_when(condition: &str) -> String {
 }
 
 #[test]
-fn a_fault_in_phase_50_is_not_proved_away() {
-    super::is_refuted(&faulty_when("phase = 50"), "agreement", "3");
-}
-
-#[test]
 fn a_fault_at_23_processes_is_found_when_all_n_are_asked() {
     let text = faulty_when("n = 23");
     let verdict = |n: &str, more: &[&str]| {

@@ -1,6 +1,7 @@
 //! Arguments about sets, each with a twin just past its boundary.
 
-use super::twin_tests;
+use super::{edited, fails_at, read, twin_tests, twins};
+use crate::kernel::Obligation::{FirstDecision, GoodPhases, Stability, Step};
 
 /// Each process chooses its membership of three sets and a stamp, anew in every phase.
 fn about_sets(claim: &str) -> String {
@@ -21,58 +22,68 @@ fn about_sets(claim: &str) -> String {
 }
 
 twin_tests! {
-    two_majorities_meet: "claim", "> n =>" => ">= n =>" at "2",
+    two_majorities_meet: "claim", "> n =>" => ">= n =>" at 2 fails Base | Step,
         about_sets("A + B > n => exists p in procs: p.a and p.b");
-    three_sets_of_two_thirds_meet: "claim", "> 2n" => ">= 2n" at "3",
+    three_sets_of_two_thirds_meet: "claim", "> 2n" => ">= 2n" at 3 fails Base | Step,
         about_sets("A + B + C > 2n => exists p in procs: p.a and p.b and p.c");
-    the_larger_set_has_a_member_outside_the_smaller: "claim", ") > count" => ") >= count" at "2",
+    the_larger_set_has_a_member_outside_the_smaller: "claim", ") > count" => ") >= count" at 2 fails Base | Step,
         about_sets("A > B => exists p in procs: p.a and not p.b");
-    a_count_of_zero_is_nobody: "claim", "= 0 =>" => "<= 1 =>" at "2",
+    a_count_of_zero_is_nobody: "claim", "= 0 =>" => "<= 1 =>" at 2 fails Base | Step,
         about_sets("A = 0 => forall p in procs: not p.a");
-    a_count_of_n_is_everybody: "claim", ">= n" => ">= n - 1" at "2",
+    a_count_of_n_is_everybody: "claim", ">= n" => ">= n - 1" at 2 fails Base | Step,
         about_sets("A >= n => forall p in procs: p.a");
-    only_nested_counts_subtract: "claim", "p.a and p.b" => "p.b" at "2",
+    only_nested_counts_subtract: "claim", "p.a and p.b" => "p.b" at 2 fails Base | Step,
         about_sets("A = count(p in procs where p.a and p.b) => forall p in procs: p.a => p.b");
-    somebody_has_the_greatest_stamp: "claim", "q.t <= p.t" => "(q = p or q.t < p.t)" at "2",
+    somebody_has_the_greatest_stamp: "claim", "q.t <= p.t" => "(q = p or q.t < p.t)" at 2 fails Base | Step,
         about_sets("exists p in procs: forall q in procs: q.t <= p.t");
-    a_relation_that_is_no_order_has_no_last_element: "claim", "q.t > p.t" => "q.t != p.t" at "2",
+    a_relation_that_is_no_order_has_no_last_element: "claim", "q.t > p.t" => "q.t != p.t" at 2 fails Base | Step,
         about_sets("not (forall p in procs: exists q in procs: q.t > p.t)");
-    max_is_at_least_every_member: "claim", "max(" => "min(" at "2",
+    max_is_at_least_every_member: "claim", "max(" => "min(" at 2 fails Base | Step,
         about_sets("forall q in procs: q.t <= max(p.t for p in procs)");
-    equal_values_have_equal_counts: "claim", "p.t = q.t =>" => "p.t <= q.t =>" at "3",
+    equal_values_have_equal_counts: "claim", "p.t = q.t =>" => "p.t <= q.t =>" at 3 fails Base | Step,
         about_sets("forall p, q in procs: p.t = q.t =>
             count(k in procs where k.t = p.t) = count(k in procs where k.t = q.t)");
-    there_is_a_process_although_none_is_named: "claim", "n > 3" => "n > 4" at "4",
+    there_is_a_process_although_none_is_named: "claim", "n > 3" => "n > 4" at 4 fails Base | Step,
         "round r { send () to all }
         assume forall p in procs: count(HO(r, p)) > 3
         property claim: phase = 1 or n > 3";
-    each_process_picks_its_own_message: "agreement", "where m.x = min(k.x for k in inbox)" => "" at "2",
+    each_process_picks_its_own_message: "agreement", "where m.x = min(k.x for k in inbox)" => "" at 2 fails FirstDecision(0) | Stability,
         "var x: value := input
         round r { send x to all
-          if count(inbox) = n { if some m in inbox where m.x = min(k.x for k in inbox) { decide m.x } } }";
-    most_frequent_breaks_ties_toward_the_smallest: "claim", "<= q.t" => ">= q.t" at "2",
+          if count(inbox) = n { if some m in inbox where m.x = min(k.x for k in inbox) { decide m.x } } }
+        proof { locked v: v = min(p.x for p in procs) }";
+    most_frequent_breaks_ties_toward_the_smallest: "claim", "<= q.t" => ">= q.t" at 2 fails Base | Step,
         about_sets("n = 2 => forall q in procs: most_frequent(p.t for p in procs) <= q.t");
 }
 
 /// Its stability is proved by way of what holds between the rounds.
 #[test]
-fn stepping_stones_are_proved_before_they_are_used() {
-    let text = crate::support::read("tests/inputs/hinted/u-t-e-alpha.ho");
-    let twin = crate::support::edited(&text, "> alpha", ">= alpha");
-    super::is_refuted(&twin, "agreement", "6");
+fn cuts_between_rounds_are_proved_before_they_are_used() {
+    let twin = edited(
+        &read("tests/inputs/hinted/u-t-e-alpha.ho"),
+        "> alpha",
+        ">= alpha",
+    );
+    fails_at(&twin, "agreement", 6, |it| {
+        matches!(it, FirstDecision(_) | Stability)
+    });
 }
 
 /// Its termination is proved by way of decisions before the last round, which the twin does not make.
 #[test]
 fn early_decisions_are_proved_before_they_are_used() {
-    let text = crate::support::read("tests/inputs/further/halting-paxos.ho");
-    let twin = crate::support::edited(&text, "learn, p)) > n/2", "learn, p)) >= n/2");
-    super::is_refuted(&twin, "termination", "2");
+    let text = read("tests/inputs/further/halting-paxos.ho");
+    let (from, to) = ("learn, p)) > n/2", "learn, p)) >= n/2");
+    twins(&text, "termination", (from, to), 2, |it| {
+        matches!(it, GoodPhases { .. })
+    });
     // With three kinds of process no small counterexample ends the attempt before the cut is tried.
     let unlike = "eventually (exists a, b, c in procs:
         count(HO(impose, a)) < count(HO(impose, b)) < count(HO(impose, c))) and";
-    let twin = crate::support::edited(&twin, "eventually", unlike);
-    super::is_refuted(&twin, "termination", "4");
+    let twin = edited(&edited(&text, from, to), "eventually", unlike);
+    fails_at(&twin, "termination", 4, |it| {
+        matches!(it, GoodPhases { .. })
+    });
 }
 
 /// Above n = 4 the exact engine spells out the axioms of a counting proof.
@@ -81,5 +92,7 @@ fn congruence_is_spelt_out_for_larger_n() {
     let claim = "not (exists p, q in procs: p.t = q.t and
         count(k in procs where k.t < p.t) != count(k in procs where k.t < q.t))";
     let text = format!("algorithm Twin\n{}", about_sets(claim));
-    super::twins(&text, "claim", ("p.t = q.t", "p.t <= q.t"), "5");
+    twins(&text, "claim", ("p.t = q.t", "p.t <= q.t"), 5, |it| {
+        it == Step
+    });
 }

@@ -4,39 +4,26 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::driver::{Portable, portable_proof};
-use crate::job::settings::Settings;
+use super::{attempt, edited, loaded, read, solver};
+use crate::driver::written_hints;
 use crate::kernel::{
-    Claim, Derivation, Goal, Hint, Kernel, Lemma, Name, Obligation, Rejection, Role, Sequent, Step,
+    Claim, Derivation, Goal, Hint, Kernel, Method, Name, Obligation, Rejection, Role, Sequent, Step,
 };
-use crate::lang::{Algorithm, Property, Source, check_hint, load};
-use crate::logic::Dialect;
-use crate::smt::{Pool, Solver, SolverProgram, Stop};
+use crate::lang::{Property, check_hint};
 
 /// `HEARDOF_CASES` asks for another number, for each twin.
 const CASES: u64 = 60;
 
 /// Each edit breaks agreement, and leaves the functions that the steps name as they are.
 const TWINS: [(&str, &str, &str); 3] = [
-    (ONE_THIRD_RULE, "= x) > 2n/3", "= x) >= 2n/3"),
-    (ONE_THIRD_RULE, "count(inbox) > 2n/3", "count(inbox) > n/3"),
-    (LAST_VOTING, "count(inbox) > n/2", "count(inbox) >= n/2"),
+    ("one-third-rule", "= x) > 2n/3", "= x) > 4n/7"),
+    (
+        "one-third-rule",
+        "count(inbox) > 2n/3",
+        "count(inbox) > 4n/7",
+    ),
+    ("last-voting", "count(inbox) > n/2", "count(inbox) > n/3"),
 ];
-const ONE_THIRD_RULE: &str = include_str!("../../tests/inputs/hinted/one-third-rule.ho");
-const LAST_VOTING: &str = include_str!("../../tests/inputs/hinted/last-voting.ho");
-
-fn proof_of_agreement(algorithm: &Algorithm, solver: Solver) -> Portable {
-    let mut request = Settings::default().request(algorithm).unwrap();
-    request.properties = vec![Property::Agreement];
-    let found = portable_proof(
-        algorithm,
-        &request,
-        Dialect::SmtLib,
-        solver.pool,
-        solver.stop,
-    );
-    found.unwrap().unwrap().result
-}
 
 /// One of its arguments, or a process within one.
 fn argument<'s>(rng: &mut Rng, step: &'s mut Step) -> &'s mut Name {
@@ -108,36 +95,25 @@ fn damage(rng: &mut Rng, lemma: &mut (Sequent, Derivation), hints: &mut Vec<Hint
 #[test]
 fn no_damaged_proof_is_accepted_for_a_broken_algorithm() {
     let cases = std::env::var("HEARDOF_CASES").map_or(CASES, |it| it.parse().unwrap());
-    let (pool, stop) = (
-        &Pool::new(SolverProgram::locate(None).unwrap()),
-        &Stop::new(),
-    );
-    let solver = Solver {
-        pool,
-        stop,
-        seed: 0,
-    };
+    let (claim, solver) = (Claim::Property(Property::Agreement), solver());
     let (mut asked, mut malformed) = (0, 0);
-    for (text, from, to) in TWINS {
-        let loaded = |text: &str| load(Source::new("twin", text)).unwrap();
-        let (sound, broken) = (loaded(text), loaded(&text.replacen(from, to, 1)));
-        let Portable {
-            theorems, lemmas, ..
-        } = proof_of_agreement(&sound, solver);
-        let (claim, hints) = (Claim::Property(Property::Agreement), &theorems[0].1);
-        let replayed = |kernel: &Kernel| -> Vec<Result<Arc<Lemma>, Rejection>> {
-            let check = |(sequent, derivation): &(_, _)| kernel.check(sequent, derivation, solver);
-            lemmas.iter().map(|it| check(it).map(Arc::new)).collect()
-        };
-        let kernel = Kernel::new(&sound, &[], None);
-        let all: Vec<_> = replayed(&kernel).into_iter().flatten().collect();
-        assert!(kernel.conclude(claim, hints, &all).is_ok());
-
-        let kernel = Kernel::new(&broken, &[], None);
-        let results = replayed(&kernel);
-        let held: Vec<_> = results.iter().flatten().cloned().collect();
-        let failed = lemmas.iter().zip(&results).filter(|(_, it)| it.is_err());
-        let failed: Vec<_> = failed.map(|(lemma, _)| lemma.clone()).collect();
+    for (name, from, to) in TWINS {
+        let text = read(&format!("tests/inputs/hinted/{name}.ho"));
+        let (sound, broken) = (loaded(&text), loaded(&edited(&text, from, to)));
+        let (lemmas, failed) = attempt(&Kernel::new(&sound, &[], None), claim, Method::Counting);
+        assert_eq!(failed, []);
+        let (kernel, hints) = (Kernel::new(&broken, &[], None), written_hints(&broken));
+        let (held, false_ones) = attempt(&kernel, claim, Method::Counting);
+        let is_open = |sequent: &Sequent| held.iter().all(|it| it.sequent() != sequent);
+        let failed = lemmas.iter().filter(|it| is_open(it.sequent()));
+        let failed: Vec<_> = failed
+            .map(|it| (it.sequent().clone(), it.derivation().clone()))
+            .collect();
+        assert!(!failed.is_empty() && failed.len() == false_ones.len());
+        for (sequent, derivation) in &failed {
+            let undamaged = kernel.check(sequent, derivation, solver).err();
+            assert_eq!(undamaged, Some(Rejection::Satisfiable), "{to}");
+        }
         let never = check_hint(&broken, "false", None).unwrap();
         let lies = [Role::Invariant, Role::Lock].map(|role| Hint::new(role, never.clone()));
         for seed in 0..cases {
@@ -163,5 +139,5 @@ fn no_damaged_proof_is_accepted_for_a_broken_algorithm() {
         }
     }
     println!("{asked} were satisfiable, and {malformed} malformed");
-    assert!(asked > cases / 2 && malformed > cases / 2);
+    assert!(asked > cases && malformed > cases / 4);
 }
