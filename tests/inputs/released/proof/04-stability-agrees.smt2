@@ -1,0 +1,46 @@
+; OneThirdRule, every n: while v is locked, only v is decided.
+; That holds if this file is unsat.
+(set-logic QF_UFLIA)
+; Proc is the n processes. A function that is not explained here is part of a state or a choice
+; of the network. witness_* names a process that exists, member_* the process that a lemma
+; gives, and count_* a size as a function of all that its set depends on.
+; (size_10 p0) counts the p1 with (heard_exchange_9 p0 p1)
+; (size_11 p0 p1) counts the p2 with (and (heard_exchange_9 p0 p2) (= (x_3 p1) (x_3 p2)))
+; (best_12 p0) is a p1 with (heard_exchange_9 p0 p1), if there is one; as p2 it has (and (<= (size_11 p0 p1) (size_11 p0 p2)) (or (> (size_11 p0 p2) (size_11 p0 p1)) (<= (x_3 p2) (x_3 p1)))) for each such p1
+; (size_22) counts the p0 with (= (x_3 p0) v_6)
+; (some_23) says that some p0 has (and (has_decision_5 p0) (not (= (decision_4 p0) v_6)))
+(declare-sort Proc 0)
+(declare-fun n () Int)
+; The premises and the negated conclusion.
+(declare-fun phase_2 () Int)
+(declare-fun v_6 () Int)
+(declare-fun culprit_7 () Proc)
+(declare-fun size_10 (Proc) Int)
+(declare-fun t80 () Int)
+(assert (= t80 (size_10 culprit_7)))
+(declare-fun best_12 (Proc) Proc)
+(declare-fun t108 () Proc)
+(assert (= t108 (best_12 culprit_7)))
+(declare-fun size_11 (Proc Proc) Int)
+(declare-fun t109 () Int)
+(assert (= t109 (size_11 culprit_7 t108)))
+(declare-fun x_3 (Proc) Int)
+(declare-fun t113 () Int)
+(assert (= t113 (x_3 t108)))
+(declare-fun size_22 () Int)
+(declare-fun some_23 () Bool)
+(assert (<= 1 n))
+(assert (<= 1 phase_2))
+(assert true)
+(assert (> (* 3 size_22) (* 2 n)))
+(assert (not some_23))
+(assert (and (> (* 3 t80) (* 2 n)) (> (* 3 t109) (* 2 n)) (not (= v_6 t113))))
+; Counting lemmas: k sets with more than j*n members in all have one in over j of them.
+(declare-fun member_44 () Proc)
+(declare-fun t273 () Int)
+(assert (= t273 (x_3 member_44)))
+(declare-fun heard_exchange_9 (Proc Proc) Bool)
+(declare-fun t279 () Bool)
+(assert (= t279 (heard_exchange_9 culprit_7 member_44)))
+(assert (or (<= (+ t109 size_22) n) (and (= v_6 t273) t279 (= t113 t273))))
+(check-sat)
