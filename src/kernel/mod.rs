@@ -5,7 +5,6 @@
 //! a proof and cannot give one.
 
 mod derivation;
-mod formula;
 mod obligation;
 mod query;
 #[cfg(test)]

@@ -1,10 +1,9 @@
 //! A sequent as terms, and the cut rule.
 
 use super::derivation::{Cut, Rejection};
-use super::formula::well_formed;
-use super::obligation::{Goal, Sequent};
+use super::obligation::{Goal, Hint, Sequent};
 use super::schema::{Model, Schema};
-use crate::lang::Span;
+use crate::lang::{Algorithm, Span};
 use crate::logic::{N, Placed, Term};
 
 /// The facts imply the goal. Anybody may make one up: only those that the kernel derives for
@@ -110,4 +109,11 @@ impl<'a> Query<'a> {
     pub fn assertions(&self) -> Vec<Term> {
         [&self.facts[..], &[self.denial]].concat()
     }
+}
+
+/// The encoder gives nonsense, such as a division by zero, a meaning that can prove anything.
+fn well_formed<'h>(algorithm: &Algorithm, hint: &'h Hint) -> Result<&'h Hint, Rejection> {
+    let is_formula = algorithm.is_state_formula(&hint.formula, hint.role.speaks_of_value());
+    let refusal = Rejection::Malformed("a hint is no formula about the state");
+    is_formula.then_some(hint).ok_or(refusal)
 }

@@ -12,6 +12,7 @@ mod samples;
 mod source;
 mod sugar;
 pub(crate) mod syntax;
+mod typing;
 mod unsupported;
 
 pub(crate) use algorithm::*;

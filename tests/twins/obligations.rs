@@ -6,8 +6,8 @@ const COPY: &str = "var x: value := input\nround r { send x to all\n";
 const ALL_HOLD_V: &str = "proof { locked v: forall p in procs: p.x = v }";
 
 twin_tests! {
-    the_start_is_defined: "defined", "n > 0" => "n > 1" at 1 fails BaseDefined,
-        "var m: int? := none  var ok: bool := n > 0 or m > 0  round r { }";
+    the_start_is_defined: "defined", "p = self" => "p != self" at 1 fails BaseDefined,
+        "var least: int := min(1 for p in procs where p = self)  round r { }";
     a_property_holds_initially: "small", ":= 0" => ":= 9" at 1 fails Base,
         "var k: int := 0  round r { k := 1 }  property small: forall p in procs: p.k < 5";
     a_phase_keeps_a_property: "small", "k < 2" => "k < 3" at 1 fails Step,
@@ -63,9 +63,10 @@ twin_tests! {
         termination { eventually forall p in procs: count(HO(r, p)) = n
           later forall p in procs: count(HO(r, p)) = n }
         proof { between forall p in procs: p.warm }";
-    a_blocked_process_does_not_terminate: "termination", "wait true" => "wait count(inbox) > 0" at 1 fails GoodPhases { .. },
+    a_blocked_process_does_not_terminate: "termination", "wait true" => "wait count(inbox) > 0" at 1 fails Step,
         "round r { send () to all  wait true  decide 0 }
-        termination { eventually forall p in procs: p in HO(r, p) }";
+        termination { eventually forall p in procs: p in HO(r, p) }
+        proof { invariant forall p in procs: not p.blocked }";
     a_suspicion_may_be_false: "agreement", "= n" => "= n or suspected(self)" at 2 fails FirstDecision(0) | Stability,
         format!("{COPY} wait count(inbox) = n
             if count(inbox) > 0 {{ decide min(m.x for m in inbox) }} }}
@@ -76,7 +77,7 @@ twin_tests! {
     a_rotating_coordinator_is_one: "one", "rotating" => "any" at 2 fails Step,
         "coordinator rotating  var leads: bool := false  round r { leads := self = coord }
         property one: forall p, q in procs: p.leads and q.leads => p = q";
-    every_parameter_value_counts: "agreement", "q > n/2" => "q >= n/2" at 2 fails FirstDecision(0),
+    every_parameter_value_counts: "agreement", "q > n/2" => "q >= n/2" at 2 fails FirstDecision(0) | Stability,
         format!("param q where q > n/2 {COPY}
             if count(m in inbox where m.x = x) >= q {{ decide x }} }}
             proof {{ locked v: count(p in procs where p.x = v) >= q }}");

@@ -1,9 +1,6 @@
-//! Which formulas may be hints. One that was built in code has not passed the type checker, and
-//! the encoder gives nonsense, such as a division by zero, a meaning that can prove anything.
+//! The types of a formula that was built in code, and so has not passed the checker.
 
-use super::derivation::Rejection;
-use super::obligation::Hint;
-use crate::lang::{
+use super::{
     Algorithm, Base, Domain, Expr, ExprKind, Fold, FoldOp, Int, Part, Relation, Slot, Type,
 };
 
@@ -11,15 +8,12 @@ const BOOL: Type = Type::plain(Base::Bool);
 const NUMBER: Type = Type::plain(Base::Int);
 const PROCESS: Type = Type::plain(Base::Proc);
 
-/// The hint, if it is a well-typed formula about one state, and so means the same in every obligation.
-pub(super) fn well_formed<'h>(
-    algorithm: &Algorithm,
-    hint: &'h Hint,
-) -> Result<&'h Hint, Rejection> {
-    let locals = Vec::from_iter(hint.role.speaks_of_value().then_some(NUMBER));
-    let is_formula = Typing { algorithm, locals }.all([&*hint.formula], BOOL);
-    let refusal = Rejection::Malformed("a hint is no formula about the state");
-    is_formula.map(|_| hint).ok_or(refusal)
+impl Algorithm {
+    /// Whether it is a well-typed formula about one state. If it `has_value`, that is local 0.
+    pub fn is_state_formula(&self, formula: &Expr, has_value: bool) -> bool {
+        let (algorithm, locals) = (self, Vec::from_iter(has_value.then_some(NUMBER)));
+        Typing { algorithm, locals }.of(formula) == Some(BOOL)
+    }
 }
 
 struct Typing<'a> {
