@@ -23,6 +23,8 @@ pub(crate) struct Algorithm {
     pub claims: Option<Vec<Property>>,
     pub enums: Vec<Enum>,
     pub vars: Vec<Var>,
+    /// The name of each `def`. The checker has written out their uses.
+    pub definitions: Vec<String>,
     pub rounds: Vec<Round>,
     /// An assumption that is undefined does not hold.
     pub assumptions: Vec<Expr>,
@@ -202,7 +204,7 @@ impl Algorithm {
         self.rounds.iter().flat_map(Round::statements).collect()
     }
 
-    /// Whether a parameter, a variable, a constant or a certificate has this name.
+    /// Whether a parameter, a variable, a constant, a `def` or a certificate has this name.
     pub fn declares(&self, name: &str) -> bool {
         let constants = self.enums.iter().flat_map(|declared| &declared.constants);
         let variables = self.vars.iter().map(|var| &var.name);
@@ -211,6 +213,7 @@ impl Algorithm {
             .iter()
             .chain(variables)
             .chain(constants)
+            .chain(&self.definitions)
             .chain(self.certificates.iter().map(|it| &it.name));
         names.any(|declared| declared == name)
     }

@@ -5,6 +5,11 @@ use super::{Domain, Expr, ExprKind as K};
 impl Expr {
     /// The expression as it reads under `by` more binders, where `depth` names are bound around it.
     pub fn shifted(mut self, depth: usize, by: usize) -> Self {
+        self.shift(depth, by);
+        self
+    }
+
+    pub(super) fn shift(&mut self, depth: usize, by: usize) {
         self.rewrite(&mut |part| {
             if let K::Local(local) | K::Field { message: local, .. } | K::Certify(local) =
                 &mut part.kind
@@ -13,7 +18,6 @@ impl Expr {
                 *local += by;
             }
         });
-        self
     }
 
     /// Calls `edit` on every part, children first.
@@ -65,7 +69,7 @@ impl Expr {
     }
 }
 
-fn receiver(domain: &mut Domain) -> Option<&mut Expr> {
+pub(super) fn receiver(domain: &mut Domain) -> Option<&mut Expr> {
     match domain {
         Domain::Inbox | Domain::Procs | Domain::Certificates(_) => None,
         Domain::Heard(_, receiver) | Domain::Intact(_, receiver) => Some(receiver),

@@ -16,6 +16,7 @@ enum Kind {
     Property = 7,
     Field = 8,
     Enum = 10,
+    Function = 12,
     Variable = 13,
     Constant = 14,
     Boolean = 17,
@@ -41,6 +42,7 @@ fn symbols(document: &Document, declaration: &Declaration) -> Vec<Value> {
     let (name, kind, children) = match &declaration.kind {
         K::Params(names, _) => return names.iter().map(|it| leaf(it, Kind::Constant)).collect(),
         K::Var(name, ..) => (name, Kind::Variable, Vec::new()),
+        K::Def(name, ..) => (name, Kind::Function, Vec::new()),
         K::Certificate(name, ..) => (name, Kind::Struct, Vec::new()),
         K::Property(name, _) => (name, Kind::Property, Vec::new()),
         K::Enum(name, constants) => {

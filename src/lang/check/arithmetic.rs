@@ -51,6 +51,23 @@ fn scale(factor: Int, expr: Expr) -> Expr {
     Expr::new(kind, INT, span)
 }
 
+fn plus(expr: Expr, constant: Int) -> Expr {
+    let span = expr.span;
+    let kind = match expr.kind {
+        ExprKind::Literal(own) => ExprKind::Literal(own + constant),
+        ExprKind::Sum(mut terms) if matches!(terms[terms.len() - 1].kind, ExprKind::Literal(_)) => {
+            let last = terms.pop().map(|last| plus(last, constant));
+            terms.extend(last);
+            ExprKind::Sum(terms)
+        }
+        _ => ExprKind::Sum(vec![
+            expr,
+            Expr::new(ExprKind::Literal(constant), INT, span),
+        ]),
+    };
+    Expr::new(kind, INT, span)
+}
+
 fn common_denominator<'r>(ratios: impl IntoIterator<Item = &'r Ratio>) -> Checked<Int> {
     let mut common = Int::ONE;
     for ratio in ratios {
@@ -58,7 +75,9 @@ fn common_denominator<'r>(ratios: impl IntoIterator<Item = &'r Ratio>) -> Checke
         if common.bit_len() > MAX_DENOMINATOR_BITS {
             let message =
                 format!("the common denominator passes the limit of {MAX_DENOMINATOR_BITS} bits");
-            return Err(Diagnostic::error(message, ratio.numerator.span));
+            return Err(
+                Diagnostic::error(message, ratio.numerator.span).with_help("use smaller divisors")
+            );
         }
     }
     Ok(common)
@@ -88,6 +107,7 @@ impl Scope<'_> {
         match operand.settled_type().map(|ty| ty.base) {
             Some(Base::Value) => self.to_value(operand),
             Some(Base::Int) | None => self.to_number(operand),
+            Some(Base::Proc) => self.to_number(operand),
             Some(_) => Err(self
                 .misused(&operand, "`int` or `value`")
                 .with_help("other types have no order, only `=` and `!=`")),
@@ -143,6 +163,23 @@ impl Scope<'_> {
         Ok(result.into_operand(span))
     }
 
+    /// Rounds up for `Max`, and down for `Min`.
+    pub(super) fn rounded(
+        &self,
+        direction: Extreme,
+        operand: Operand,
+        span: Span,
+    ) -> Checked<Operand> {
+        let mut ratio = self.to_number(operand)?;
+        if !ratio.denominator.is_one() {
+            if direction == Extreme::Max {
+                ratio.numerator = plus(ratio.numerator, &ratio.denominator - Int::ONE);
+            }
+            ratio = divide(Multiplication::Div, ratio, Int::ONE, span);
+        }
+        Ok(ratio.into_operand(span))
+    }
+
     pub(super) fn extreme(
         &self,
         extreme: Extreme,
@@ -194,7 +231,7 @@ fn divisor(ratio: &Ratio) -> Checked<Int> {
         _ => Err(Diagnostic::error(
             "a divisor must be a positive literal",
             ratio.numerator.span,
-        )),
+        ).with_help("arithmetic is linear; for a coordinator that takes turns, declare `coordinator rotating`")),
     }
 }
 

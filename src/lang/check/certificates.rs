@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
+use super::globals::Globals;
 use super::operand::{INT, Meaning, Operand};
-use super::scope::{Global, Globals, Local, Place, Scope};
+use super::range::Range;
+use super::scope::{Local, Place, Scope};
 use crate::lang::sugar::Collection;
 use crate::lang::syntax::{self, DeclarationKind as K, File, Name, SendRule};
 use crate::lang::{
@@ -24,7 +26,10 @@ pub(super) fn resolve<'a>(globals: &mut Globals<'a>, file: &'a File) -> Checked<
             continue;
         };
         let (kind, round) = (globals.certificates.len(), globals.round(from)?);
-        let fields = &signed_message(sends[round], from)?.fields;
+        let send = signed_message(sends[round], from);
+        let fields = &send
+            .map_err(|error| globals.unknown("send", || error))?
+            .fields;
         pending.extend(
             fields
                 .iter()
@@ -54,7 +59,9 @@ pub(super) fn resolve<'a>(globals: &mut Globals<'a>, file: &'a File) -> Checked<
                     let name = &globals.certificates[kind].name;
                     let message =
                         format!("the message that makes a `{name}` cannot hold a certificate");
-                    return Err(Diagnostic::error(message, value.span));
+                    return Err(
+                        Diagnostic::error(message, value.span).with_help("send its fields instead")
+                    );
                 }
                 Ok(checked) => globals.certified[kind][label] = Some(checked.ty),
                 Err(error) => {
@@ -74,7 +81,9 @@ pub(super) fn resolve<'a>(globals: &mut Globals<'a>, file: &'a File) -> Checked<
 fn signed_message<'a>(send: Option<&'a SendRule>, round: &Name) -> Checked<&'a SendRule> {
     let Some(send) = send else {
         let message = format!("the round `{}` sends nothing to certify", round.text);
-        return Err(Diagnostic::error(message, round.span));
+        return Err(
+            Diagnostic::error(message, round.span).with_help("name a round that has a `send`")
+        );
     };
     match send.fields.iter().find(|(label, _)| label.text == "phase") {
         Some((label, _)) => Err(Diagnostic::error(
@@ -133,18 +142,22 @@ fn trend(expr: &Expr) -> Option<Ordering> {
 
 impl Scope<'_> {
     /// `Polka(inbox)`.
-    pub(super) fn certified(&self, name: &Name, argument: &Name, span: Span) -> Checked<Operand> {
-        let Some(&Global::Certificate(kind)) = self.globals.names.get(&*name.text) else {
-            let names = self.globals.certificates.iter().map(|it| &*it.name);
-            return Err(
-                syntax::unknown_function(&name.text, name.span).suggesting(&name.text, names)
-            );
-        };
-        if argument.text != "inbox" {
-            let message = format!("expected `inbox`, found `{}`", argument.text);
-            return Err(Diagnostic::error(message, argument.span));
+    pub(super) fn certified(
+        &self,
+        name: &Name,
+        kind: usize,
+        arguments: &[syntax::Expr],
+        span: Span,
+    ) -> Checked<Operand> {
+        if !matches!(arguments, [only] if matches!(&*only.kind, syntax::ExprKind::Name(it) if it == "inbox"))
+        {
+            let error = Diagnostic::error("certificates are found in `inbox`", span);
+            return Err(error.correcting(span, format!("{}(inbox)", name.text)));
         }
-        let round = self.globals.certificates[kind].round;
+        let Some(certificate) = self.globals.certificates.get(kind) else {
+            return Err(self.out_of_place(&name.text, span));
+        };
+        let round = certificate.round;
         if self.round != Some(round) || self.place == Place::Send {
             let (name, round) = (&name.text, self.globals.rounds[round]);
             let message = format!(
@@ -154,7 +167,7 @@ impl Scope<'_> {
                 .with_help(format!("to keep one, declare `var kept: {name}? := none`")));
         }
         Ok(Operand::new(
-            Meaning::Set(Collection::Certified(kind)),
+            Meaning::Set(Range::of(Collection::Certified(kind))),
             span,
         ))
     }
@@ -186,7 +199,7 @@ impl Scope<'_> {
                 let message = format!("a `{title}` has no field `{}`", name.text);
                 return Err(Diagnostic::error(message, name.span)
                     .with_help(format!("it has `{}`", fields.clone().format("`, `")))
-                    .suggesting(&name.text, fields));
+                    .respelling(&name.text, fields));
             }
         };
         let owner = self.convert(owner, Type::plain(Base::Certificate(kind)))?;

@@ -16,8 +16,9 @@ impl Scope<'_> {
         let mut conjuncts = Vec::new();
         let last = links.pop();
         let mut left = first;
-        for (comparison, middle) in links {
-            self.count_copy(middle.expr(), middle.span)?;
+        for (comparison, mut middle) in links {
+            let span = middle.span;
+            self.count_copy(middle.parts_mut().into_iter().map(|it| &*it), span)?;
             conjuncts.push(self.compare(comparison, left, middle.clone())?);
             left = middle;
         }
@@ -31,9 +32,21 @@ impl Scope<'_> {
         Ok(Operand::term(kind, BOOL, span))
     }
 
-    fn compare(&mut self, comparison: Comparison, left: Operand, right: Operand) -> Checked<Expr> {
+    pub(super) fn compare(
+        &mut self,
+        comparison: Comparison,
+        left: Operand,
+        right: Operand,
+    ) -> Checked<Expr> {
         let span = left.span.to(right.span);
+        let is_emptiness = [&left, &right]
+            .iter()
+            .any(|it| matches!(*it.meaning, Meaning::Empty));
+        if let Some(formula) = self.few_values(comparison, &left, &right, span)? {
+            return Ok(formula);
+        }
         let kind = match comparison {
+            Comparison::Within => self.inclusion(left, right, span)?.kind,
             Comparison::Equal | Comparison::NotEqual => self.equal(left, right, span)?,
             Comparison::Less => self.ordered(Relation::Less, left, right)?,
             Comparison::LessOrEqual => self.ordered(Relation::LessOrEqual, left, right)?,
@@ -43,6 +56,11 @@ impl Scope<'_> {
         };
         let positive = Expr::new(kind, BOOL, span);
         Ok(match comparison {
+            Comparison::NotEqual
+                if is_emptiness && let ExprKind::Not(inhabited) = positive.kind =>
+            {
+                *inhabited
+            }
             Comparison::NotIn if let ExprKind::Not(outside) = positive.kind => *outside,
             Comparison::NotEqual | Comparison::NotIn => positive.negated(),
             _ => positive,
@@ -59,6 +77,9 @@ impl Scope<'_> {
         let ty = match (&*left.meaning, &*right.meaning) {
             (M::Set(_), M::Set(_)) => {
                 return self.same_set(left, right, span);
+            }
+            (M::Set(set), M::Empty) | (M::Empty, M::Set(set)) => {
+                return Ok(self.inhabited(set, span)?.negated().kind);
             }
             // An inbox holds at most one message from each sender.
             (&M::Message(first), &M::Message(second)) => {
@@ -88,7 +109,11 @@ impl Scope<'_> {
             },
             (M::Term(term), _) => term.ty,
             (_, M::Term(term)) => term.ty,
-            _ => return Err(self.misused(&right, &self.describe(&left))),
+            _ => {
+                return Err(self
+                    .misused(&right, &self.describe(&left))
+                    .or_help("the two sides of `=` have one type"));
+            }
         };
         let (left, right) = (self.convert(left, ty)?, self.convert(right, ty)?);
         Ok(ExprKind::Compare(

@@ -2,73 +2,65 @@
 
 use std::sync::Arc;
 
-use super::certificates;
 use super::declared::Declared;
+use super::globals::{Global, Globals};
 use super::operand::{INT, Operand};
-use super::scope::{Global, Globals, Local, Place, Scope};
+use super::scope::{Local, Place, Scope};
+use super::{certificates, definitions};
 use crate::lang::syntax::{
     self, Declaration, DeclarationKind as K, File, Hint, Multiplication, Name, comment_warnings,
 };
 use crate::lang::{
-    Algorithm, Base, Checked, Diagnostic, Enum, Expr, ExprKind, GoodPhase, Hints, Int, Property,
-    Round, Source, Type, UserProperty, Var,
+    Algorithm, Base, Checked, Diagnostic, Diagnostics, Enum, Expr, ExprKind, GoodPhase, Hints, Int,
+    Property, Round, Source, Type, UserProperty, Var,
 };
 
-/// How many errors, or warnings, are shown for one file.
-const MAX_DIAGNOSTICS: usize = 10;
-
-pub(super) fn check(source: &Arc<Source>, file: &File) -> Result<Algorithm, Vec<Diagnostic>> {
+/// The algorithm is whole only if the file is, and there are no errors.
+pub(super) fn check(source: &Arc<Source>, file: &File) -> (Algorithm, Diagnostics) {
     let mut algorithm = Algorithm {
         source: Arc::clone(source),
         name: file.name.text.clone(),
-        warnings: comment_warnings(source.text())
-            .take(MAX_DIAGNOSTICS)
-            .collect(),
         ..Algorithm::default()
     };
     let mut declared = Declared::new(source, file);
-    each(file, |declaration| declared.add(declaration))?;
-    certificates::resolve(&mut declared.globals, file).map_err(|error| vec![error])?;
-    algorithm
-        .certificates
-        .clone_from(&declared.globals.certificates);
-    each(file, |declaration| {
-        define(&mut algorithm, &declared, declaration)
-    })?;
-    if algorithm.rounds.is_empty() {
-        let error = Diagnostic::error("this algorithm has no round", file.name.span);
-        return Err(vec![error.with_help("add `round name { }`")]);
+    for declaration in &file.declarations {
+        let added = declared.add(declaration);
+        declared.globals.attempt(added);
     }
-    each(file, |declaration| {
-        if let K::Claims(names) = &declaration.kind {
-            let claims = names.iter().map(|name| claimed(&algorithm, name));
-            algorithm.claims = Some(claims.collect::<Checked<_>>()?);
+    definitions::resolve(&mut declared.globals, file);
+    let resolved = certificates::resolve(&mut declared.globals, file);
+    let globals = &declared.globals;
+    // Without the types of their fields, little that uses certificates could be judged.
+    if globals.attempt(resolved).is_some() {
+        algorithm.certificates.clone_from(&globals.certificates);
+        let has_room = |_: &_| !globals.errors.borrow().is_full();
+        for declaration in file.declarations.iter().take_while(has_room) {
+            globals.attempt(define(&mut algorithm, &declared, declaration));
         }
-        Ok(())
-    })?;
-    let warnings = &mut algorithm.warnings;
-    warnings.extend(
-        declared
-            .globals
-            .warnings
-            .take()
-            .into_values()
-            .take(MAX_DIAGNOSTICS),
-    );
-    warnings.sort_by_key(|warning| warning.span.map(|span| span.start));
-    Ok(algorithm)
-}
-
-/// Runs one pass, and collects the first error of each declaration.
-fn each<'a>(
-    file: &'a File,
-    pass: impl FnMut(&'a Declaration) -> Checked<()>,
-) -> Result<(), Vec<Diagnostic>> {
-    let errors = file.declarations.iter().map(pass).filter_map(Result::err);
-    match errors.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
-        errors if errors.is_empty() => Ok(()),
-        errors => Err(errors),
     }
+    if globals.rounds.is_empty() && !file.name.text.is_empty() {
+        let end = file
+            .declarations
+            .iter()
+            .rfind(|it| it.keyword.text != "proof");
+        let end = end.map_or(file.name.span, |it| it.span).after();
+        let error = Diagnostic::error("this algorithm has no round", file.name.span);
+        let error = globals.missing(error.correcting(end, "\nround name { }"));
+        globals.errors.borrow_mut().add(error);
+    }
+    for declaration in &file.declarations {
+        if let K::Claims(names) = &declaration.kind
+            && file.skipped_words.is_empty()
+            && globals.errors.borrow().is_empty()
+        {
+            let claims = names.iter().map(|name| claimed(&algorithm, name));
+            algorithm.claims = Some(claims.filter_map(|it| globals.attempt(it)).collect());
+        }
+    }
+    let mut warnings = globals.warnings.take();
+    warnings.extend(comment_warnings(source.text()));
+    algorithm.warnings = warnings.into_iter().collect();
+    (algorithm, globals.errors.take())
 }
 
 /// The second pass: what each declaration says.
@@ -88,7 +80,8 @@ fn define(
             algorithm.param_conditions.extend(condition);
         }
         K::Inputs(least, greatest) if least > greatest => {
-            return Err(Diagnostic::error("this range is empty", span));
+            let error = Diagnostic::error("this range is empty", span);
+            return Err(error.correcting(span, format!("inputs {greatest}..{least}")));
         }
         K::Inputs(least, greatest) => algorithm.inputs = Some((least.clone(), greatest.clone())),
         K::Coordinator(kind) => algorithm.coordinator = Some(*kind),
@@ -105,16 +98,25 @@ fn define(
             }
         }
         K::Claims(_) | K::Certificate(..) => {}
+        K::Def(name, ..) => algorithm.definitions.push(name.text.clone()),
         K::Enum(name, constants) => algorithm.enums.push(Enum {
             name: name.text.clone(),
             constants: texts(constants),
         }),
-        K::Var(name, _, init) => {
+        K::Var(name, written, init) => {
             if let Some(&Global::Var(_, ty)) = globals.names.get(name.text.as_str()) {
+                let is_none = matches!(&*init.kind, syntax::ExprKind::Name(it) if it == "none");
+                let init =
+                    scope(Place::Initialiser)
+                        .typed(init, ty)
+                        .map_err(|error| match is_none {
+                            true => error.correcting(written.base.span.after(), "?"),
+                            false => error,
+                        })?;
                 algorithm.vars.push(Var {
                     name: name.text.clone(),
                     ty,
-                    init: scope(Place::Initialiser).typed(init, ty)?,
+                    init,
                     span,
                 });
             }
@@ -124,28 +126,47 @@ fn define(
             scope.round = Some(globals.round(name)?);
             algorithm.rounds.push(Round {
                 name: name.text.clone(),
-                send: send.as_ref().map(|r| scope.send_rule(r)).transpose()?,
-                body: scope.block(body)?,
+                send: send.as_ref().map(|rule| scope.send_rule(rule)),
+                body: scope.block(body),
                 span,
             });
         }
         K::Assume(formula) => {
-            let assumption = scope(Place::Environment).environment(formula)?;
-            algorithm.assumptions.push(assumption);
+            let assumption = scope(Place::Environment).environment(formula);
+            algorithm.assumptions.push(assumption.map_err(|error| {
+                match scope(Place::State).formula(formula) {
+                    Ok(_) => error
+                        .with_help("only `assume initially` speaks of state")
+                        .correcting(declaration.keyword.span.after(), " initially"),
+                    Err(_) => error,
+                }
+            })?);
+        }
+        K::Initially(formula) => {
+            return Err(Diagnostic::error("no engine reads this yet", formula.span));
         }
         K::Property(name, formula) => algorithm.properties.push(UserProperty {
             name: name.text.clone(),
             formula: scope(Place::State).formula(formula)?,
         }),
         K::Termination(phases) => {
-            let good_phases = phases.iter().map(|(timing, formula)| {
-                let formula = scope(Place::Environment).environment(formula)?;
+            let good_phases = phases.iter().filter_map(|(timing, formula)| {
+                let formula = globals.attempt(scope(Place::Environment).environment(formula))?;
                 let timing = *timing;
-                Ok(GoodPhase { timing, formula })
+                Some(GoodPhase { timing, formula })
             });
-            algorithm.good_phases = good_phases.collect::<Checked<_>>()?;
+            algorithm.good_phases = good_phases.collect();
         }
-        K::Proof(hints) => algorithm.hints = check_hints(globals, hints, declared.laters)?,
+        K::Proof(hints) => {
+            for hint in hints {
+                globals.attempt(add_hint(
+                    &mut algorithm.hints,
+                    globals,
+                    hint,
+                    declared.laters,
+                ));
+            }
+        }
     }
     Ok(())
 }
@@ -172,32 +193,38 @@ fn claimed(algorithm: &Algorithm, name: &Name) -> Checked<Property> {
         Some(_) => format!("`{text}` needs a `decide`"),
         None => format!("there is no property `{text}`"),
     };
-    Err(Diagnostic::error(message, name.span).suggesting(text, names))
+    let help = format!(
+        "this file can claim `{}`",
+        names.clone().collect::<Vec<_>>().join("`, `")
+    );
+    Err(Diagnostic::error(message, name.span)
+        .with_help(help)
+        .respelling(text, names))
 }
 
-fn check_hints(globals: &Globals, written: &[Hint], laters: usize) -> Checked<Hints> {
-    let mut hints = Hints::default();
-    for hint in written {
-        let mut scope = Scope::new(globals, Place::State);
-        match hint {
-            Hint::Invariant(formula) => hints.invariants.push(scope.formula(formula)?),
-            Hint::Locked(name, _) if hints.locked.is_some() => {
-                return Err(
-                    Diagnostic::error("a proof has one `locked` hint", name.span)
-                        .with_help("join the two with `or`"),
-                );
-            }
-            Hint::Locked(name, formula) => {
-                scope.bind_written(name, Local::Term(Type::plain(Base::Value)));
-                hints.locked = Some(scope.formula(formula)?);
-            }
-            Hint::Between(formula) if hints.between.len() == laters => {
-                let message = "this `between` has no `later` to go with";
-                return Err(Diagnostic::error(message, formula.span)
-                    .with_help("there is one for each `later` in the `termination` block"));
-            }
-            Hint::Between(formula) => hints.between.push(scope.formula(formula)?),
+fn add_hint<'a>(
+    hints: &mut Hints,
+    globals: &'a Globals<'a>,
+    hint: &'a Hint,
+    laters: usize,
+) -> Checked<()> {
+    let mut scope = Scope::new(globals, Place::State);
+    match hint {
+        Hint::Invariant(formula) => hints.invariants.push(scope.formula(formula)?),
+        Hint::Locked(name, _) if hints.locked.is_some() => {
+            let error = Diagnostic::error("a proof has one `locked` hint", name.span);
+            return Err(error.with_help("join the two with `or`"));
         }
+        Hint::Locked(name, formula) => {
+            scope.bind_written(name, Local::Term(Type::plain(Base::Value)));
+            hints.locked = Some(scope.formula(formula)?);
+        }
+        Hint::Between(formula) if hints.between.len() == laters => {
+            let error = Diagnostic::error("this `between` has no `later` to go with", formula.span);
+            let help = "there is one for each `later` in the `termination` block";
+            return Err(globals.missing(error.with_help(help)));
+        }
+        Hint::Between(formula) => hints.between.push(scope.formula(formula)?),
     }
-    Ok(hints)
+    Ok(())
 }

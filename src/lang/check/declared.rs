@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::scope::{Global, Globals};
-use crate::lang::syntax::{Declaration, DeclarationKind as K, FUNCTIONS, File, Name, TypeName};
+use super::globals::{Definition, Global, Globals};
+use crate::lang::syntax::{
+    Declaration, DeclarationKind as K, File, Name, RESERVED_FUNCTIONS, TypeName,
+};
 use crate::lang::{
     BUILT_IN_NAMES, Base, Checked, Diagnostic, Property, Source, Span, Timing, Type,
 };
@@ -40,7 +42,12 @@ pub(super) struct Declared<'a> {
 
 impl<'a> Declared<'a> {
     pub fn new(source: &'a Source, file: &'a File) -> Self {
-        let mut globals = Globals::default();
+        let mut globals = Globals {
+            text: source.text(),
+            skipped_words: file.skipped_words.iter().map(String::as_str).collect(),
+            skips_declarations: file.skips_declarations,
+            ..Globals::default()
+        };
         let mut types = FxHashMap::default();
         let mut kinds = 0;
         for declaration in &file.declarations {
@@ -67,36 +74,77 @@ impl<'a> Declared<'a> {
 
     pub fn add(&mut self, declaration: &'a Declaration) -> Checked<()> {
         match &declaration.kind {
-            K::Params(names, _) => names.iter().try_for_each(|name| {
-                self.params += 1;
-                self.add_term(name, Global::Param(self.params - 1))
-            }),
+            K::Params(names, _) => {
+                for name in names {
+                    self.params += 1;
+                    self.add_term(name, Global::Param(self.params - 1));
+                }
+                Ok(())
+            }
             K::Enum(name, constants) => {
-                let Base::Enum(enumeration) = self.add_type(name)? else {
-                    return Ok(());
-                };
-                let mut numbered = constants.iter().enumerate();
-                numbered.try_for_each(|(index, constant)| {
-                    self.add_term(constant, Global::Constant { enumeration, index })
-                })
+                let ty = self.add_type(name);
+                for (index, constant) in constants.iter().enumerate() {
+                    self.add_term(
+                        constant,
+                        match ty {
+                            Ok(Base::Enum(enumeration)) => Global::Constant { enumeration, index },
+                            _ => Global::Unknown,
+                        },
+                    );
+                }
+                ty.map(drop)
             }
-            K::Certificate(name, ..) if FUNCTIONS.contains(&name.text.as_str()) => {
-                Err(built_in(name))
+            K::Certificate(name, ..) | K::Def(name, ..)
+                if RESERVED_FUNCTIONS.contains(&name.text.as_str()) =>
+            {
+                self.add_unknown(name, built_in(name))
             }
-            K::Certificate(name, ..) => match self.add_type(name)? {
-                Base::Certificate(kind) => self.add_term(name, Global::Certificate(kind)),
-                _ => Ok(()),
-            },
+            K::Certificate(name, ..) => {
+                if let Base::Certificate(kind) = self.add_type(name)? {
+                    self.add_term(name, Global::Certificate(kind));
+                }
+                Ok(())
+            }
+            K::Def(name, parameters, body) => {
+                self.add_term(
+                    name,
+                    Global::Def(Definition {
+                        name,
+                        parameters,
+                        body,
+                    }),
+                );
+                Ok(())
+            }
             K::Faults(bounds) => bounds.iter().try_for_each(|(_, kind)| {
                 self.globals.has_crashes |= kind.text == "crash";
                 self.globals.has_byzantine |= kind.text == "byzantine";
                 self.claim(Namespace::Keywords, kind)
             }),
-            K::Var(name, _, _) if name.text == "blocked" => Err(built_in(name)),
-            K::Var(name, ty, _) => {
-                self.vars += 1;
-                self.add_term(name, Global::Var(self.vars - 1, self.resolve(ty)?))
+            K::Var(name, ..) if name.text == "blocked" => self.add_unknown(name, built_in(name)),
+            K::Var(name, ..) if matches!(&*name.text, "decision" | "phase" | "coord" | "input") => {
+                let help = match &*name.text {
+                    "decision" => "every process has it, and `decide e` sets it",
+                    "coord" => {
+                        "declare `coordinator any`, `coordinator shared` or `coordinator rotating`"
+                    }
+                    _ => "every process has it, without a declaration",
+                };
+                self.add_unknown(
+                    name,
+                    built_in(name)
+                        .with_help(help)
+                        .correcting(declaration.span, ""),
+                )
             }
+            K::Var(name, ty, _) => match self.resolve(ty) {
+                Ok(ty) => {
+                    self.vars += 1;
+                    self.add_term(name, Global::Var(self.vars - 1, ty));
+                    Ok(())
+                }
+                Err(error) => self.add_unknown(name, error),
+            },
             K::Round(name, ..) => {
                 self.globals.rounds.push(&name.text);
                 if self.globals.rounds.len() == MAX_ROUNDS + 1 {
@@ -105,9 +153,12 @@ impl<'a> Declared<'a> {
                 }
                 self.claim(Namespace::Rounds, name)
             }
-            K::Property(name, _) if Property::built_in(&name.text).is_some() => Err(built_in(name)),
+            K::Property(name, _) if Property::built_in(&name.text).is_some() => Err(built_in(name)
+                .with_help(
+                    "it is checked without being stated: drop this, or choose another name",
+                )),
             K::Property(name, _) => self.claim(Namespace::Properties, name),
-            K::Assume(_) => Ok(()),
+            K::Assume(_) | K::Initially(_) => Ok(()),
             K::Coordinator(_) => {
                 self.globals.has_coordinator = true;
                 self.claim(Namespace::Keywords, &declaration.keyword)
@@ -135,12 +186,21 @@ impl<'a> Declared<'a> {
         Ok(self.types[name.text.as_str()])
     }
 
-    fn add_term(&mut self, name: &'a Name, global: Global) -> Checked<()> {
-        if BUILT_IN_NAMES.contains(&name.text.as_str()) {
-            return Err(built_in(name));
-        }
+    fn add_term(&mut self, name: &'a Name, global: Global<'a>) {
+        let claimed = match BUILT_IN_NAMES.contains(&name.text.as_str()) {
+            true => Err(built_in(name)),
+            false => self.claim(Namespace::Terms, name),
+        };
+        let global = self
+            .globals
+            .attempt(claimed)
+            .map_or(Global::Unknown, |()| global);
         self.globals.names.insert(&name.text, global);
-        self.claim(Namespace::Terms, name)
+    }
+
+    fn add_unknown(&mut self, name: &'a Name, error: Diagnostic) -> Checked<()> {
+        self.globals.names.insert(&name.text, Global::Unknown);
+        Err(error)
     }
 
     fn claim(&mut self, namespace: Namespace, name: &'a Name) -> Checked<()> {
@@ -161,9 +221,24 @@ impl<'a> Declared<'a> {
         let optional = ty.optional;
         let base = self.types.get(name.text.as_str());
         base.map(|&base| Type { base, optional }).ok_or_else(|| {
-            Diagnostic::error(format!("unknown type `{}`", name.text), name.span)
-                .with_help("the types are `bool`, `int`, `value`, `proc` and those of `type`")
-                .suggesting(&name.text, self.types.keys().copied())
+            if self.globals.errors.borrow().is_full() {
+                return Diagnostic::follow_on();
+            }
+            let error = Diagnostic::error(format!("unknown type `{}`", name.text), name.span);
+            self.globals
+                .unknown(&name.text, || match name.text.to_lowercase().as_str() {
+                    "integer" | "nat" | "natural" | "n" | "z" | "ℕ" | "ℤ" | "number" => {
+                        error.meaning("int")
+                    }
+                    "boolean" => error.meaning("bool"),
+                    "process" | "procs" | "pid" | "node" => error.meaning("proc"),
+                    "v" | "val" | "bit" => error.meaning("value"),
+                    _ => error
+                        .with_help(
+                            "the types are `bool`, `int`, `value`, `proc` and those of `type`",
+                        )
+                        .respelling(&name.text, self.types.keys().copied()),
+                })
         })
     }
 }

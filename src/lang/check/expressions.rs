@@ -24,8 +24,16 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn operand(&mut self, expr: &'a syntax::Expr) -> Checked<Operand> {
-        use syntax::ExprKind as K;
         self.count_written_node();
+        self.count_expansion(expr)?;
+        self.nesting += 1;
+        let operand = self.form(expr);
+        self.nesting -= 1;
+        operand
+    }
+
+    fn form(&mut self, expr: &'a syntax::Expr) -> Checked<Operand> {
+        use syntax::ExprKind as K;
         let span = expr.span;
         match &*expr.kind {
             K::Number(number) => Ok(Operand::term(ExprKind::Literal(number.clone()), INT, span)),
@@ -46,7 +54,8 @@ impl<'a> Scope<'a> {
             K::Chain(first, links) => self.comparisons(first, links, span),
             K::Sum(terms) => self.operands(terms).and_then(|terms| self.sum(terms, span)),
             K::Product(operator, left, right) => {
-                self.binary(left, right, |s, l, r| s.product(*operator, l, r, span))
+                let product = self.binary(left, right, |s, l, r| s.product(*operator, l, r, span));
+                product.map_err(|error| self.product_remedy(error, expr))
             }
             K::Extreme(extreme, left, right) => {
                 self.binary(left, right, |s, l, r| s.extreme(*extreme, l, r, span))
@@ -54,7 +63,7 @@ impl<'a> Scope<'a> {
             K::Quantified(quantifier, names, domain, body) => {
                 self.quantified(*quantifier, names, domain, body, span)
             }
-            K::Size(set) => self.unary(set, |s, set| s.size(set, span)),
+            K::Size(set) => self.size(set, span),
             K::Count(selection) => self.count(selection, span),
             K::Aggregate(extreme, body, selection) => {
                 self.aggregate(*extreme, body, selection, span)
@@ -71,11 +80,19 @@ impl<'a> Scope<'a> {
                 let process = Box::new(s.convert(process, PROC)?);
                 Ok(Operand::term(ExprKind::Rank(process), INT, span))
             }),
-            K::Call(function, argument) => match function.text.as_str() {
-                "synchronous" => self.synchronous(Some(argument), span),
-                "consistent" => self.consistent(argument, span),
-                _ => self.certified(function, argument, span),
+            K::OfRound(function, round) => match function.text.as_str() {
+                "synchronous" => self.synchronous(Some(round), span),
+                _ => self.consistent(round, span),
             },
+            K::Call(function, arguments) => self.call(function, arguments, span),
+            K::Rounded(direction, inner) => {
+                self.unary(inner, |s, inner| s.rounded(*direction, inner, span))
+            }
+            K::Values(element, selection) => self.comprehension(Some(element), selection, span),
+            K::Subset(selection) => self.comprehension(None, selection, span),
+            K::Restricted(relation, left, right) => self.restricted(*relation, left, right, span),
+            K::AnyValue => Err(Diagnostic::error("no engine reads this yet", span)),
+            K::Invalid => Err(Diagnostic::follow_on()),
             K::Suspected(process) => self.suspected(process, span),
         }
     }
@@ -169,7 +186,8 @@ impl<'a> Scope<'a> {
     fn suspected(&mut self, process: &'a syntax::Expr, span: Span) -> Checked<Operand> {
         if self.place != Place::Wait {
             let message = "`suspected` can be used only in the condition of a `wait`";
-            return Err(Diagnostic::error(message, span));
+            return Err(Diagnostic::error(message, span)
+                .with_help("write `wait coord in inbox or suspected(coord)`"));
         }
         let site = self.next_site();
         let process = Box::new(self.typed(process, PROC)?);

@@ -6,19 +6,26 @@ mod comparisons;
 pub(super) mod constant;
 mod declarations;
 mod declared;
+mod definitions;
 mod expressions;
 mod folds;
+mod functions;
+mod globals;
+mod guesses;
 mod names;
 mod network;
 mod operand;
+mod range;
 mod scope;
+mod sets;
 mod statements;
 
 use std::sync::Arc;
 
 use super::{Algorithm, Expr};
-use crate::lang::{Diagnostic, Rejection, Source, syntax};
-use scope::{Globals, Local, Place, Scope};
+use crate::lang::{Diagnostic, Diagnostics, Rejection, Severity, Source, syntax};
+use globals::Globals;
+use scope::{Local, Place, Scope};
 
 /// All that can be said of a text, whether or not it is an algorithm.
 pub(crate) struct Analysis {
@@ -33,28 +40,47 @@ pub(crate) struct Analysis {
 
 pub(crate) fn analyse(source: Source) -> Analysis {
     let source = Arc::new(source);
-    let (file, checked) = match syntax::parse_file(source.text()) {
-        Ok(file) => {
-            let checked = declarations::check(&source, &file);
-            (file, checked)
-        }
-        Err(error) => (syntax::File::default(), Err(vec![error])),
+    let as_written = judge(&source, syntax::parse_file(source.text()));
+    if as_written.algorithm.is_some() {
+        return as_written;
+    }
+    let errors = |it: &Analysis| {
+        it.diagnostics
+            .iter()
+            .filter(|it| it.severity == Severity::Error)
+            .count()
     };
-    let (diagnostics, algorithm) = match checked {
-        Ok(algorithm) => (algorithm.warnings.clone(), Some(algorithm)),
-        Err(errors) => (errors, None),
-    };
+    let pasted = syntax::parse_pasted_file(source.text()).map(|it| judge(&source, it));
+    pasted
+        .filter(|it| errors(it) <= errors(&as_written))
+        .unwrap_or(as_written)
+}
+
+fn judge(source: &Arc<Source>, (file, mut errors): (syntax::File, Diagnostics)) -> Analysis {
+    let (algorithm, more) = declarations::check(source, &file);
+    errors.extend(more);
+    let is_sound = errors.is_empty();
+    let mut diagnostics: Vec<_> = errors
+        .into_iter()
+        .chain(algorithm.warnings.clone())
+        .collect();
+    diagnostics.sort_by_key(|it| it.span.map(|span| span.start));
+    diagnostics
+        .dedup_by(|later, first| later.span == first.span && first.severity == Severity::Error);
     Analysis {
-        source,
+        source: Arc::clone(source),
         file,
         diagnostics,
-        algorithm,
+        algorithm: is_sound.then_some(algorithm),
     }
 }
 
 /// Parses and checks a file.
 pub(crate) fn load(source: Source) -> Result<Algorithm, Rejection> {
-    let analysis = analyse(source);
+    let mut analysis = analyse(source);
+    analysis
+        .diagnostics
+        .sort_by_key(|it| it.severity != Severity::Error);
     analysis.algorithm.ok_or(Rejection {
         source: analysis.source,
         diagnostics: analysis.diagnostics,
@@ -69,7 +95,10 @@ pub(crate) fn check_hint(
     locked_name: Option<&str>,
 ) -> Result<Expr, Diagnostic> {
     let formula = syntax::parse_formula(text)?;
-    let globals = Globals::of(algorithm);
+    let globals = Globals {
+        text,
+        ..Globals::of(algorithm)
+    };
     let mut scope = Scope::new(&globals, Place::State);
     if let Some(name) = locked_name {
         scope.bind(name, Local::Term(operand::VALUE));

@@ -1,6 +1,7 @@
 //! What an assumption or a good phase says about a round.
 
 use super::operand::{BOOL, Meaning, Operand, PROC};
+use super::range::Range;
 use super::scope::{Place, Scope};
 use crate::lang::sugar::{self, Collection};
 use crate::lang::syntax::{self, Name};
@@ -31,13 +32,24 @@ impl<'a> Scope<'a> {
         receiver: &'a syntax::Expr,
         span: Span,
     ) -> Checked<Operand> {
-        let round = self.round(if intact { "SHO" } else { "HO" }, round, span)?;
+        let word = if intact { "SHO" } else { "HO" };
+        let round = self.round(word, round, span).map_err(|error| {
+            // Papers write `HO(p, r)`.
+            let is_swapped = self.local(&round.text).is_some();
+            match is_swapped || self.place.in_round() {
+                true => self.heard_of_remedy(error, word, Some([round.span, receiver.span]), span),
+                false => error,
+            }
+        })?;
         let receiver = Box::new(self.typed(receiver, PROC)?);
         let domain = match intact && self.globals.corruptible {
             true => Domain::Intact(round, receiver),
             false => Domain::Heard(round, receiver),
         };
-        Ok(Operand::new(Meaning::Set(Collection::Whole(domain)), span))
+        Ok(Operand::new(
+            Meaning::Set(Range::of(Collection::Whole(domain))),
+            span,
+        ))
     }
 
     /// Of one round, or of all.

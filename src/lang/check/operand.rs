@@ -1,7 +1,7 @@
 //! What an expression stands for before its use is known, and the conversions to each use.
 
+use super::range::Range;
 use super::scope::Scope;
-use crate::lang::sugar::Collection;
 use crate::lang::{Base, Checked, Diagnostic, Expr, ExprKind, Int, Span, Type};
 
 pub(super) const BOOL: Type = Type::plain(Base::Bool);
@@ -14,6 +14,8 @@ pub(super) const PROC: Type = Type::plain(Base::Proc);
 pub(super) struct Operand {
     pub meaning: Box<Meaning>,
     pub span: Span,
+    /// The values that it counts, if it is `count(values(…))`.
+    pub counted: Option<Box<Range>>,
 }
 
 #[derive(Clone, Debug)]
@@ -23,7 +25,9 @@ pub(super) enum Meaning {
     Fraction(Expr, Int),
     /// `none`, whose type comes from its use.
     None,
-    Set(Collection),
+    Set(Range),
+    /// `∅`.
+    Empty,
     /// The position of the local that holds it.
     Message(usize),
 }
@@ -31,7 +35,11 @@ pub(super) enum Meaning {
 impl Operand {
     pub fn new(meaning: Meaning, span: Span) -> Self {
         let meaning = Box::new(meaning);
-        Self { meaning, span }
+        Self {
+            meaning,
+            span,
+            counted: None,
+        }
     }
 
     pub fn term(kind: ExprKind, ty: Type, span: Span) -> Self {
@@ -51,13 +59,39 @@ impl Operand {
         matches!(*self.meaning, Meaning::Fraction(..))
     }
 
-    /// The expression within it, if there is one.
+    /// The expression that it is, if it is one.
     pub fn expr(&self) -> Option<&Expr> {
         match &*self.meaning {
             Meaning::Term(expr) | Meaning::Fraction(expr, _) => Some(expr),
-            Meaning::Set(Collection::Whole(domain)) => domain.receiver(),
-            Meaning::Set(_) | Meaning::None | Meaning::Message(_) => None,
+            _ => None,
         }
+    }
+
+    /// The outermost expressions within it.
+    pub fn parts_mut(&mut self) -> Vec<&mut Expr> {
+        let counted = self.counted.iter_mut().flat_map(|it| it.parts_mut());
+        let own = match &mut *self.meaning {
+            Meaning::Term(expr) | Meaning::Fraction(expr, _) => vec![expr],
+            Meaning::Set(range) => range.parts_mut(),
+            Meaning::None | Meaning::Empty | Meaning::Message(_) => Vec::new(),
+        };
+        own.into_iter().chain(counted).collect()
+    }
+
+    /// The operand as if it were written at `span`.
+    pub fn at(mut self, span: Span) -> Self {
+        if let Meaning::Term(expr) | Meaning::Fraction(expr, _) = &mut *self.meaning {
+            expr.span = span;
+        }
+        Self { span, ..self }
+    }
+
+    /// The operand as it reads under one more binder, where `depth` locals are bound around it.
+    pub fn shifted(mut self, depth: usize) -> Self {
+        for part in self.parts_mut() {
+            part.shift(depth, 1);
+        }
+        self
     }
 }
 
@@ -117,19 +151,26 @@ impl Scope<'_> {
                 operand.span,
             )
             .with_help("use a variable of an optional type, as in `var vote: value? := none`")),
-            _ => Err(self.misused(&operand, "something that a variable can hold")),
+            Meaning::Message(_) => {
+                Err(self.misused(&operand, "something that a variable can hold"))
+            }
+            _ => Err(self
+                .misused(&operand, "something that a variable can hold")
+                .with_help("`def` can name a set or a fraction")),
         }
     }
 
-    pub(super) fn to_set(&self, operand: Operand) -> Checked<Collection> {
+    pub(super) fn to_set(&self, operand: Operand) -> Checked<Range> {
         match *operand.meaning {
             Meaning::Set(set) => Ok(set),
-            _ => Err(self.misused(&operand, "`inbox`, `procs` or a heard-of set")),
+            _ => Err(self.misused(&operand, "a collection")
+                .or_help("the collections are `inbox`, `procs`, `HO(round, p)` and `values(m.x for m in inbox)`")),
         }
     }
 
     fn wrong_type(&self, operand: &Operand, ty: Type) -> Diagnostic {
         let error = self.misused(operand, &self.globals.type_name(ty));
+        let (span, written) = (operand.span, self.globals.written(operand.span));
         match (&*operand.meaning, ty.base) {
             (Meaning::None, base) => {
                 let optional = self.globals.type_name(Type::optional(base));
@@ -137,7 +178,32 @@ impl Scope<'_> {
                     "only an optional type, such as {optional}, has `none`"
                 ))
             }
-            (Meaning::Set(_), Base::Int) => error.with_help("the size of a set is `count(S)`"),
+            (Meaning::Set(_), Base::Int) => error.correcting(span, format!("count({written})")),
+            (Meaning::Set(_), Base::Bool) => {
+                error.correcting(span, format!("count({written}) > 0"))
+            }
+            (Meaning::Set(_), _) => {
+                error.with_help("take one member with `if some`, or use `min` or `max`")
+            }
+            (Meaning::Message(_), base) => {
+                let mut fields = self
+                    .fields
+                    .iter()
+                    .filter(|(_, ty)| ty.base == base)
+                    .map(|(&name, _)| name);
+                match fields.next().or((base == Base::Proc).then_some("from")) {
+                    Some(field) => error.correcting(span.after(), format!(".{field}")),
+                    None => error,
+                }
+            }
+            (Meaning::Term(expr), Base::Int) if expr.ty.base == Base::Proc => error
+                .with_help("the number of a process is its `rank`")
+                .correcting(span, format!("rank({written})")),
+            (Meaning::Term(expr), Base::Proc) if expr.ty.base == Base::Int => error
+                .with_help("a process is `self`, `coord` or `m.from`, and `rank(p)` is its number"),
+            (Meaning::Term(_), Base::Bool) => {
+                error.with_help("compare it with something, as in `vote != none` or `ts > 0`")
+            }
             (Meaning::Term(expr), Base::Int | Base::Value)
                 if matches!(expr.ty.base, Base::Int | Base::Value) =>
             {
@@ -146,7 +212,7 @@ impl Scope<'_> {
                      it has no arithmetic and does not mix with an `int`",
                 )
             }
-            _ => error,
+            _ => error.or_help("the two sides of `:=`, and of a comparison, have one type"),
         }
     }
 
@@ -155,7 +221,11 @@ impl Scope<'_> {
         let error = Diagnostic::error(format!("expected {expected}, found {found}"), operand.span);
         match *operand.meaning {
             Meaning::Fraction(..) => error
-                .with_help("`/` is exact and allowed within comparisons only; `div` rounds down"),
+                .with_help("`/` is exact: outside a comparison, round it with `floor` or `ceil`")
+                .correcting(
+                    operand.span,
+                    format!("floor({})", self.globals.written(operand.span)),
+                ),
             Meaning::Message(_) => error.with_help("take one of its fields, or its sender `.from`"),
             _ => error,
         }
@@ -166,7 +236,7 @@ impl Scope<'_> {
             Meaning::Term(expr) => self.globals.type_name(expr.ty),
             Meaning::Fraction(..) => "a fraction".to_owned(),
             Meaning::None => "`none`".to_owned(),
-            Meaning::Set(_) => "a set".to_owned(),
+            Meaning::Set(_) | Meaning::Empty => "a set".to_owned(),
             Meaning::Message(_) => "a message".to_owned(),
         }
     }

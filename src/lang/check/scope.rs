@@ -1,15 +1,11 @@
 //! What names are visible at a place in the file.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lang::syntax::Name;
-use crate::lang::{
-    Algorithm, BUILT_IN_NAMES, Base, Certificate, Checked, Diagnostic, Expr, Site, Span, Type,
-};
+use super::globals::{Global, Globals};
+use crate::lang::syntax::{self, Name};
+use crate::lang::{BUILT_IN_NAMES, Checked, Diagnostic, Expr, Site, Span, Type};
 
 /// Sugar copies operands, and copies within copies would grow exponentially. This many copied
 /// nodes are allowed for each that was written.
@@ -40,107 +36,37 @@ impl Place {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Global {
-    Param(usize),
-    Var(usize, Type),
-    Certificate(usize),
-    Constant { enumeration: usize, index: usize },
-}
-
-/// The names that a file declares.
-#[derive(Debug, Default)]
-pub(super) struct Globals<'a> {
-    pub names: FxHashMap<&'a str, Global>,
-    pub rounds: Vec<&'a str>,
-    pub enums: Vec<&'a str>,
-    pub has_coordinator: bool,
-    pub corruptible: bool,
-    pub has_crashes: bool,
-    pub has_byzantine: bool,
-    pub certificates: Vec<Certificate>,
-    /// The fields of each kind of certificate, with their types once these are known.
-    pub certified: Vec<IndexMap<&'a str, Option<Type>>>,
-    written_out: Cell<usize>,
-    /// By their position in the text.
-    pub warnings: RefCell<BTreeMap<usize, Diagnostic>>,
-}
-
-impl<'a> Globals<'a> {
-    pub fn of(algorithm: &'a Algorithm) -> Self {
-        let mut names = FxHashMap::default();
-        for (index, param) in algorithm.params.iter().enumerate() {
-            names.insert(param.as_str(), Global::Param(index));
-        }
-        for (index, var) in algorithm.vars.iter().enumerate() {
-            names.insert(var.name.as_str(), Global::Var(index, var.ty));
-        }
-        for (enumeration, declared) in algorithm.enums.iter().enumerate() {
-            for (index, constant) in declared.constants.iter().enumerate() {
-                names.insert(constant.as_str(), Global::Constant { enumeration, index });
-            }
-        }
-        let mut certified = Vec::new();
-        for (kind, certificate) in algorithm.certificates.iter().enumerate() {
-            names.insert(certificate.name.as_str(), Global::Certificate(kind));
-            let fields = algorithm.certified_fields(kind).iter();
-            certified.push(fields.map(|it| (&*it.name, Some(it.value.ty))).collect());
-        }
-        Self {
-            names,
-            rounds: algorithm.rounds.iter().map(|r| r.name.as_str()).collect(),
-            enums: algorithm.enums.iter().map(|e| e.name.as_str()).collect(),
-            has_coordinator: algorithm.coordinator.is_some(),
-            corruptible: algorithm.corruptible,
-            has_crashes: algorithm.faults.crash.is_some(),
-            has_byzantine: algorithm.faults.byzantine.is_some(),
-            certificates: algorithm.certificates.clone(),
-            certified,
-            ..Self::default()
-        }
-    }
-
-    pub fn variables(&self) -> impl Iterator<Item = &'a str> {
-        let is_variable = |(&name, global): (&&'a str, &Global)| {
-            matches!(global, Global::Var(..)).then_some(name)
-        };
-        self.names.iter().filter_map(is_variable)
-    }
-
-    pub fn round(&self, name: &Name) -> Checked<usize> {
-        let rounds = &self.rounds;
-        rounds
-            .iter()
-            .position(|&it| it == name.text)
-            .ok_or_else(|| {
-                Diagnostic::error(format!("there is no round `{}`", name.text), name.span)
-                    .with_help(format!("the rounds are `{}`", rounds.join("`, `")))
-                    .suggesting(&name.text, rounds.iter().copied())
-            })
-    }
-
-    pub fn type_name(&self, ty: Type) -> String {
-        let base = match ty.base {
-            Base::Bool => "bool",
-            Base::Int => "int",
-            Base::Value => "value",
-            Base::Proc => "proc",
-            Base::Enum(index) => self.enums[index],
-            Base::Certificate(kind) => self
-                .certificates
-                .get(kind)
-                .map_or("certificate", |it| &it.name),
-        };
-        format!("`{base}{}`", if ty.optional { "?" } else { "" })
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Local {
+#[derive(Clone, Debug)]
+pub(super) enum Local<'a> {
     Term(Type),
     Message,
     /// A message that stands for the certificate of its content.
     Certified(usize),
+    /// A member of `values(…)`, which is no local of the typed expression.
+    Alias(Expr),
+    /// A parameter of a `def`. Its argument is checked anew at each use, in the caller's frame.
+    Argument(&'a syntax::Expr, usize),
+    /// What it names is faulty, so no use of it is judged.
+    Unknown,
+}
+
+/// The names that are bound in one declaration, or in one use of a `def`.
+#[derive(Default)]
+pub(super) struct Frame<'a> {
+    /// What each stands for, innermost last, with the number of locals around it.
+    names: FxHashMap<&'a str, Vec<(usize, Local<'a>)>>,
+    /// The place of the use.
+    pub call: Span,
+    pub used_parameters: FxHashSet<&'a str>,
+}
+
+impl Frame<'_> {
+    pub fn at(call: Span) -> Self {
+        Self {
+            call,
+            ..Self::default()
+        }
+    }
 }
 
 /// The state of the checker within one declaration.
@@ -150,9 +76,17 @@ pub(super) struct Scope<'a> {
     pub round: Option<usize>,
     /// The fields of the round's message.
     pub fields: IndexMap<&'a str, Type>,
-    locals: Vec<(&'a str, Local)>,
-    /// Each bound name's positions in `locals`, innermost last.
-    positions: FxHashMap<&'a str, Vec<usize>>,
+    /// Whether the `send` is faulty, so that no use of a field is judged.
+    pub lacks_fields: bool,
+    /// Never empty.
+    pub frames: Vec<Frame<'a>>,
+    /// The one whose names are visible.
+    pub frame: usize,
+    /// Each bound name with its frame, in order.
+    bound: Vec<(usize, &'a str)>,
+    depth: usize,
+    /// How many expressions are being checked, one within another.
+    pub nesting: usize,
     sites: usize,
     copies_left: usize,
 }
@@ -164,21 +98,32 @@ impl<'a> Scope<'a> {
             place,
             round: None,
             fields: IndexMap::new(),
-            locals: Vec::new(),
-            positions: FxHashMap::default(),
+            lacks_fields: false,
+            frames: vec![Frame::default()],
+            frame: 0,
+            bound: Vec::new(),
+            depth: 0,
+            nesting: 0,
             sites: 0,
             copies_left: 100,
         }
     }
 
-    pub fn bind(&mut self, name: &'a str, local: Local) {
-        let positions = self.positions.entry(name).or_default();
-        positions.push(self.locals.len());
-        self.locals.push((name, local));
+    pub fn bind(&mut self, name: &'a str, local: Local<'a>) {
+        let takes_position = !matches!(local, Local::Alias(_) | Local::Argument(..));
+        let meanings = self.frames[self.frame].names.entry(name).or_default();
+        meanings.push((self.depth, local));
+        self.bound.push((self.frame, name));
+        self.depth += usize::from(takes_position);
+    }
+
+    /// Binds a local that the text cannot name.
+    pub fn bind_hidden(&mut self) {
+        self.depth += 1;
     }
 
     /// Binds a name of the file, with a warning if it hides one that could be used here.
-    pub fn bind_written(&mut self, name: &'a Name, local: Local) {
+    pub fn bind_written(&mut self, name: &'a Name, local: Local<'a>) {
         let text = name.text.as_str();
         let hidden = match self.globals.names.get(text) {
             _ if self.local(text).is_some() => Some("another bound name"),
@@ -186,38 +131,42 @@ impl<'a> Scope<'a> {
             Some(Global::Param(_)) => Some("a parameter"),
             Some(Global::Constant { .. }) => Some("a constant"),
             Some(Global::Certificate(_)) => Some("a certificate"),
+            Some(Global::Def(def)) => def.parameters.is_empty().then_some("a `def`"),
+            Some(Global::Unknown) => None,
             None => BUILT_IN_NAMES.contains(&text).then_some("a built-in name"),
         };
         if let Some(hidden) = hidden {
             let message = format!("this `{text}` hides {hidden} with the same spelling");
-            let mut warnings = self.globals.warnings.borrow_mut();
-            warnings.insert(name.span.start, Diagnostic::warning(message, name.span));
+            let warning = Diagnostic::warning(message, name.span).with_help("give it another name");
+            self.globals.warnings.borrow_mut().add(warning);
         }
         self.bind(text, local);
     }
 
     /// Runs `check`, then forgets the names that it bound.
     pub fn enclosed<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.locals.len();
+        let (outer, depth) = (self.bound.len(), self.depth);
         let result = check(self);
-        for (name, _) in self.locals.drain(outer..) {
-            self.positions.get_mut(name).and_then(Vec::pop);
+        for (frame, name) in self.bound.drain(outer..) {
+            self.frames[frame].names.get_mut(name).and_then(Vec::pop);
         }
+        self.depth = depth;
         result
     }
 
-    pub fn local(&self, name: &str) -> Option<(usize, Local)> {
-        let &position = self.positions.get(name)?.last()?;
-        Some((position, self.locals[position].1))
+    pub fn local(&self, name: &str) -> Option<&(usize, Local<'a>)> {
+        self.frames[self.frame].names.get(name)?.last()
     }
 
+    /// Outermost first.
     pub fn local_names(&self) -> impl Iterator<Item = &'a str> {
-        self.locals.iter().map(|&(name, _)| name)
+        let visible = self.bound.iter().filter(|(frame, _)| *frame == self.frame);
+        visible.map(|&(_, name)| name)
     }
 
-    /// How many names are bound here.
+    /// How many locals are bound here.
     pub fn depth(&self) -> usize {
-        self.locals.len()
+        self.depth
     }
 
     /// What the short form at `span` stands for, counted against the file's limit.
@@ -227,7 +176,7 @@ impl<'a> Scope<'a> {
         if total.get() > MAX_WRITTEN_OUT {
             let message =
                 format!("written out, the file passes the limit of {MAX_WRITTEN_OUT} terms here");
-            return Err(Diagnostic::error(message, span));
+            return Err(Diagnostic::error(message, span).with_help("use it fewer times"));
         }
         Ok(placed(expr, span))
     }
@@ -241,8 +190,15 @@ impl<'a> Scope<'a> {
         self.copies_left += COPIES_PER_NODE;
     }
 
-    pub fn count_copy(&mut self, copied: Option<&Expr>, span: Span) -> Checked<()> {
-        let size = copied.map_or(0, |expr| expr.descendants().len());
+    pub fn count_copy<'e>(
+        &mut self,
+        copied: impl IntoIterator<Item = &'e Expr>,
+        span: Span,
+    ) -> Checked<()> {
+        let size = copied
+            .into_iter()
+            .map(|expr| expr.descendants().len())
+            .sum();
         self.copies_left = self.copies_left.checked_sub(size).ok_or_else(|| {
             Diagnostic::error("this formula repeats too much when written out", span)
                 .with_help("use `and` for chains within chains, and one name a quantifier")

@@ -1,67 +1,125 @@
-//! A round's `send` and statements.
+//! A round's `send` and statements. An error in one does not keep the others from being checked.
 
-use super::operand::{PROC, VALUE};
-use super::scope::{Global, Local, Place, Scope};
-use crate::lang::sugar::Collection;
-use crate::lang::syntax::{self, Guard, Name};
+use super::globals::Global;
+use super::operand::{BOOL, Operand, PROC, VALUE};
+use super::range::Range;
+use super::scope::{Local, Place, Scope};
+use crate::lang::syntax::{self, Comparison, Extreme, Guard, Name, Quantifier};
 use crate::lang::{
-    BUILT_IN_NAMES, Checked, Diagnostic, Domain, Field, FoldOp, SendRule, Stmt, StmtKind, Type,
+    BUILT_IN_NAMES, Checked, Diagnostic, Domain, Expr, ExprKind, Field, FoldOp, SendRule, Slot,
+    Span, Stmt, StmtKind, Type,
 };
 
+/// What follows `if some`.
+#[derive(Clone, Copy)]
+struct Choice<'a> {
+    name: &'a Name,
+    domain: &'a syntax::Expr,
+    filter: Option<&'a syntax::Expr>,
+    keys: &'a [(Extreme, syntax::Expr)],
+}
+
 impl<'a> Scope<'a> {
-    pub(super) fn send_rule(&mut self, rule: &'a syntax::SendRule) -> Checked<SendRule> {
+    pub(super) fn send_rule(&mut self, rule: &'a syntax::SendRule) -> SendRule {
+        let globals = self.globals;
         self.place = Place::Send;
-        let mut fields = Vec::new();
-        for (name, value) in &rule.fields {
-            let value = self.operand(value)?;
-            let value = self.settle(value)?;
-            if name.text == "from" || self.fields.insert(&name.text, value.ty).is_some() {
-                let message = format!("the message already has a field `{}`", name.text);
-                return Err(Diagnostic::error(message, name.span));
-            }
-            let name = name.text.clone();
-            fields.push(Field { name, value });
-        }
-        let target = rule.target.as_ref().map(|target| self.typed(target, PROC));
+        let fields = rule.fields.iter();
+        let fields: Vec<_> = fields
+            .filter_map(|(name, value)| globals.attempt(self.sent_field(name, value)))
+            .collect();
+        self.lacks_fields = fields.len() < rule.fields.len();
         let checked = SendRule {
             fields,
-            target: target.transpose()?,
-            when: self.optional_formula(&rule.when)?,
+            target: rule
+                .target
+                .as_ref()
+                .and_then(|target| globals.attempt(self.typed(target, PROC))),
+            when: globals.attempt(self.optional_formula(&rule.when)).flatten(),
             span: rule.span,
         };
         self.place = Place::Statement;
-        Ok(checked)
+        checked
     }
 
-    pub(super) fn block(&mut self, statements: &'a [syntax::Stmt]) -> Checked<Vec<Stmt>> {
+    fn sent_field(&mut self, name: &'a Name, written: &'a syntax::Expr) -> Checked<Field> {
+        let value = self.operand(written).map_err(|error| {
+            match name.span == written.span && error.correction.is_none() {
+                true if error.message.starts_with("unknown") => error.with_help(
+                    "a field holds a variable; a message that only says that it was sent is `()`",
+                ),
+                _ => error,
+            }
+        })?;
+        let value = self.settle(value)?;
+        if name.text == "from" || self.fields.insert(&name.text, value.ty).is_some() {
+            let message = format!("the message already has a field `{}`", name.text);
+            return Err(
+                Diagnostic::error(message, name.span).with_help("drop this one, or rename it")
+            );
+        }
+        let name = name.text.clone();
+        Ok(Field { name, value })
+    }
+
+    pub(super) fn block(&mut self, statements: &'a [syntax::Stmt]) -> Vec<Stmt> {
+        let globals = self.globals;
         self.enclosed(|scope| {
             let mut block = Vec::with_capacity(statements.len());
-            for statement in statements {
-                let kind = scope.statement(&statement.kind)?;
+            for statement in statements
+                .iter()
+                .take_while(|_| !globals.errors.borrow().is_full())
+            {
                 let span = statement.span;
-                block.push(Stmt { kind, span });
+                let kind = globals.attempt(scope.statement(statement));
+                block.extend(kind.map(|kind| Stmt { kind, span }));
             }
-            Ok(block)
+            block
         })
     }
 
-    fn statement(&mut self, statement: &'a syntax::StmtKind) -> Checked<StmtKind> {
+    fn statement(&mut self, statement: &'a syntax::Stmt) -> Checked<StmtKind> {
         use syntax::StmtKind as K;
-        match statement {
-            K::Assign(name, value) => self.assignment(name, value),
+        match &statement.kind {
+            K::Assign(name, value) => {
+                let (var, ty) = self.assignable(name, statement.span, value)?;
+                let value = self.typed(value, ty)?;
+                Ok(StmtKind::Assign { var, value })
+            }
             K::Let(name, value) => self.binding(name, value),
-            K::If(Guard::Condition(condition), then, otherwise) => Ok(StmtKind::If {
-                condition: self.formula(condition)?,
-                then: self.block(then)?,
-                otherwise: self.block(otherwise)?,
-            }),
-            K::If(Guard::SomeMessage(name, certified, condition), then, otherwise) => {
-                self.pick((name, certified), condition, then, otherwise)
+            K::If(Guard::Some(selection, keys), then, otherwise) => {
+                let (name, domain, filter) = (
+                    &selection.name,
+                    &selection.domain,
+                    selection.filter.as_ref(),
+                );
+                self.pick(
+                    Choice {
+                        name,
+                        domain,
+                        filter,
+                        keys,
+                    },
+                    then,
+                    otherwise,
+                )
+            }
+            K::If(Guard::Condition(condition), then, otherwise) => {
+                match self.choice(condition, then) {
+                    Some(choice) => self.pick(choice, then, otherwise),
+                    None => {
+                        let condition = self.formula(condition);
+                        let (then, otherwise) = (self.block(then), self.block(otherwise));
+                        Ok(StmtKind::If {
+                            condition: condition?,
+                            then,
+                            otherwise,
+                        })
+                    }
+                }
             }
             K::Either(branches) => Ok(StmtKind::Either {
                 site: self.next_site(),
-                branches: (branches.iter().map(|branch| self.block(branch)))
-                    .collect::<Checked<_>>()?,
+                branches: branches.iter().map(|branch| self.block(branch)).collect(),
             }),
             K::Decide(value) => self.typed(value, VALUE).map(StmtKind::Decide),
             K::Wait(condition) => {
@@ -70,66 +128,175 @@ impl<'a> Scope<'a> {
                 self.place = Place::Statement;
                 condition.map(StmtKind::Wait)
             }
+            K::Halt => Ok(StmtKind::Wait(Expr::new(
+                ExprKind::Bool(false),
+                BOOL,
+                statement.span,
+            ))),
         }
     }
 
-    fn assignment(&mut self, name: &Name, value: &'a syntax::Expr) -> Checked<StmtKind> {
-        let (var, ty) = self.assignable(name)?;
-        let value = self.typed(value, ty)?;
-        Ok(StmtKind::Assign { var, value })
+    fn binding(&mut self, name: &'a Name, value: &'a syntax::Expr) -> Checked<StmtKind> {
+        let value = self.operand(value).and_then(|it| self.settle(it));
+        self.bind_written(
+            name,
+            value
+                .as_ref()
+                .map_or(Local::Unknown, |it| Local::Term(it.ty)),
+        );
+        let name = name.text.clone();
+        Ok(StmtKind::Let {
+            name,
+            value: value?,
+        })
     }
 
-    fn binding(&mut self, name: &'a Name, value: &'a syntax::Expr) -> Checked<StmtKind> {
-        let value = self.operand(value)?;
-        let value = self.settle(value)?;
-        self.bind_written(name, Local::Term(value.ty));
-        let name = name.text.clone();
-        Ok(StmtKind::Let { name, value })
+    /// `if exists m …` takes a message too, where its block can mean no other `m`.
+    fn choice(&self, condition: &'a syntax::Expr, then: &[syntax::Stmt]) -> Option<Choice<'a>> {
+        let syntax::ExprKind::Quantified(Quantifier::Exists, names, domain, body) =
+            &*condition.kind
+        else {
+            return None;
+        };
+        let [name] = &names[..] else {
+            return None;
+        };
+        let (filter, keys) = (Some(body), &[]);
+        (!self.knows(&name.text) && syntax::mentions(then, &name.text)).then_some(Choice {
+            name,
+            domain,
+            filter,
+            keys,
+        })
     }
 
     fn pick(
         &mut self,
-        (name, certified): (&'a Name, &'a Option<syntax::Expr>),
-        condition: &'a Option<syntax::Expr>,
+        choice: Choice<'a>,
         then: &'a [syntax::Stmt],
         otherwise: &'a [syntax::Stmt],
     ) -> Checked<StmtKind> {
-        let site = self.next_site();
-        let (set, span) = match certified {
-            Some(call) => (self.set(call)?, call.span),
-            None => (Collection::Whole(Domain::Inbox), name.span),
-        };
-        let (condition, then) = self.enclosed(|scope| {
-            scope.bind_member(name, &set);
-            Ok((scope.optional_formula(condition)?, scope.block(then)?))
-        })?;
-        // It takes any message that passes the filter of a fold that ignores repeats.
-        let binder = (FoldOp::Min, &*name.text, self.depth());
-        let condition = self.fold(binder, &set, [condition, None], span)?.filter;
+        let (site, name) = (self.next_site(), choice.name);
+        let range = self.messages(choice.domain);
+        let condition = range
+            .clone()
+            .and_then(|range| self.condition(choice, range));
+        let then = self.enclosed(|scope| match &range {
+            // The block may assign what the value was computed from.
+            Ok(Range {
+                element: Some(value),
+                ..
+            }) if reads_state(value) => {
+                scope.bind_hidden();
+                scope.bind_written(name, Local::Term(value.ty));
+                let kind = StmtKind::Let {
+                    name: name.text.clone(),
+                    value: value.clone(),
+                };
+                [Stmt {
+                    kind,
+                    span: name.span,
+                }]
+                .into_iter()
+                .chain(scope.block(then))
+                .collect()
+            }
+            Ok(range) => {
+                scope.bind_member(name, range);
+                scope.block(then)
+            }
+            Err(_) => {
+                scope.bind_written(name, Local::Unknown);
+                scope.block(then)
+            }
+        });
+        let (otherwise, range) = (self.block(otherwise), range?);
         Ok(StmtKind::IfSome {
             site,
-            name: name.text.clone(),
-            condition,
+            name: range.element.map_or(name.text.clone(), |_| range.name),
+            condition: condition?,
             then,
-            otherwise: self.block(otherwise)?,
+            otherwise,
         })
     }
 
-    fn assignable(&self, name: &Name) -> Checked<(usize, Type)> {
-        let text = name.text.as_str();
-        let help = match self.globals.names.get(text) {
-            _ if self.local(text).is_some() => "a bound name keeps its value; use a `var`",
-            Some(&Global::Var(index, ty)) => return Ok((index, ty)),
-            None if text == "decision" => "write `decide e`",
-            None if !BUILT_IN_NAMES.contains(&text) => {
-                return Err(
-                    Diagnostic::error(format!("unknown variable `{text}`"), name.span)
-                        .with_help("declare it with `var`, or bind it with `let`")
-                        .suggesting(text, self.globals.variables()),
-                );
-            }
-            _ => "only a `var` can be",
-        };
-        Err(Diagnostic::error(format!("`{text}` cannot be assigned"), name.span).with_help(help))
+    fn messages(&mut self, domain: &'a syntax::Expr) -> Checked<Range> {
+        let range = self.set(domain)?;
+        if range.set.domain() == Domain::Inbox {
+            return Ok(range);
+        }
+        Err(
+            Diagnostic::error("only what has arrived can be taken", domain.span)
+                .with_help("the sender of a message `m` is `m.from`")
+                .correcting(domain.span, "inbox"),
+        )
     }
+
+    /// What a message must satisfy to be taken.
+    fn condition(&mut self, choice: Choice<'a>, range: Range) -> Checked<Option<Expr>> {
+        let (depth, span) = (self.depth(), choice.domain.span);
+        let range = self.enclosed(|scope| {
+            scope.bind_member(choice.name, &range);
+            let filter = choice.filter.map(|it| scope.formula(it)).transpose()?;
+            let mut range = range.narrowed(filter);
+            range.name.clone_from(&choice.name.text);
+            for (extreme, key) in choice.keys {
+                let is_best = scope.is_best(&range, *extreme, key)?;
+                range = range.narrowed(Some(is_best));
+            }
+            Ok(range)
+        })?;
+        // It takes any message that passes the filter of a fold that ignores repeats.
+        Ok(self.fold((FoldOp::Min, depth), range, None, span)?.filter)
+    }
+
+    /// No member of `range` has a better key than the last local.
+    fn is_best(&mut self, range: &Range, extreme: Extreme, key: &'a syntax::Expr) -> Checked<Expr> {
+        let (depth, span) = (self.depth() - 1, key.span);
+        self.count_copy(&range.filter, span)?;
+        let key = self.operand(key)?;
+        let key: Operand = self.to_ordered(key)?.into_operand(span);
+        let best = self.best(
+            Some(extreme),
+            (range.another(depth), depth + 1),
+            key.clone().shifted(depth),
+            span,
+        )?;
+        self.compare(Comparison::Equal, key, best)
+    }
+
+    fn assignable(
+        &self,
+        name: &Name,
+        statement: Span,
+        value: &syntax::Expr,
+    ) -> Checked<(usize, Type)> {
+        let text = self.own(&name.text);
+        let error = Diagnostic::error(format!("`{text}` cannot be assigned"), name.span);
+        Err(match self.globals.names.get(text) {
+            _ if self.local(&name.text).is_some() => {
+                error.with_help("a bound name keeps its value; use a `var`")
+            }
+            Some(&Global::Var(index, ty)) => return Ok((index, ty)),
+            _ if text == "decision" => {
+                error.correcting(statement.before().to(value.span.before()), "decide ")
+            }
+            Some(Global::Unknown) => Diagnostic::follow_on(),
+            None if !BUILT_IN_NAMES.contains(&text) => self.globals.unknown(text, || {
+                let error = Diagnostic::error(format!("unknown variable `{text}`"), name.span)
+                    .with_help("declare it with `var`, or bind it with `let`")
+                    .correcting(name.span.before(), "let ");
+                match text.trim_end_matches('\'') {
+                    stem if self.is_state(stem) => error.meaning(stem),
+                    _ => error.respelling(text, self.globals.variables()),
+                }
+            }),
+            _ => error.with_help("only a `var` can be"),
+        })
+    }
+}
+
+fn reads_state(expr: &Expr) -> bool {
+    let mut parts = expr.descendants().into_iter();
+    parts.any(|it| matches!(it.kind, ExprKind::Own(Slot::Var(_) | Slot::Decision)))
 }

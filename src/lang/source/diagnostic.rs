@@ -1,5 +1,6 @@
 //! Messages about a place in a file, shown as a compiler shows them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,6 +11,9 @@ use itertools::Itertools;
 
 use super::suggest::closest;
 use super::text::{Source, Span, misleads};
+
+/// How many errors, or warnings, are kept for one file.
+const MAX_DIAGNOSTICS: usize = 20;
 
 pub(crate) type Checked<T> = Result<T, Diagnostic>;
 
@@ -57,6 +61,24 @@ impl Diagnostic {
         Self::new(Severity::Warning, message, Some(span))
     }
 
+    /// An error that only follows from another. It is never shown.
+    pub fn follow_on() -> Self {
+        Self::new(Severity::Error, "", None)
+    }
+
+    pub fn has_remedy(&self) -> bool {
+        self.help.is_some() || self.correction.is_some()
+    }
+
+    /// Adds the help unless there is a remedy already.
+    pub fn or_help(self, help: impl Into<String>) -> Self {
+        if self.has_remedy() {
+            self
+        } else {
+            self.with_help(help)
+        }
+    }
+
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
@@ -74,6 +96,68 @@ impl Diagnostic {
             Some(meant) => self.with_help(format!("did you mean `{meant}`?")),
             None => self,
         }
+    }
+
+    /// Like [`Self::suggesting`], with a correction, for a `word` that is all of the span.
+    pub fn respelling<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(word, candidates) {
+            Some(meant) => self.meaning(meant),
+            None => self,
+        }
+    }
+
+    /// Offers `meant` for all of the span.
+    pub fn meaning(self, meant: &str) -> Self {
+        let span = self.span.unwrap_or_default();
+        self.with_help(format!("did you mean `{meant}`?"))
+            .correcting(span, meant)
+    }
+}
+
+/// The first diagnostics of a file, one for each place.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Diagnostics(BTreeMap<usize, Diagnostic>);
+
+impl Diagnostics {
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        if !diagnostic.message.is_empty() {
+            let place = diagnostic.span.map_or(0, |span| span.start);
+            self.0.entry(place).or_insert(diagnostic);
+        }
+        if self.0.len() > MAX_DIAGNOSTICS {
+            self.0.pop_last();
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() == MAX_DIAGNOSTICS
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, all: I) {
+        all.into_iter().for_each(|it| self.add(it));
+    }
+}
+
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(all: I) -> Self {
+        let mut kept = Self::default();
+        kept.extend(all);
+        kept
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::collections::btree_map::IntoValues<usize, Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_values()
     }
 }
 
@@ -127,7 +211,7 @@ impl Source {
 #[derive(Clone, Debug)]
 pub(crate) struct Rejection {
     pub source: Arc<Source>,
-    /// At least one, in the order of the file.
+    /// The errors, of which there is at least one, and then the warnings.
     pub diagnostics: Vec<Diagnostic>,
 }
 

@@ -22,6 +22,18 @@ impl Span {
             end: last.end,
         }
     }
+
+    /// The empty span at its start.
+    pub fn before(self) -> Span {
+        let (start, end) = (self.start, self.start);
+        Span { start, end }
+    }
+
+    /// The empty span at its end.
+    pub fn after(self) -> Span {
+        let (start, end) = (self.end, self.end);
+        Span { start, end }
+    }
 }
 
 /// A file's text, with the name under which messages cite it.

@@ -12,7 +12,7 @@ pub(crate) fn comment_warnings(text: &str) -> impl Iterator<Item = Diagnostic> {
         let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
         let dashes = code.find("--").map(|at| {
             let message = "`--` is read as two minus signs: a comment starts with `#`";
-            Diagnostic::warning(message, span(at, 2))
+            Diagnostic::warning(message, span(at, 2)).correcting(span(at, 2), "#")
         });
         let hidden = comment.char_indices().find(|&(_, c)| misleads(c));
         let hidden = hidden.map(|(at, character)| {
@@ -21,7 +21,8 @@ pub(crate) fn comment_warnings(text: &str) -> impl Iterator<Item = Diagnostic> {
                  this line is still a comment",
                 u32::from(character)
             );
-            Diagnostic::warning(message, span(code.len() + at, character.len_utf8()))
+            let place = span(code.len() + at, character.len_utf8());
+            Diagnostic::warning(message, place).correcting(place, " ")
         });
         dashes.into_iter().chain(hidden)
     })

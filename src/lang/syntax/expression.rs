@@ -1,30 +1,14 @@
 //! Expressions, by precedence climbing: a bracket then costs a few stack frames, not one a level.
 
 use nom::branch::alt;
-use nom::combinator::{opt, value};
-use nom::multi::{many1, separated_list1};
-use nom::sequence::{preceded, terminated};
+use nom::combinator::value;
+use nom::multi::many1;
 use nom::{Input, Parser};
 
+use super::atoms::{access, node, quantified};
 use super::lexer::TokenKind;
-use super::tokens::{
-    Parsed, Tokens, expect, mismatch, name, need, new_name, number, refuse, token, word,
-};
-use super::{Comparison, Expr, ExprKind, Extreme, Multiplication, Name, Quantifier, Selection};
-use crate::lang::{Diagnostic, Span};
-
-pub(crate) const FUNCTIONS: [&str; 10] = [
-    "count",
-    "min",
-    "max",
-    "most_frequent",
-    "HO",
-    "SHO",
-    "suspected",
-    "rank",
-    "synchronous",
-    "consistent",
-];
+use super::tokens::{INNER_KEYWORDS, Parsed, Tokens, mismatch, name, need, number, refuse, token};
+use super::{Comparison, Expr, ExprKind, Multiplication, Quantifier};
 
 /// Loosest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -38,8 +22,19 @@ enum Level {
     Operand,
 }
 
-pub(super) fn expression(input: Tokens) -> Parsed<Expr> {
-    climb(input, Level::Implication)
+impl<'a> Tokens<'a> {
+    pub(super) fn expression(self) -> Parsed<'a, Expr> {
+        climb(self, Level::Implication)
+    }
+
+    /// An expression without comparisons or logic.
+    pub(super) fn term(self) -> Parsed<'a, Expr> {
+        climb(self, Level::Sum)
+    }
+
+    pub(super) fn at_operator(self) -> bool {
+        next_operator(self).is_some()
+    }
 }
 
 /// An expression whose operators bind at least as tightly as `loosest`.
@@ -52,12 +47,6 @@ fn climb(start: Tokens, loosest: Level) -> Parsed<Expr> {
     Ok((input, left))
 }
 
-fn node<'a>(start: Tokens<'a>, rest: Tokens<'a>, kind: ExprKind) -> Parsed<'a, Expr> {
-    let expr = Expr::new(kind, rest.since(start));
-    rest.fit(expr.height - 1, rest.previous().span)?;
-    Ok((rest, expr))
-}
-
 fn next_operator(input: Tokens) -> Option<Level> {
     match input.peek(0).text {
         _ if input.at_assignment() => None,
@@ -65,7 +54,7 @@ fn next_operator(input: Tokens) -> Option<Level> {
         "or" => Some(Level::Disjunction),
         "and" => Some(Level::Conjunction),
         "+" | "-" => Some(Level::Sum),
-        "*" | "/" | "div" | "mod" => Some(Level::Product),
+        "*" | "/" | "div" | "mod" | "∩" | "\\" => Some(Level::Product),
         _ => comparison(input).ok().map(|_| Level::Comparison),
     }
 }
@@ -74,7 +63,7 @@ fn next_operator(input: Tokens) -> Option<Level> {
 fn continuation(input: Tokens, level: Level, left: Expr) -> Parsed<ExprKind> {
     match level {
         Level::Implication => {
-            let (rest, right) = expression(input.take_from(1))?;
+            let (rest, right) = input.take_from(1).expression()?;
             Ok((rest, ExprKind::Implies(left, right)))
         }
         Level::Disjunction => joined(input, left, disjunct, ExprKind::Or),
@@ -85,14 +74,16 @@ fn continuation(input: Tokens, level: Level, left: Expr) -> Parsed<ExprKind> {
         }
         Level::Sum => joined(input, left, summand, ExprKind::Sum),
         Level::Product | Level::Operand => {
-            let operator = match input.peek(0).text {
-                "*" => Multiplication::Times,
-                "/" => Multiplication::Over,
-                "div" => Multiplication::Div,
-                _ => Multiplication::Mod,
-            };
             let (rest, right) = climb(input.take_from(1), Level::Operand)?;
-            Ok((rest, ExprKind::Product(operator, left, right)))
+            let kind = match input.peek(0).text {
+                "*" => ExprKind::Product(Multiplication::Times, left, right),
+                "/" => ExprKind::Product(Multiplication::Over, left, right),
+                "div" => ExprKind::Product(Multiplication::Div, left, right),
+                "mod" => ExprKind::Product(Multiplication::Mod, left, right),
+                "∩" => ExprKind::Restricted(Comparison::In, left, right),
+                _ => ExprKind::Restricted(Comparison::NotIn, left, right),
+            };
+            Ok((rest, kind))
         }
     }
 }
@@ -139,6 +130,7 @@ fn comparison(input: Tokens) -> Parsed<Comparison> {
         value(Comparison::Greater, token(">")),
         value(Comparison::GreaterOrEqual, token(">=")),
         value(Comparison::In, token("in")),
+        value(Comparison::Within, token("⊆")),
         value(Comparison::NotIn, token("not in")),
         value(Comparison::NotIn, (token("not"), token("in"))),
     ))
@@ -149,10 +141,13 @@ fn operand(input: Tokens) -> Parsed<Expr> {
     match input.peek(0).text {
         "not" => prefixed(input, Level::Comparison, ExprKind::Not),
         "-" => prefixed(input, Level::Operand, ExprKind::Negate),
-        "if" if input.has_conditionals => conditional(input),
+        "and" => bulleted(input, ExprKind::And),
+        "or" => bulleted(input, ExprKind::Or),
+        "if" if input.reading.trusts_keywords => conditional(input),
         "forall" => quantified(input, Quantifier::Forall),
         "exists" => quantified(input, Quantifier::Exists),
         _ if input.peek(0).kind == TokenKind::Number => multiple(input),
+        "(" if is_fraction(input) => multiple(input),
         _ => access(input),
     }
 }
@@ -162,145 +157,74 @@ fn prefixed(start: Tokens, level: Level, operator: fn(Expr) -> ExprKind) -> Pars
     node(start, rest, operator(operand))
 }
 
+/// A list whose items each begin with `∧`, or each with `∨`. As in TLA+, an item ends at the first
+/// line that starts no further right than its bullet.
+fn bulleted(start: Tokens, join: fn(Vec<Expr>) -> ExprKind) -> Parsed<Expr> {
+    let (mut input, mut items) = (start, Vec::new());
+    while items.is_empty()
+        || (input.peek(0).starts_line && input.peek(0).text == start.peek(0).text)
+    {
+        let margin = input.peek(0).column + 1;
+        let (rest, item) = input.take_from(1).within(margin, Tokens::expression)?;
+        items.push(item);
+        input = rest;
+    }
+    match <[Expr; 1]>::try_from(items) {
+        Ok([only]) => Ok((input, only)),
+        Err(several) => node(start, input, join(several)),
+    }
+}
+
 fn conditional(start: Tokens) -> Parsed<Expr> {
-    let (input, condition) = terminated(expression, need("then")).parse(start.take_from(1))?;
-    let (input, then) = terminated(expression, need("else")).parse(input)?;
-    let (rest, otherwise) = expression(input)?;
+    let (input, condition) = start.take_from(1).expression()?;
+    if input.peek(0).text == "{" && start.peek(0).starts_line {
+        return refuse(start.unexpected("an expression"));
+    }
+    let (input, _) = need("then")(input).or_else(|_| {
+        refuse(
+            input
+                .unexpected("`then`")
+                .with_help("within an expression, write `if c then a else b`"),
+        )
+    })?;
+    let (input, then) = input.expression()?;
+    let (input, _) = need("else")(input).or_else(|_| {
+        refuse(
+            input
+                .unexpected("`else`")
+                .with_help("an expression needs a value on both sides"),
+        )
+    })?;
+    let (rest, otherwise) = input.expression()?;
     node(start, rest, ExprKind::If(condition, then, otherwise))
 }
 
-fn quantified(start: Tokens, quantifier: Quantifier) -> Parsed<Expr> {
-    let (input, names) = terminated(names, need("in")).parse(start.take_from(1))?;
-    let (input, domain) = terminated(domain, need(":")).parse(input)?;
-    let (rest, body) = expression(input)?;
-    let kind = ExprKind::Quantified(quantifier, names, domain, body);
-    node(start, rest, kind)
+/// Whether something like `(2/3)` stands here.
+fn is_fraction(input: Tokens) -> bool {
+    let is_number = |ahead| input.peek(ahead).kind == TokenKind::Number;
+    is_number(1) && input.peek(2).text == "/" && is_number(3) && input.peek(4).text == ")"
 }
 
-pub(super) fn names(input: Tokens) -> Parsed<Vec<Name>> {
-    separated_list1(token(","), new_name).parse(input)
-}
-
-fn domain(input: Tokens) -> Parsed<Expr> {
-    climb(input, Level::Operand)
-}
-
-/// A number, times the name or bracket that touches it.
+/// A number or a bracketed fraction, times the name or bracket that touches it.
 fn multiple(start: Tokens) -> Parsed<Expr> {
-    let (input, factor) = number(start)?;
-    let factor = Expr::new(ExprKind::Number(factor), input.since(start));
-    let next = input.peek(0);
-    let multiplies = next.span.start == factor.span.end
-        && (next.text == "(" || name(input).is_ok())
-        && next_operator(input).is_none();
+    let (input, factor) = match number(start) {
+        Ok((input, factor)) => node(start, input, ExprKind::Number(factor))?,
+        Err(_) => access(start)?,
+    };
+    let next = input.peek(0).text;
+    let is_keyword = INNER_KEYWORDS.contains(&next)
+        || next == "then"
+        || input.at_statement()
+        || input.at_declaration();
+    let multiplies = input.touches()
+        && (matches!(next, "(" | "⌈" | "⌊" | "|") || name(input).is_ok())
+        && (next != "|" || input.peek(1).kind == TokenKind::Word && input.take_from(1).touches())
+        && !(is_keyword && is_fraction(start))
+        && !input.at_operator();
     if !multiplies {
         return Ok((input, factor));
     }
     let (rest, right) = access(input)?;
     let kind = ExprKind::Product(Multiplication::Times, factor, right);
     node(start, rest, kind)
-}
-
-/// An atom and the fields that are taken of it.
-fn access(start: Tokens) -> Parsed<Expr> {
-    let (mut input, mut expr) = atom(start)?;
-    while let Ok((after_dot, _)) = token(".")(input) {
-        let (rest, field) = expect("the name of a field", word)(after_dot)?;
-        (input, expr) = node(start, rest, ExprKind::Field(expr, field))?;
-    }
-    Ok((input, expr))
-}
-
-fn atom(start: Tokens) -> Parsed<Expr> {
-    let first = start.peek(0);
-    let after = start.take_from(1);
-    if first.text == "(" {
-        let (input, mut inner) = expression(after)?;
-        let (rest, _) = need(")")(input)?;
-        inner.span = rest.since(start);
-        return Ok((rest, inner));
-    }
-    let is_constant = matches!(first.text, "true" | "false" | "none");
-    if !is_constant && (name(start).is_err() || start.at_assignment()) {
-        return refuse(start.unexpected("an expression"));
-    }
-    if after.peek(0).text != "(" {
-        return node(start, after, ExprKind::Name(first.text.to_owned()));
-    }
-    let arguments: fn(Tokens) -> Parsed<ExprKind> = match first.text {
-        "count" => count_arguments,
-        "min" => |input| aggregate_arguments(input, Some(Extreme::Min)),
-        "max" => |input| aggregate_arguments(input, Some(Extreme::Max)),
-        "most_frequent" => |input| aggregate_arguments(input, None),
-        "HO" => |input| heard_of_arguments(input, false),
-        "SHO" => |input| heard_of_arguments(input, true),
-        "suspected" => |input| expression.map(ExprKind::Suspected).parse(input),
-        "rank" => |input| expression.map(ExprKind::Rank).parse(input),
-        "synchronous" | "consistent" => return call(start, "the name of a round"),
-        _ if start.peek(3).text == ")" && word(start.take_from(2)).is_ok() => {
-            return call(start, "`inbox`");
-        }
-        _ => return refuse(unknown_function(first.written, first.span)),
-    };
-    let (input, kind) = arguments(after.take_from(1))?;
-    let (rest, _) = need(")")(input)?;
-    node(start, rest, kind)
-}
-
-pub(super) fn call<'a>(start: Tokens<'a>, argument: &'static str) -> Parsed<'a, Expr> {
-    let (rest, (function, _, argument, _)) =
-        (word, need("("), expect(argument, word), need(")")).parse(start)?;
-    node(start, rest, ExprKind::Call(function, argument))
-}
-
-pub(crate) fn unknown_function(name: &str, span: Span) -> Diagnostic {
-    Diagnostic::error(format!("there is no function `{name}`"), span)
-        .with_help(format!("the functions are `{}`", FUNCTIONS.join("`, `")))
-        .suggesting(name, FUNCTIONS.into_iter().chain(["not"]))
-}
-
-fn count_arguments(input: Tokens) -> Parsed<ExprKind> {
-    if input.peek(1).text == "in" {
-        selection.map(ExprKind::Count).parse(input)
-    } else {
-        domain.map(ExprKind::Size).parse(input)
-    }
-}
-
-fn aggregate_arguments(input: Tokens, extreme: Option<Extreme>) -> Parsed<ExprKind> {
-    let (input, first) = expression(input)?;
-    if let (Some(extreme), Ok((input, _))) = (extreme, token(",")(input)) {
-        let (rest, second) = expression(input)?;
-        return Ok((rest, ExprKind::Extreme(extreme, first, second)));
-    }
-    let expected = extreme.map_or("`for`", |_| "`for` or `,`");
-    let (input, _) = expect(expected, token("for"))(input)?;
-    let (rest, selection) = selection(input)?;
-    Ok((rest, ExprKind::Aggregate(extreme, first, selection)))
-}
-
-fn heard_of_arguments(input: Tokens, intact: bool) -> Parsed<ExprKind> {
-    let (input, round) = terminated(expect("the name of a round", word), need(",")).parse(input)?;
-    let (rest, receiver) = expression(input)?;
-    let kind = ExprKind::HeardOf {
-        intact,
-        round,
-        receiver,
-    };
-    Ok((rest, kind))
-}
-
-fn selection(input: Tokens) -> Parsed<Selection> {
-    let (input, (name, _, domain)) = (new_name, need("in"), domain).parse(input)?;
-    let (rest, filter) = where_clause(input)?;
-    let selection = Selection {
-        name,
-        domain,
-        filter,
-    };
-    Ok((rest, selection))
-}
-
-pub(super) fn where_clause(input: Tokens) -> Parsed<Option<Expr>> {
-    opt(preceded(token("where"), expression)).parse(input)
 }

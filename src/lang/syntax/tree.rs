@@ -1,6 +1,7 @@
 //! A file as it was written, with names unresolved and sugar kept.
 
 use dashu_int::IBig;
+use rustc_hash::FxHashSet;
 
 use crate::lang::Span;
 
@@ -14,6 +15,9 @@ pub(crate) struct Name {
 pub(crate) struct File {
     pub name: Name,
     pub declarations: Vec<Declaration>,
+    /// The words in what could not be parsed. Any of them may have been declared there.
+    pub skipped_words: FxHashSet<String>,
+    pub skips_declarations: bool,
 }
 
 #[derive(Debug)]
@@ -37,8 +41,12 @@ pub(crate) enum DeclarationKind {
     Certificate(Name, Name, Expr),
     Enum(Name, Vec<Name>),
     Var(Name, TypeName, Expr),
+    /// Its name, its parameters and its body.
+    Def(Name, Vec<Name>, Expr),
     Round(Name, Option<SendRule>, Vec<Stmt>),
     Assume(Expr),
+    /// `assume initially F`.
+    Initially(Expr),
     Property(Name, Expr),
     Termination(Vec<(Timing, Expr)>),
     Proof(Vec<Hint>),
@@ -94,13 +102,14 @@ pub(crate) enum StmtKind {
     Either(Vec<Vec<Stmt>>),
     Decide(Expr),
     Wait(Expr),
+    Halt,
 }
 
 #[derive(Debug)]
 pub(crate) enum Guard {
     Condition(Expr),
-    /// `some m in inbox where c`, or with a call such as `Polka(inbox)` in the place of `inbox`.
-    SomeMessage(Name, Option<Expr>, Option<Expr>),
+    /// `some m in inbox where c maximising k`, with its keys in order.
+    Some(Selection, Vec<(Extreme, Expr)>),
 }
 
 #[derive(Debug)]
@@ -144,8 +153,21 @@ pub(crate) enum ExprKind {
     Suspected(Expr),
     If(Expr, Expr, Expr),
     Rank(Expr),
-    /// A word applied to a word: `synchronous(r)`, `consistent(r)` or `Polka(inbox)`.
-    Call(Name, Name),
+    /// `synchronous(r)` or `consistent(r)`.
+    OfRound(Name, Name),
+    /// A `def`, `Polka(inbox)`, or a function such as `ceil`, whose name a file may take for itself.
+    Call(Name, Vec<Expr>),
+    /// `⌈e⌉` for `Max`, `⌊e⌋` for `Min`.
+    Rounded(Extreme, Expr),
+    /// `values(e for a in D where F)`.
+    Values(Expr, Selection),
+    /// `{a in D where F}`.
+    Subset(Selection),
+    /// `S ∩ T` for `In`, `S \ T` for `NotIn`.
+    Restricted(Comparison, Expr, Expr),
+    AnyValue,
+    /// It could not be parsed, and there is an error that says so.
+    Invalid,
 }
 
 /// `a in D where F`.
@@ -166,6 +188,8 @@ pub(crate) enum Comparison {
     GreaterOrEqual,
     In,
     NotIn,
+    /// `⊆`.
+    Within,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -191,48 +215,98 @@ pub(crate) enum Quantifier {
 
 impl Expr {
     pub(super) fn new(kind: ExprKind, span: Span) -> Self {
+        let (kind, height) = (Box::new(kind), 0);
+        let mut expr = Self { kind, span, height };
+        let heights = expr.children().into_iter();
+        let heights = heights.map(|(bound, child)| bound.len().max(1) + child.height);
+        expr.height = heights.max().unwrap_or(1);
+        expr
+    }
+
+    pub(super) fn name(name: Name) -> Self {
+        Self::new(ExprKind::Name(name.text), name.span)
+    }
+
+    /// The expressions right within it, each with the names that this one binds there.
+    pub fn children(&self) -> Vec<(&[Name], &Expr)> {
         use ExprKind as K;
-        let tallest = |all: &[Expr]| all.iter().map(|e| e.height).max().unwrap_or(0);
-        let below = match &kind {
-            K::Number(_) | K::Name(_) | K::Call(..) => 0,
+        let free = match &*self.kind {
+            K::Number(_) | K::Name(_) | K::OfRound(..) | K::AnyValue | K::Invalid => Vec::new(),
             K::Field(one, _)
             | K::Not(one)
             | K::Negate(one)
             | K::Size(one)
             | K::HeardOf { receiver: one, .. }
             | K::Suspected(one)
-            | K::Rank(one) => one.height,
-            K::If(condition, then, otherwise) => {
-                condition.height.max(then.height).max(otherwise.height)
+            | K::Rounded(_, one)
+            | K::Rank(one) => vec![one],
+            K::If(condition, then, otherwise) => vec![condition, then, otherwise],
+            K::And(all) | K::Or(all) | K::Sum(all) | K::Call(_, all) => all.iter().collect(),
+            K::Implies(left, right)
+            | K::Product(_, left, right)
+            | K::Extreme(_, left, right)
+            | K::Restricted(_, left, right) => vec![left, right],
+            K::Chain(first, links) => {
+                let others = links.iter().map(|(_, it)| it);
+                [first].into_iter().chain(others).collect()
             }
-            K::And(all) | K::Or(all) | K::Sum(all) => tallest(all),
-            K::Implies(left, right) | K::Product(_, left, right) | K::Extreme(_, left, right) => {
-                left.height.max(right.height)
+            K::Quantified(_, names, domain, body) => return vec![(&[], domain), (names, body)],
+            K::Count(selection) | K::Subset(selection) => return selection.with(None),
+            K::Aggregate(_, body, selection) | K::Values(body, selection) => {
+                return selection.with(Some(body));
             }
-            K::Chain(first, links) => links
-                .iter()
-                .fold(first.height, |most, (_, e)| most.max(e.height)),
-            K::Quantified(_, names, domain, body) => {
-                names.len() - 1 + domain.height.max(body.height)
-            }
-            K::Count(selection) => selection.height(),
-            K::Aggregate(_, body, selection) => body.height.max(selection.height()),
         };
-        Self {
-            kind: Box::new(kind),
-            span,
-            height: below + 1,
-        }
+        free.into_iter().map(|it| (&[][..], it)).collect()
     }
 
-    pub(super) fn name(name: Name) -> Self {
-        Self::new(ExprKind::Name(name.text), name.span)
+    /// Each use of a name that it does not bind itself, and whether it is a call.
+    pub fn free_names(&self) -> Vec<(&str, Span, bool)> {
+        let mut found = match &*self.kind {
+            ExprKind::Name(name) => vec![(name.as_str(), self.span, false)],
+            ExprKind::Call(name, _) => vec![(name.text.as_str(), name.span, true)],
+            _ => Vec::new(),
+        };
+        for (bound, child) in self.children() {
+            let names = child.free_names().into_iter();
+            found.extend(names.filter(|it| it.2 || bound.iter().all(|name| name.text != it.0)));
+        }
+        found
     }
 }
 
 impl Selection {
-    fn height(&self) -> usize {
-        let filter = self.filter.as_ref().map_or(0, |filter| filter.height);
-        filter.max(self.domain.height)
+    fn with<'e>(&'e self, body: Option<&'e Expr>) -> Vec<(&'e [Name], &'e Expr)> {
+        let bound = std::slice::from_ref(&self.name);
+        let inner = self.filter.iter().chain(body).map(|it| (bound, it));
+        [(&[][..], &self.domain)].into_iter().chain(inner).collect()
     }
+}
+
+/// Whether the statements use this name without binding it.
+pub(crate) fn mentions(block: &[Stmt], name: &str) -> bool {
+    let uses = |expr: &Expr| expr.free_names().iter().any(|it| it.0 == name && !it.2);
+    for statement in block {
+        let is_used = match &statement.kind {
+            StmtKind::Let(bound, value) if bound.text == name => return uses(value),
+            StmtKind::Assign(_, expr)
+            | StmtKind::Let(_, expr)
+            | StmtKind::Decide(expr)
+            | StmtKind::Wait(expr) => uses(expr),
+            StmtKind::If(Guard::Condition(condition), then, otherwise) => {
+                uses(condition) || mentions(then, name) || mentions(otherwise, name)
+            }
+            StmtKind::If(Guard::Some(selection, keys), then, otherwise) => {
+                let mut parts = keys.iter().map(|(_, key)| key).chain(&selection.filter);
+                let inside =
+                    selection.name.text != name && (parts.any(uses) || mentions(then, name));
+                inside || uses(&selection.domain) || mentions(otherwise, name)
+            }
+            StmtKind::Either(branches) => branches.iter().any(|it| mentions(it, name)),
+            StmtKind::Halt => false,
+        };
+        if is_used {
+            return true;
+        }
+    }
+    false
 }

@@ -1,0 +1,204 @@
+//! What people write for a statement or a declaration, and what to write instead.
+
+use itertools::Itertools;
+use nom::Input;
+
+use super::atoms::names;
+use super::tokens::{DECLARATIONS, Fault, STATEMENTS, Tokens, name};
+use super::{ExprKind, TypeName};
+use crate::lang::Diagnostic;
+
+/// If nothing better is known of a fault in what starts with `word`, an example helps.
+pub(super) fn with_example(fault: nom::Err<Fault>, word: &str) -> nom::Err<Fault> {
+    let example = match word {
+        "param" => "param f where 0 <= f < n/2",
+        "inputs" => "inputs 0..1",
+        "coordinator" => "coordinator rotating",
+        "messages" => "messages corruptible",
+        "faults" => "faults t crash",
+        "claims" => "claims agreement, validity",
+        "certificate" => "certificate Quorum from vote where signers > 2n/3",
+        "type" => "type Mode = idle | busy",
+        "var" => "var x: value := input",
+        "def" => "def quorum(k) := k > n/2",
+        "round" => "round exchange { send x to all }",
+        "assume" | "termination" => "forall p in procs: count(HO(exchange, p)) > n/2",
+        "property" | "proof" => "forall p in procs: p.ts < phase",
+        "send" => "send (x, ts) to coord when ready",
+        "let" => "let y := max(m.ts for m in inbox)",
+        "if" => "if some m in inbox where m.from = coord { x := m.x }",
+        "either" => "either { x := 0 } or { x := 1 }",
+        "decide" => "decide x",
+        "wait" => "wait count(inbox) > n/2",
+        _ => "x := min(m.x for m in inbox)",
+    };
+    fault.map(|Fault(error)| {
+        Fault(error.map(|it| Box::new(it.or_help(format!("an example is `{example}`")))))
+    })
+}
+
+pub(super) fn not_a_statement(input: Tokens) -> Diagnostic {
+    let (first, second) = (input.peek(0), input.peek(1));
+    let error = input.unexpected("a statement or `}`");
+    let is_name = name(input).is_ok();
+    match (first.text, second.text) {
+        (_, "+=" | "-=") if is_name => {
+            let (name, operator) = (input.written(first.span), &second.text[..1]);
+            let error = input.take_from(1).unexpected("`:=`");
+            let Ok((_, value)) = input.take_from(2).expression() else {
+                return error.correcting(second.span, format!(":= {name} {operator}"));
+            };
+            let written = input.written(value.span);
+            error.correcting(second.span.to(value.span), match *value.kind {
+                ExprKind::Sum(_) => format!(":= {name} {operator} ({written})"),
+                _ => format!(":= {name} {operator} {written}"),
+            })
+        }
+        (_, "+") if is_name && input.peek(2).text == "+" => {
+            let increment = format!(" := {} + 1", input.written(first.span));
+            error.correcting(second.span.to(input.peek(2).span), increment)
+        }
+        ("self" | "p", ".") => error
+            .with_help("a process assigns its own variables: `x := e`")
+            .correcting(first.span.to(second.span), ""),
+        (_, ".") => error.with_help("a process assigns its own variables: `x := e`"),
+        (_, ",") if is_name => error.with_help("assign one variable at a time"),
+        (_, "[") if is_name => input.take_from(1).unexpected("`:=`"),
+        (_, ":") if is_name => error
+            .with_help("statements have no labels: the `send` comes first, and the rest follows")
+            .correcting(first.span.to(second.span), ""),
+        ("while" | "for" | "foreach" | "forall" | "repeat" | "loop" | "goto", _) => {
+            error.with_help("there are no loops: the rounds repeat, phase after phase")
+        }
+        ("upon" | "receive" | "on" | "when" | "recv", _) => error.with_help(
+            "the messages are in `inbox`: write `if some m in inbox where c { }` or `if count(inbox) > n/2 { }`",
+        ),
+        ("broadcast", _) => match input.take_from(1).term() {
+            Ok((_, message)) => {
+                let rule = format!("send {} to all", input.written(message.span));
+                error.correcting(first.span.to(message.span), rule)
+            }
+            Err(_) => error.with_help("write `send (x, ts) to all`"),
+        },
+        ("return" | "output" | "deliver", _) => error.correcting(first.span, "decide"),
+        ("stop" | "exit" | "terminate", _) => error.correcting(first.span, "halt"),
+        ("await", _) => error.correcting(first.span, "wait"),
+        ("skip" | "pass", _) => error.with_help("a block may be empty").correcting(first.span, ""),
+        ("end" | "endif" | "fi", _) => {
+            let last = if second.text == "if" && !second.starts_line { second } else { first };
+            error.with_help("no indented block ends here").correcting(first.span.to(last.span), "")
+        }
+        ("else", _) => error.with_help("`else` follows the block of an `if`"),
+        _ if input.at_declaration() => {
+            error.with_help("declarations stand outside the rounds; `let y := e` names a value within one")
+        }
+        _ if error.has_remedy() => error,
+        (word, _) => error
+            .with_help(format!("one is `x := e`, or starts with `{}`", STATEMENTS.join("`, `")))
+            .respelling(word, STATEMENTS.iter().copied().chain(["else", "when"])),
+    }
+}
+
+pub(super) fn not_a_declaration(input: Tokens) -> Diagnostic {
+    let (first, error) = (input.peek(0), input.unexpected("a declaration"));
+    match first.text {
+        "algorithm" => error.with_help("a file holds one algorithm"),
+        "invariant" | "locked" | "between" => {
+            error.with_help("hints go inside `proof { }`; a claim is `property name: F`")
+        }
+        "eventually" | "next" | "later" => {
+            error.with_help("good phases go inside `termination { }`")
+        }
+        "}" => error
+            .with_help("it closes no block")
+            .correcting(first.span, ""),
+        "const" | "constant" | "parameter" | "parameters" => error.correcting(first.span, "param"),
+        "variable" | "variables" => error.correcting(first.span, "var"),
+        "let" | "define" | "predicate" | "function" | "macro" => {
+            error.correcting(first.span, "def")
+        }
+        "enum" => error.with_help("write `type Mode = idle | busy`"),
+        "initially" => error.correcting(first.span.before(), "assume "),
+        "init" | "initialization" | "initialisation" | "Initialization" => {
+            error.with_help("declare each variable with its initial value: `var x: value := input`")
+        }
+        _ if input.at_assignment() && first.starts_line => error.with_help(
+            "declare a variable as in `var x: value := input`, and assign it within a `round`",
+        ),
+        _ if input.at_statement() => error.with_help("statements go inside `round name { }`"),
+        _ if error.has_remedy() => error,
+        word => error
+            .with_help(format!("one starts with `{}`", DECLARATIONS.join("`, `")))
+            .respelling(word, DECLARATIONS.iter().copied().chain(["where"])),
+    }
+}
+
+/// `input` is after the name of a variable.
+pub(super) fn missing_type(input: Tokens) -> Diagnostic {
+    let error = input
+        .unexpected("`:`")
+        .with_help("a variable has a type, as in `var x: value := input`");
+    let (next, gap) = (input.peek(0), input.previous().span.after());
+    let ty = match (next.text, input.peek(1).text) {
+        ("in", _) => return error.correcting(gap.to(next.span), ":"),
+        (":=" | "=", "true" | "false") => ": bool",
+        (":=" | "=", "none") => ": value?",
+        (":=" | "=", "input") => ": value",
+        (":=" | "=", "self") => ": proc",
+        (":=" | "=", _) => ": int",
+        _ if next.starts_line || next.text == ";" => ": value := input",
+        _ => ":",
+    };
+    error.correcting(gap, ty)
+}
+
+/// `input` is after the type of a variable.
+pub(super) fn missing_initial_value(input: Tokens, ty: &TypeName) -> Diagnostic {
+    let (next, gap) = (input.peek(0), input.previous().span.after());
+    let said = input.past(",");
+    if said.peek(0).text == "initially" {
+        return said
+            .unexpected("`:=`")
+            .correcting(gap.to(said.peek(0).span), " :=");
+    }
+    if !(next.starts_line || next.text == ";" || input.at_declaration()) {
+        return input
+            .unexpected("`:=`")
+            .with_help("write `var x: value := input`, or `var x: value?` if it may be `none`");
+    }
+    let error = Diagnostic::error("this variable has no initial value", ty.base.span);
+    error.correcting(
+        gap,
+        match ty.base.text.as_str() {
+            "value" => " := input",
+            "int" => " := 0",
+            "bool" => " := false",
+            "proc" => " := self",
+            _ => "? := none",
+        },
+    )
+}
+
+/// `var a, b: T := e`, from after `var`.
+pub(super) fn several_variables(input: Tokens) -> Diagnostic {
+    let error = input.take_from(1).unexpected("`:`");
+    let error = Diagnostic {
+        correction: None,
+        ..error.with_help("each variable has a `var` of its own")
+    };
+    let Ok((after, names)) = names(input) else {
+        return error;
+    };
+    let mut end = after;
+    while !end.peek(0).starts_line && end.peek(0).text != ";" {
+        end = end.take_from(1);
+    }
+    let tail = input.written(after.previous().span.after().to(end.previous().span));
+    if after.peek(0).text != ":" || names.len() * tail.len() > crate::lang::MAX_FILE_SIZE {
+        return error;
+    }
+    let lines = names
+        .iter()
+        .map(|name| format!("{}{tail}", input.written(name.span)));
+    error.correcting(end.since(input), lines.format("\nvar ").to_string())
+}
