@@ -183,6 +183,12 @@ impl Property {
     }
 }
 
+impl Faults {
+    pub fn exist(&self) -> bool {
+        self.crash.is_some() || self.byzantine.is_some()
+    }
+}
+
 impl SendRule {
     /// The fields, the target and the condition.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {

@@ -105,6 +105,10 @@ impl Adversary {
         if liars.is_empty() {
             return;
         }
+        // Through corruption, an honest process may hold a certificate that a liar cannot show.
+        let is_fit = |message: &&Message| world.forgery(&message.fields).is_none();
+        let fit = sent.iter().map(|it| it.as_ref().filter(is_fit).cloned());
+        let sent = &fit.collect_vec()[..];
         let stories = [0, 1].map(|side| self.story(world, (fields, sent), side, rng));
         let manner = rng.u8(..8);
         for (receiver, turn) in turns.iter_mut().enumerate() {

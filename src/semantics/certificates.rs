@@ -24,8 +24,10 @@ impl World<'_> {
         self.are_enough(kind, 0)
     }
 
-    pub fn exists(self, certificate: &Certified) -> bool {
-        self.certificates.contains(certificate) || self.can_forge(certificate.kind)
+    /// A certificate among these fields that does not exist.
+    pub fn forgery(self, fields: &[Value]) -> Option<&Certified> {
+        let mut held = fields.iter().filter_map(Value::certificate);
+        held.find(|it| !self.certificates.contains(*it) && !self.can_forge(it.kind))
     }
 
     /// The certificates that come to exist when these messages are sent in `round`.

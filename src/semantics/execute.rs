@@ -9,7 +9,7 @@ use super::formula::truth;
 use super::step::{Chooser, Effects, Message, RefusedPick, is_consistent, receive, send};
 use super::world::World;
 use super::{Certificates, Faulty, Instance, Process, ProcessState, Run, Start, State, Turn};
-use crate::lang::{Algorithm, Expr, Int, Round, Site};
+use crate::lang::{Algorithm, Expr, Int, Site};
 
 /// All that follows from a [`Run`].
 #[derive(Clone, Debug)]
@@ -41,6 +41,8 @@ pub(crate) struct RoundRecord {
     pub after: Vec<ProcessState>,
     /// False if an error in a `send` ended the run first.
     pub delivered: bool,
+    /// The certificates that come to exist through `sent`.
+    pub certified: Certificates,
 }
 
 /// A `defined` error, which ends a run.
@@ -150,9 +152,9 @@ impl Execution {
         let (mut rounds, mut error) = (Vec::with_capacity(algorithm.rounds.len()), None);
         // A round that nobody runs is consistent.
         let mut consistent = vec![true; algorithm.rounds.len()];
-        for (index, (round, turns)) in algorithm.rounds.iter().zip(world.rounds).enumerate() {
+        for (index, turns) in world.rounds.iter().enumerate() {
             let world = world.holding(&state);
-            let record = follow_round(world, round, turns)?;
+            let record = follow_round(world, index, turns)?;
             let mut errors = record.effects.iter().enumerate();
             error = errors.find_map(|(process, effects)| {
                 Some(RunError {
@@ -163,8 +165,7 @@ impl Execution {
             });
             consistent[index] =
                 !record.delivered || is_consistent(&state.processes, &record.sent, turns);
-            let certified = world.certified_by(index, &record.sent);
-            state.certificates.extend(certified);
+            state.certificates.extend(record.certified.iter().cloned());
             state.processes.clone_from(&record.after);
             rounds.push(record);
             if error.is_some() {
@@ -205,10 +206,8 @@ impl Execution {
 }
 
 /// `world` holds the state in which the round starts.
-fn follow_round(world: World, round: &Round, turns: &[Turn]) -> Result<RoundRecord, Departure> {
-    for me in 0..turns.len() {
-        check_faults(world, turns, me).map_err(|it| Departure::new(it).in_round(round).at(me))?;
-    }
+fn follow_round(world: World, index: usize, turns: &[Turn]) -> Result<RoundRecord, Departure> {
+    let round = &world.algorithm.rounds[index];
     let mut processes = world.processes.to_vec();
     let mut effects = vec![Effects::default(); processes.len()];
     let mut sent = Vec::with_capacity(processes.len());
@@ -218,6 +217,10 @@ fn follow_round(world: World, round: &Round, turns: &[Turn]) -> Result<RoundReco
         sent.push(message.unwrap_or(None));
     }
     let delivered = effects.iter().all(|effects| effects.error.is_none());
+    for me in 0..turns.len() {
+        check_faults(world, turns, me, delivered)
+            .map_err(|reason| Departure::new(reason).in_round(round).at(me))?;
+    }
     if delivered {
         for (me, (own, turn)) in processes.iter_mut().zip(turns).enumerate() {
             effects[me] = receive(world, round, (me, own), &sent, turn, &mut Recorded(turn))
@@ -225,6 +228,7 @@ fn follow_round(world: World, round: &Round, turns: &[Turn]) -> Result<RoundReco
         }
     }
     Ok(RoundRecord {
+        certified: world.certified_by(index, &sent),
         sent,
         effects,
         after: processes,

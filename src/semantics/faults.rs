@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::conform::{Departure, quoted};
 use super::evaluate::{Evaluator, Locals};
 use super::world::World;
-use super::{Fault, Faulty, Instance, Process, Turn, Value};
+use super::{Fault, Faulty, Instance, Process, Turn};
 use crate::lang::{Algorithm, Expr, Int};
 
 impl Fault {
@@ -59,8 +59,14 @@ pub(super) fn check_faulty(
     Ok(())
 }
 
-/// The crashes, lies and certificates in the turn of `me`. `world` is the start of the round.
-pub(super) fn check_faults(world: World, turns: &[Turn], me: Process) -> Result<(), String> {
+/// The crashes, lies and certificates in the turn of `me`. `world` is the start of the round, and
+/// nothing is `delivered` if a `send` is undefined.
+pub(super) fn check_faults(
+    world: World,
+    turns: &[Turn],
+    me: Process,
+    delivered: bool,
+) -> Result<(), String> {
     let (turn, own) = (&turns[me], &world.processes[me]);
     if turn.crashes && own.fault != Some(Fault::Crash) {
         return Err("it crashes, but it is not among the processes that may".into());
@@ -86,24 +92,20 @@ pub(super) fn check_faults(world: World, turns: &[Turn], me: Process) -> Result<
             return Err(format!("p{name} lies to it, but is not Byzantine"));
         }
         let arrives = lies || turn.corrupted.contains_key(&sender);
-        if is_byzantine && !arrives && own.runs(turn) {
+        if is_byzantine && !arrives && delivered && own.runs(turn) {
             return Err(format!(
                 "it hears p{name}, which is Byzantine, but nothing says what arrives"
             ));
         }
     }
     for (sender, fields) in turn.lies.iter().chain(&turn.corrupted) {
-        for field in fields {
-            if let Value::Certificate(certificate) = field
-                && !world.exists(certificate)
-            {
-                return Err(format!(
-                    "the message from p{} forges a `{}` of phase {}: too few processes sent that content",
-                    sender + 1,
-                    world.algorithm.certificates[certificate.kind].name,
-                    certificate.phase
-                ));
-            }
+        if let Some(certificate) = world.forgery(fields) {
+            return Err(format!(
+                "the message from p{} forges a `{}` of phase {}: too few processes sent that content",
+                sender + 1,
+                world.algorithm.certificates[certificate.kind].name,
+                certificate.phase
+            ));
         }
     }
     Ok(())

@@ -73,7 +73,7 @@ pub(crate) fn replay(algorithm: &Algorithm, params: Vec<Int>, trace: &dyn Record
     let pairing = Pairing::new(algorithm, trace);
     let mut unfit = None;
     for phase in 0..trace.phases() {
-        match pairing.choices(phase) {
+        match pairing.choices(phase, &run) {
             Ok(choices) => run.phases.push(choices),
             Err(departure) => {
                 unfit = Some(departure);
@@ -158,7 +158,7 @@ impl<'a> Pairing<'a> {
         notes
     }
 
-    fn choices(&self, phase: usize) -> Result<PhaseChoices, Departure> {
+    fn choices(&self, phase: usize, run: &Run) -> Result<PhaseChoices, Departure> {
         let (algorithm, n) = (self.algorithm, self.trace.inputs().len());
         let coordinators = match (algorithm.coordinator, self.trace.coordinators(phase)) {
             (None, _) => Vec::new(),
@@ -172,7 +172,10 @@ impl<'a> Pairing<'a> {
                 process,
             };
             let Some(saved) = self.paired(moment) else {
-                return Ok(Turn::hearing_all(n));
+                return Ok(Turn {
+                    heard: run.honest(),
+                    ..Turn::default()
+                });
             };
             let turn = self.trace.turn(algorithm, &algorithm.rounds[round], saved);
             turn.map_err(|reason| self.departure(moment, reason))

@@ -125,6 +125,15 @@ pub(crate) enum Link {
     Corrupted,
 }
 
+impl Value {
+    pub fn certificate(&self) -> Option<&Certified> {
+        match self {
+            Self::Certificate(certificate) => Some(certificate),
+            _ => None,
+        }
+    }
+}
+
 impl ProcessState {
     pub fn is_byzantine(&self) -> bool {
         self.fault == Some(Fault::Byzantine)
@@ -143,6 +152,14 @@ impl ProcessState {
     /// Whether it runs the statements of a round that it enters in this state.
     pub fn runs(&self, turn: &Turn) -> bool {
         self.is_active() && !turn.crashes
+    }
+}
+
+impl Run {
+    /// The processes that are not Byzantine.
+    pub fn honest(&self) -> BTreeSet<Process> {
+        let is_honest = |process: &Process| self.faulty.get(process) != Some(&Fault::Byzantine);
+        (0..self.instance.n).filter(is_honest).collect()
     }
 }
 

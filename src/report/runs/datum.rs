@@ -1,13 +1,14 @@
 //! Values and processes under the names that the file gives them.
 
 use std::fmt;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::lang::{Algorithm, Base, Int, Round, Type};
-use crate::semantics::{Process, ProcessState, Value};
+use crate::lang::{Algorithm, Base, Field, Int, Type};
+use crate::semantics::{Certified, Fault, Process, ProcessState, Value};
 
 /// A value that means the same without the algorithm.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,17 @@ pub(super) enum Datum {
     Int(Int),
     /// A process or an enumeration constant.
     Name(String),
+    Certificate(Box<Evidence>),
+}
+
+/// A certificate.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(super) struct Evidence {
+    /// The name of its kind.
+    pub certificate: String,
+    #[serde(serialize_with = "write_int")]
+    pub phase: Int,
+    pub fields: Record,
 }
 
 /// Variables, fields or parameters, in the order of the file.
@@ -32,15 +44,8 @@ impl Datum {
             (Value::Constant(constant), Base::Enum(index)) => {
                 Self::Name(algorithm.enums[index].constants[*constant].clone())
             }
-            (Value::Certificate(certificate), _) => {
-                let declared = &algorithm.certificates[certificate.kind];
-                let mut parts = message_record(
-                    algorithm,
-                    &algorithm.rounds[declared.round],
-                    &certificate.fields,
-                );
-                parts.insert("phase".into(), Self::Int(certificate.phase.clone()));
-                Self::Name(format!("{}{}", declared.name, bracketed(&parts)))
+            (Value::Certificate(certified), _) => {
+                Self::Certificate(Box::new(Evidence::of(algorithm, certified)))
             }
             (Value::Constant(_), _) => unreachable!("a constant belongs to an enumeration"),
         }
@@ -59,6 +64,16 @@ impl Datum {
                 let mut constants = algorithm.enums[index].constants.iter();
                 constants.position(|it| it == name).map(Value::Constant)
             }
+            (Self::Certificate(evidence), Base::Certificate(kind))
+                if evidence.certificate == algorithm.certificates[kind].name =>
+            {
+                let declared = algorithm.certified_fields(kind);
+                Some(Value::Certificate(Arc::new(Certified {
+                    kind,
+                    phase: evidence.phase.clone(),
+                    fields: message_values(algorithm, declared, &evidence.fields).ok()?,
+                })))
+            }
             _ => None,
         }
     }
@@ -71,22 +86,64 @@ impl fmt::Display for Datum {
             Self::Bool(truth) => truth.fmt(f),
             Self::Int(int) => int.fmt(f),
             Self::Name(name) => f.write_str(name),
+            Self::Certificate(evidence) => evidence.fmt(f),
         }
     }
 }
+
+impl Evidence {
+    pub fn of(algorithm: &Algorithm, certified: &Certified) -> Self {
+        let declared = algorithm.certified_fields(certified.kind);
+        Self {
+            certificate: algorithm.certificates[certified.kind].name.clone(),
+            phase: certified.phase.clone(),
+            fields: message_record(algorithm, declared, &certified.fields),
+        }
+    }
+}
+
+/// `Polka(0, phase 1)`. Fields are named if there are several.
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}(", self.certificate)?;
+        for (name, datum) in &self.fields {
+            match self.fields.len() {
+                1 => write!(f, "{datum}, ")?,
+                _ => write!(f, "{name}: {datum}, ")?,
+            }
+        }
+        write!(f, "phase {})", self.phase)
+    }
+}
+
+/// A way to be faulty, as `faults` spells it.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Fault", rename_all = "lowercase")]
+enum Spelling {
+    Crash,
+    Byzantine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct FaultName(#[serde(with = "Spelling")] pub Fault);
 
 impl Serialize for Datum {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::None => serializer.serialize_none(),
             Self::Bool(truth) => serializer.serialize_bool(*truth),
-            // Many readers of JSON round a number past 2^53.
-            Self::Int(int) => match i64::try_from(int) {
-                Ok(small) if small.unsigned_abs() < 1 << 53 => serializer.serialize_i64(small),
-                _ => serializer.collect_str(int),
-            },
+            Self::Int(int) => write_int(int, serializer),
             Self::Name(name) => serializer.serialize_str(name),
+            Self::Certificate(evidence) => evidence.serialize(serializer),
         }
+    }
+}
+
+/// Many readers of JSON round a number past 2^53.
+fn write_int<S: Serializer>(int: &Int, serializer: S) -> Result<S::Ok, S::Error> {
+    match i64::try_from(int) {
+        Ok(small) if small.unsigned_abs() < 1 << 53 => serializer.serialize_i64(small),
+        _ => serializer.collect_str(int),
     }
 }
 
@@ -153,11 +210,32 @@ pub(super) fn state_record(algorithm: &Algorithm, own: &ProcessState) -> Record 
     record
 }
 
-pub(super) fn message_record(algorithm: &Algorithm, round: &Round, values: &[Value]) -> Record {
-    let fields = round.send.iter().flat_map(|rule| &rule.fields);
-    let named = fields.zip(values).map(|(field, value)| {
+pub(super) fn message_record(algorithm: &Algorithm, fields: &[Field], values: &[Value]) -> Record {
+    let named = fields.iter().zip(values).map(|(field, value)| {
         let datum = Datum::of(algorithm, value, field.value.ty);
         (field.name.clone(), datum)
     });
     named.collect()
+}
+
+/// The error is a field that the record lacks, or has with another type.
+pub(super) fn message_values<'f>(
+    algorithm: &Algorithm,
+    fields: &'f [Field],
+    record: &Record,
+) -> Result<Vec<Value>, &'f str> {
+    let values = fields.iter().map(|field| {
+        let datum = record.get(&field.name);
+        let value = datum.and_then(|it| it.value(algorithm, field.value.ty));
+        value.ok_or(field.name.as_str())
+    });
+    values.collect()
+}
+
+pub(super) fn by_process<T, C: FromIterator<(Name, T)>>(items: impl IntoIterator<Item = T>) -> C {
+    (0..).map(Name).zip(items).collect()
+}
+
+pub(super) fn names<'p, C: FromIterator<Name>>(all: impl IntoIterator<Item = &'p Process>) -> C {
+    all.into_iter().copied().map(Name).collect()
 }

@@ -3,8 +3,10 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::datum::{Name, bracketed};
-use super::story::{PhaseStory, RoundStory, Story, TurnStory};
+use super::datum::{Name, bracketed, listed};
+use super::story::{PhaseStory, RoundStory, Story};
+use super::turn::{Idle, TurnStory};
+use crate::semantics::Fault;
 
 /// The first lifeline's distance from the top.
 const TOP: f64 = 26.0;
@@ -13,7 +15,7 @@ const LINE: f64 = 14.0;
 /// An arrow stops this short of its receiver.
 const CLEARANCE: f64 = 6.0;
 /// The most characters in a label. The table beside the diagram has the rest.
-const LONGEST_LABEL: usize = 24;
+const LONGEST_LABEL: usize = 28;
 /// With more processes each gets one line of text, so that they fit on a screen.
 const FEW: usize = 6;
 
@@ -30,6 +32,8 @@ pub(super) struct Lifeline {
     pub y: f64,
     /// Empty if inputs make no difference.
     pub input: String,
+    /// Empty if it is correct.
+    pub fault: &'static str,
 }
 
 /// One round.
@@ -39,7 +43,7 @@ pub(super) struct Column {
     pub phase: String,
     pub round: String,
     pub opens_phase: bool,
-    /// Along the lifelines of coordinators and of blocked processes.
+    /// Along the lifelines of coordinators, and of processes that do not run.
     pub bands: Vec<Band>,
     /// In the order of drawing.
     pub messages: Vec<Message>,
@@ -106,8 +110,9 @@ impl Spacing {
     fn of(story: &Story) -> Self {
         let is_crowded = story.n > FEW;
         let rounds = story.told().map(|(.., round)| round);
-        let turns = rounds.flat_map(|round| round.processes.values());
-        let lines = turns.map(|turn| captions(turn).len()).max().unwrap_or(0);
+        let turns = rounds.flat_map(|round| round.processes.keys().map(move |&it| (round, it)));
+        let lines = turns.map(|(round, name)| captions(round, name).len());
+        let lines = lines.max().unwrap_or(0);
         Self {
             lane: match is_crowded {
                 true => 36.0,
@@ -126,13 +131,21 @@ impl Spacing {
 impl Diagram {
     pub fn of(story: &Story) -> Self {
         let spacing = Spacing::of(story);
-        let lifelines = story.start.iter().map(|(&name, state)| Lifeline {
-            name,
-            y: spacing.y(name),
-            input: match story.inputs_matter {
-                true => shortened(format!("input {}", state["input"])),
-                false => String::new(),
-            },
+        let lifelines = story.start.iter().map(|(&name, state)| {
+            let fault = (story.faulty.as_ref()).and_then(|faulty| Some(faulty.get(&name)?.0));
+            Lifeline {
+                name,
+                y: spacing.y(name),
+                input: match story.inputs_matter && fault != Some(Fault::Byzantine) {
+                    true => shortened(format!("input {}", state["input"])),
+                    false => String::new(),
+                },
+                fault: match fault {
+                    Some(Fault::Byzantine) => "Byzantine",
+                    Some(Fault::Crash) => "may crash",
+                    None => "",
+                },
+            }
         });
         let (mut x, mut columns) = (0.0, Vec::new());
         for (phase, index, round) in story.told() {
@@ -163,7 +176,7 @@ impl Column {
                 let text = format!("coord {}", phase.coordinators[&name]);
                 labels.push(Label::new("faint", (x + 6.0, y - 9.0), text));
             }
-            let mut captions = captions(turn);
+            let mut captions = captions(round, name);
             if let (true, Some(&(class, _))) = (spacing.is_crowded, captions.first()) {
                 captions = vec![(class, captions.iter().map(|it| &it.1).join(", "))];
             }
@@ -171,16 +184,13 @@ impl Column {
                 let place = (arrival + 6.0, y + 18.0 + line as f64 * LINE);
                 labels.push(Label::new(class, place, text));
             }
-            if turn.was_blocked {
-                bands.push(Band { class: "halted", y });
-                continue;
-            }
-            if phase.coordinators.get(&name) == Some(&name) {
-                bands.push(Band {
-                    class: "leading",
-                    y,
-                });
-            }
+            let leads = phase.coordinators.get(&name) == Some(&name);
+            let classes = match turn.idle {
+                Some(Idle::Blocked | Idle::Crashed) => [None, Some("halted")],
+                Some(Idle::Byzantine) => [leads.then_some("leading"), Some("lying")],
+                Some(Idle::Crashes) | None => [leads.then_some("leading"), None],
+            };
+            bands.extend(classes.into_iter().flatten().map(|class| Band { class, y }));
             let senders = turn.lost.iter().chain(&turn.received).sorted();
             messages.extend(senders.map(|&it| Message::of(round, (it, name), departure, spacing)));
             let x = arrival;
@@ -209,7 +219,9 @@ impl Column {
 }
 
 fn node_class(turn: &TurnStory) -> Option<&'static str> {
-    if turn.error.is_some() {
+    if turn.idle == Some(Idle::Crashes) {
+        Some("crash")
+    } else if turn.error.is_some() {
         Some("error")
     } else if !turn.decided.is_empty() {
         Some("decision")
@@ -219,14 +231,23 @@ fn node_class(turn: &TurnStory) -> Option<&'static str> {
 }
 
 /// The lines under a process's lifeline, each with its class.
-fn captions(turn: &TurnStory) -> Vec<(&'static str, String)> {
+fn captions(round: &RoundStory, name: Name) -> Vec<(&'static str, String)> {
+    let turn = &round.processes[&name];
+    if turn.idle == Some(Idle::Crashes) {
+        return vec![("error", "crashes".into())];
+    }
+    let lies = round.lies_of(name).into_iter();
+    let lies =
+        lies.map(|(content, receivers)| ("lie", format!("{}: {content}", listed(&receivers))));
+    let used = (turn.used.iter()).map(|it| ("faint", format!("uses {}", it.evidence)));
     let decisions = turn
         .decided
         .iter()
         .map(|it| ("decision", format!("decides {it}")));
     let error = turn.error.iter().map(|_| ("error", "undefined".to_owned()));
     let changes = turn.changes().into_iter().map(|it| ("change", it));
-    decisions.chain(changes).chain(error).collect()
+    let events = decisions.chain(lies).chain(used);
+    events.chain(changes).chain(error).collect()
 }
 
 impl Message {
@@ -237,9 +258,12 @@ impl Message {
         let turn = &round.processes[&receiver];
         let sent = round.processes[&sender].sent.as_ref();
         let sent = sent.filter(|it| it.to.is_none_or(|to| to == receiver));
-        let sent = sent.map_or("nothing".into(), |it| bracketed(&it.fields));
+        let lie = turn.lies.get(&sender);
+        let sent = lie.or(sent.map(|it| &it.fields));
+        let sent = sent.map_or("nothing".into(), bracketed);
         let (class, fate) = match turn.corrupted.get(&sender) {
             Some(fields) => ("corrupted", format!("corrupted to {}", bracketed(fields))),
+            None if lie.is_some() => ("lie", "a lie".into()),
             None if turn.lost.contains(&sender) => ("lost", "lost".into()),
             None => ("delivered", "delivered".into()),
         };

@@ -1,17 +1,19 @@
-//! Runs in the Informal Trace Format of Apalache and Quint: a first state, then one for each round.
+//! A run as a trace: a first state, then one for each round.
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-
-use super::datum::{Datum, Name, Record, message_record, state_record};
+use super::datum::{
+    Datum, Evidence, FaultName, Name, Record, by_process, message_record, names, state_record,
+};
+use super::document::{
+    Document, Field, Fields, Integer, Map, Optional, RECORD_MARK, Step, StepMeta, Suspicion,
+    VERSIONS,
+};
 use super::story::{Story, start_records};
-use crate::lang::{Algorithm, Int, Property};
-use crate::semantics::{Effects, Execution, Run, Turn, execute_prefix};
+use crate::lang::{self, Algorithm, Property};
+use crate::semantics::{Effects, Execution, Process, Run, Value, execute_prefix};
 
-/// Of what heardof puts in a trace. A change that an older reader would misread raises it.
-pub(super) const VERSION: &str = "1";
+const FAULT_VARS: [&str; 4] = ["lies", "crashes", "missed", "certified"];
 
 const VARS: [&str; 10] = [
     "phase",
@@ -26,157 +28,6 @@ const VARS: [&str; 10] = [
     "state",
 ];
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Document {
-    #[serde(rename = "#meta")]
-    pub meta: BTreeMap<String, serde_json::Value>,
-    #[serde(default)]
-    params: Vec<String>,
-    #[serde(default)]
-    vars: Vec<String>,
-    pub states: Vec<Step>,
-}
-
-/// The first has no round, and all its collections but `state` are empty.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Step {
-    #[serde(rename = "#meta", skip_deserializing)]
-    meta: StepMeta,
-    pub n: Integer,
-    pub params: Fields,
-    pub phase: Integer,
-    pub round: String,
-    pub coord: Map<Name, Name>,
-    pub heard: Map<Name, Set<Name>>,
-    pub corrupted: Map<Name, Map<Name, Fields>>,
-    pub picks: Map<Name, Map<Integer, Integer>>,
-    pub suspicions: Map<Name, Set<Suspicion>>,
-    pub decided: Map<Name, Vec<Integer>>,
-    pub failed: Set<Name>,
-    pub state: Map<Name, Fields>,
-}
-
-#[derive(Default, Serialize)]
-struct StepMeta {
-    index: usize,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Suspicion {
-    pub site: Integer,
-    pub bound: Vec<Name>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(expecting = r##"a map such as {"#map": [["p1", …]]}"##)]
-pub(super) struct Map<K, V> {
-    #[serde(rename = "#map")]
-    pub entries: Vec<(K, V)>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(expecting = r##"a set such as {"#set": ["p1"]}"##)]
-pub(super) struct Set<T> {
-    #[serde(rename = "#set")]
-    pub members: Vec<T>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "Digits", into = "Digits")]
-pub(super) struct Integer(pub Int);
-
-#[derive(Serialize, Deserialize)]
-#[serde(expecting = r##"an integer such as {"#bigint": "1"}"##)]
-struct Digits {
-    #[serde(rename = "#bigint")]
-    digits: String,
-}
-
-pub(super) type Fields = IndexMap<String, Field>;
-
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-#[serde(
-    expecting = r##"expected true, false, a name, {"#bigint": "…"} or a variant Some or None"##
-)]
-pub(super) enum Field {
-    Bool(bool),
-    Name(String),
-    Int(Integer),
-    Optional(Box<Optional>),
-}
-
-/// A variant, whose payload is always a record.
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "tag", content = "value")]
-pub(super) enum Optional {
-    Some { value: Field },
-    None {},
-}
-
-impl TryFrom<Digits> for Integer {
-    type Error = String;
-
-    fn try_from(Digits { digits }: Digits) -> Result<Self, String> {
-        let int = digits.parse().map(Self);
-        int.map_err(|_| format!("{digits:?} is not an integer"))
-    }
-}
-
-impl From<Integer> for Digits {
-    fn from(integer: Integer) -> Self {
-        let digits = integer.0.to_string();
-        Self { digits }
-    }
-}
-
-impl From<usize> for Integer {
-    fn from(number: usize) -> Self {
-        Self(number.into())
-    }
-}
-
-impl<K, V> FromIterator<(K, V)> for Map<K, V> {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let entries = entries.into_iter().collect();
-        Self { entries }
-    }
-}
-
-impl<T> FromIterator<T> for Set<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(members: I) -> Self {
-        let members = members.into_iter().collect();
-        Self { members }
-    }
-}
-
-impl Field {
-    fn of(datum: Datum, optional: bool) -> Self {
-        match datum {
-            Datum::None => Self::Optional(Box::new(Optional::None {})),
-            _ if optional => {
-                let value = Self::of(datum, false);
-                Self::Optional(Box::new(Optional::Some { value }))
-            }
-            Datum::Bool(truth) => Self::Bool(truth),
-            Datum::Int(int) => Self::Int(Integer(int)),
-            Datum::Name(name) => Self::Name(name),
-        }
-    }
-
-    pub fn datum(&self) -> Datum {
-        match self {
-            Self::Bool(truth) => Datum::Bool(*truth),
-            Self::Name(name) => Datum::Name(name.clone()),
-            Self::Int(integer) => Datum::Int(integer.0.clone()),
-            Self::Optional(optional) => match &**optional {
-                Optional::Some { value } => value.datum(),
-                Optional::None {} => Datum::None,
-            },
-        }
-    }
-}
-
 /// A run from an initial state, with the property that it breaks, if any.
 pub(crate) fn itf(algorithm: &Algorithm, run: &Run, property: Option<Property>) -> String {
     let (execution, _) = execute_prefix(algorithm, run);
@@ -184,6 +35,7 @@ pub(crate) fn itf(algorithm: &Algorithm, run: &Run, property: Option<Property>) 
         algorithm,
         run,
         execution: &execution,
+        has_faults: algorithm.faults.exist() || !algorithm.certificates.is_empty(),
     };
     let summary = Story::of_run(algorithm, run, property).summary;
     let meta = [
@@ -192,7 +44,7 @@ pub(crate) fn itf(algorithm: &Algorithm, run: &Run, property: Option<Property>) 
             "format-description",
             "https://apalache-mc.org/docs/adr/015adr-trace.html",
         ),
-        ("heardof-trace", VERSION),
+        ("heardof-trace", VERSIONS[usize::from(writer.has_faults)]),
         ("source", algorithm.source.name()),
         ("algorithm", &algorithm.name),
         ("description", &summary),
@@ -201,10 +53,14 @@ pub(crate) fn itf(algorithm: &Algorithm, run: &Run, property: Option<Property>) 
     let meta = meta.into_iter().chain(property);
     let rounds = itertools::iproduct!(0..execution.phases.len(), 0..algorithm.rounds.len());
     let rounds = rounds.map(|(phase, round)| writer.round(phase, round));
+    let declared = |always: &[&str], with_faults: &[&str]| {
+        let more = with_faults.iter().filter(|_| writer.has_faults);
+        always.iter().chain(more).map(|&it| it.into()).collect()
+    };
     let document = Document {
         meta: meta.map(|(key, text)| (key.into(), text.into())).collect(),
-        params: vec!["n".into(), "params".into()],
-        vars: VARS.map(String::from).into(),
+        params: declared(&["n", "params"], &["faulty"]),
+        vars: declared(&VARS, &FAULT_VARS),
         states: std::iter::once(writer.start()).chain(rounds).collect(),
     };
     serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
@@ -214,6 +70,7 @@ struct Writer<'a> {
     algorithm: &'a Algorithm,
     run: &'a Run,
     execution: &'a Execution,
+    has_faults: bool,
 }
 
 impl Writer<'_> {
@@ -221,10 +78,17 @@ impl Writer<'_> {
         let params = self.algorithm.params.iter().zip(&self.run.instance.params);
         let params = params.map(|(name, int)| (name.clone(), Datum::Int(int.clone())));
         let error = self.execution.error.filter(|error| error.round.is_none());
+        let faulty = self.run.faulty.iter();
+        let faulty = faulty.map(|(&process, &fault)| (Name(process), FaultName(fault)));
         Step {
+            faulty: self.with_faults(faulty),
+            lies: self.with_faults([]),
+            crashes: self.with_faults([]),
+            missed: self.with_faults([]),
+            certified: self.with_faults([]),
             meta: StepMeta::default(),
             n: self.run.instance.n.into(),
-            params: fields(params.collect(), |_| false),
+            params: self.fields(params.collect(), |_| false),
             phase: 1.into(),
             round: String::new(),
             coord: by_process([]),
@@ -246,14 +110,10 @@ impl Writer<'_> {
         let idle = vec![Effects::default(); turns.len()];
         let effects = records.get(index).map_or(&idle, |record| &record.effects);
         let after = &records[index.min(records.len() - 1)].after;
-        let is_optional = |name: &str| {
-            let mut fields = round.send.iter().flat_map(|rule| &rule.fields);
-            fields.any(|field| field.name == name && field.value.ty.optional)
-        };
-        let corrupted = |turn: &Turn| {
-            let messages = turn.corrupted.iter().map(|(&sender, values)| {
-                let record = message_record(algorithm, round, values);
-                (Name(sender), fields(record, is_optional))
+        let messages = |messages: &BTreeMap<Process, Vec<Value>>| {
+            let messages = messages.iter().map(|(&sender, values)| {
+                let record = message_record(algorithm, round.fields(), values);
+                (Name(sender), self.message(record, round.fields()))
             });
             messages.collect()
         };
@@ -266,24 +126,28 @@ impl Writer<'_> {
         let suspicions = |effects: &Effects| {
             let suspicions = effects.suspicions.iter().map(|(site, bound)| Suspicion {
                 site: (*site).into(),
-                bound: bound.iter().copied().map(Name).collect(),
+                bound: names(bound),
             });
             suspicions.collect()
         };
         let failed = (0..effects.len()).filter(|&process| effects[process].error.is_some());
+        let crashes = (0..turns.len()).filter(|&process| turns[process].crashes);
+        let certified = records.get(index).into_iter().flat_map(|it| &it.certified);
+        let certified = certified.map(|it| self.certificate(Evidence::of(algorithm, it)));
+        let each = || (0..).map(Name).zip(turns);
         Step {
+            lies: self.with_faults(each().map(|(name, turn)| (name, messages(&turn.lies)))),
+            crashes: self.with_faults(crashes.map(Name)),
+            missed: self.with_faults(each().map(|(name, turn)| (name, names(&turn.missed)))),
+            certified: self.with_faults(certified),
             meta: StepMeta {
                 index: 1 + phase * algorithm.rounds.len() + index,
             },
             phase: (phase + 1).into(),
             round: round.name.clone(),
             coord: by_process(choices.coordinators.iter().copied().map(Name)),
-            heard: by_process(
-                turns
-                    .iter()
-                    .map(|it| it.heard.iter().copied().map(Name).collect()),
-            ),
-            corrupted: by_process(turns.iter().map(corrupted)),
+            heard: by_process(turns.iter().map(|turn| names(&turn.heard))),
+            corrupted: by_process(turns.iter().map(|turn| messages(&turn.corrupted))),
             picks: by_process(effects.iter().map(picks)),
             suspicions: by_process(effects.iter().map(suspicions)),
             decided: by_process(
@@ -302,23 +166,53 @@ impl Writer<'_> {
             let mut vars = self.algorithm.vars.iter();
             name == "decision" || vars.any(|var| var.name == name && var.ty.optional)
         };
-        by_process(records.into_iter().map(|it| fields(it, is_optional)))
+        by_process(records.into_iter().map(|it| self.fields(it, is_optional)))
     }
-}
 
-fn fields(record: Record, is_optional: impl Fn(&str) -> bool) -> Fields {
-    let fields = record.into_iter().map(|(name, datum)| {
-        let field = Field::of(datum, is_optional(&name));
-        (name, field)
-    });
-    let mut fields: Fields = fields.collect();
-    // In ITF an object with just these two keys is a variant. No file can declare the third.
-    if fields.len() == 2 && fields.contains_key("tag") && fields.contains_key("value") {
-        fields.insert("is-record".into(), Field::Bool(true));
+    fn with_faults<T, C: FromIterator<T>>(&self, items: impl IntoIterator<Item = T>) -> Option<C> {
+        self.has_faults.then(|| items.into_iter().collect())
     }
-    fields
-}
 
-fn by_process<T>(items: impl IntoIterator<Item = T>) -> Map<Name, T> {
-    (0..).map(Name).zip(items).collect()
+    fn message(&self, record: Record, declared: &[lang::Field]) -> Fields {
+        self.fields(record, |name| {
+            (declared.iter()).any(|field| field.name == name && field.value.ty.optional)
+        })
+    }
+
+    fn certificate(&self, evidence: Evidence) -> Field {
+        let mut kinds = self.algorithm.certificates.iter();
+        let kind = kinds.position(|kind| kind.name == evidence.certificate);
+        let declared = kind.map_or(&[][..], |kind| self.algorithm.certified_fields(kind));
+        Field::Certificate {
+            certificate: evidence.certificate,
+            phase: Integer(evidence.phase),
+            fields: self.message(evidence.fields, declared),
+        }
+    }
+
+    fn fields(&self, record: Record, is_optional: impl Fn(&str) -> bool) -> Fields {
+        let fields = record.into_iter().map(|(name, datum)| {
+            let field = self.field(datum, is_optional(&name));
+            (name, field)
+        });
+        let mut fields: Fields = fields.collect();
+        if fields.len() == 2 && fields.contains_key("tag") && fields.contains_key("value") {
+            fields.insert(RECORD_MARK.into(), Field::Bool(true));
+        }
+        fields
+    }
+
+    fn field(&self, datum: Datum, optional: bool) -> Field {
+        match datum {
+            Datum::None => Field::Optional(Box::new(Optional::None {})),
+            _ if optional => {
+                let value = self.field(datum, false);
+                Field::Optional(Box::new(Optional::Some { value }))
+            }
+            Datum::Bool(truth) => Field::Bool(truth),
+            Datum::Int(int) => Field::Int(Integer(int)),
+            Datum::Name(name) => Field::Name(name),
+            Datum::Certificate(evidence) => self.certificate(*evidence),
+        }
+    }
 }

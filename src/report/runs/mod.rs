@@ -3,6 +3,7 @@
 mod claim;
 mod datum;
 mod diagram;
+mod document;
 mod itf;
 mod page;
 mod recording;
@@ -10,6 +11,7 @@ mod story;
 mod summary;
 mod text;
 mod trace;
+mod turn;
 
 pub(crate) use claim::Claim;
 pub(crate) use itf::itf;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::claim::Claim;
 use super::datum::{Name, Record, bracketed, listed};
 use super::diagram::Diagram;
-use super::story::{PhaseStory, RoundStory, Story, TurnStory};
+use super::story::{PhaseStory, RoundStory, Story};
 use super::text::UNREACHABLE;
 use crate::lang::{Algorithm, Source, Span};
 use crate::report::verdicts::Verdict;
@@ -116,6 +116,8 @@ struct StepView {
     /// One for each process.
     rows: Vec<Vec<Entry>>,
     headings: Vec<String>,
+    /// What belongs to no one process.
+    notes: Vec<String>,
 }
 
 struct Entry {
@@ -164,6 +166,7 @@ impl StepView {
         Self {
             caption,
             lines,
+            notes: Vec::new(),
             rows,
             headings: headings.into_iter().next().unwrap_or_default(),
         }
@@ -172,37 +175,41 @@ impl StepView {
     fn of_round(source: &Source, phase: &PhaseStory, round: &RoundStory) -> Self {
         let rows = round.processes.iter().map(|(&name, turn)| {
             let coordinator = phase.coordinators.get(&name).iter().join("");
-            let events = [("coord", coordinator)].into_iter().chain(events(turn));
+            let events = [("coord", coordinator)]
+                .into_iter()
+                .chain(events(round, name));
             entries(name, events.collect(), &turn.state, &turn.changed)
         });
         let caption = format!("phase {}, round {}", phase.phase, round.round);
-        Self::new(caption, lines_of(source, round.span), rows)
+        Self {
+            notes: round.signings().collect(),
+            ..Self::new(caption, lines_of(source, round.span), rows)
+        }
     }
 }
 
-fn events(turn: &TurnStory) -> [(&'static str, String); 6] {
+fn events(round: &RoundStory, name: Name) -> [(&'static str, String); 7] {
+    let turn = &round.processes[&name];
     let sent = turn.sent.iter().map(|sent| {
         let to = sent.to.map_or("all".into(), |to| to.to_string());
         format!("{} to {to}", bracketed(&sent.fields))
     });
+    let lies = round.lies_of(name).into_iter();
+    let lies = lies.map(|(content, receivers)| format!("{content} to {}", listed(&receivers)));
     let corrupted = turn.corrupted.iter();
-    let corrupted = corrupted.map(|(sender, fields)| format!("{sender}: {}", bracketed(fields)));
-    let suspected = turn.suspected.iter().map(|it| format!("suspects {it}"));
-    let mut events = [
-        ("sends", sent.collect()),
-        ("hears", listed(&turn.received)),
+    let mut corrupted =
+        corrupted.map(|(sender, fields)| format!("{sender}: {}", bracketed(fields)));
+    let mut used = (turn.used.iter()).map(|it| format!("{} from {}", it.evidence, it.from));
+    let hears = (turn.idle).map_or_else(|| listed(&turn.received), |idle| idle.word().into());
+    [
+        ("sends", sent.chain(lies).join("\n")),
+        ("hears", hears),
         ("misses", listed(&turn.lost)),
-        ("corrupted", corrupted.collect_vec().join(", ")),
-        ("choice", suspected.chain(turn.choices.clone()).join(", ")),
+        ("corrupted", corrupted.join(", ")),
+        ("uses", used.join(", ")),
+        ("choice", turn.options_taken().join(", ")),
         ("error", turn.error.clone().unwrap_or_default()),
-    ];
-    // It has a heard-of set, of which the assumptions may speak, but takes no part in the round.
-    if turn.was_blocked {
-        for (heading, text) in &mut events {
-            *text = if *heading == "hears" { "(blocked)" } else { "" }.into();
-        }
-    }
-    events
+    ]
 }
 
 /// A row of a step's table, each entry under its heading.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::datum::{Datum, Name, Record, state_record};
+use super::datum::{Datum, Name, Record, message_values, state_record};
 use super::trace::{Outcome, SavedTurn, Trace};
 use crate::lang::{Algorithm, Int, Round};
 use crate::semantics::{
@@ -36,7 +36,7 @@ impl Recording for Trace {
     }
 
     fn faulty(&self) -> Faulty {
-        Faulty::new()
+        self.faulty.clone()
     }
 
     fn phases(&self) -> usize {
@@ -60,19 +60,17 @@ impl Recording for Trace {
     fn turn(&self, algorithm: &Algorithm, round: &Round, moment: Moment) -> Result<Turn, String> {
         let saved = self.saved(moment);
         let mut turn = saved.turn.clone();
-        for (&sender, record) in &saved.corrupted {
-            let fields = round.send.iter().flat_map(|rule| &rule.fields);
-            let values = fields.map(|field| {
-                let datum = record.get(&field.name);
-                let value = datum.and_then(|it| it.value(algorithm, field.value.ty));
-                value.ok_or_else(|| {
-                    let (sender, name) = (Name(sender), &field.name);
-                    format!(
-                        "the corrupted message from {sender} has no `{name}` of the file's type"
-                    )
-                })
-            });
-            turn.corrupted.insert(sender, values.try_collect()?);
+        for (what, records, messages) in [
+            ("corrupted message", &saved.corrupted, &mut turn.corrupted),
+            ("lie", &saved.lies, &mut turn.lies),
+        ] {
+            for (&sender, record) in records {
+                let values = message_values(algorithm, round.fields(), record).map_err(|field| {
+                    let sender = Name(sender);
+                    format!("the {what} from {sender} has no `{field}` of the file's type")
+                });
+                messages.insert(sender, values?);
+            }
         }
         Ok(turn)
     }

@@ -5,12 +5,15 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::datum::{Datum, Name, Record, message_record, state_record};
+use super::datum::{
+    Datum, Evidence, FaultName, Name, Record, bracketed, by_process, listed, state_record,
+};
 use super::summary;
+use super::turn::TurnStory;
 use crate::driver::FailedStep;
-use crate::lang::{Algorithm, Property, Source, Span, StmtKind};
+use crate::lang::{Algorithm, Property, Span};
 use crate::semantics::{
-    Execution, Moment, Process, Run, Start, Turn, Violation, execute_prefix, inputs_matter,
+    Execution, Fault, Moment, Process, Run, Start, Violation, execute_prefix, inputs_matter,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +27,15 @@ pub(crate) struct Story {
     /// The value that `locked` speaks of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) locked: Option<Datum>,
+    /// `None` if the file has no `faults`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) faulty: Option<IndexMap<Name, FaultName>>,
+    /// Those that have crashed in an assumed state.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) crashed: Vec<Name>,
+    /// Those that exist in an assumed state.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) certificates: Vec<Evidence>,
     pub(super) start: IndexMap<Name, Record>,
     pub(super) phases: Vec<PhaseStory>,
     /// The rounds, counted over all phases, that it takes to make the story's point.
@@ -31,6 +43,9 @@ pub(crate) struct Story {
     pub(super) telling_rounds: usize,
     #[serde(skip)]
     pub(super) inputs_matter: bool,
+    /// Its point is a formula, which may read the variables of a Byzantine process too.
+    #[serde(skip)]
+    pub(super) is_about_state: bool,
     /// From the file's first variable to its last.
     #[serde(skip)]
     pub(super) declarations: Span,
@@ -49,39 +64,19 @@ pub(super) struct PhaseStory {
 pub(super) struct RoundStory {
     pub round: String,
     pub processes: IndexMap<Name, TurnStory>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub certified: Vec<Signing>,
     #[serde(skip)]
     pub span: Span,
 }
 
+/// A certificate that comes to exist.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct TurnStory {
-    pub sent: Option<Sent>,
-    /// The heard-of set.
-    pub heard: Vec<Name>,
-    /// The senders of the messages in the inbox.
-    pub received: Vec<Name>,
-    /// The senders of messages to this process that are not in its heard-of set.
-    pub lost: Vec<Name>,
-    pub corrupted: IndexMap<Name, Record>,
-    pub suspected: Vec<Name>,
-    pub decided: Vec<Datum>,
-    pub error: Option<String>,
-    /// At the end of the round.
-    pub state: Record,
-    /// The entries of `state` that differ from the start of the round.
-    pub changed: Vec<String>,
-    #[serde(skip)]
-    pub was_blocked: bool,
-    /// What it chose, in words, if that made a difference.
-    #[serde(skip)]
-    pub choices: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct Sent {
-    /// `None` is to all.
-    pub to: Option<Name>,
-    pub fields: Record,
+pub(super) struct Signing {
+    #[serde(flatten)]
+    pub evidence: Evidence,
+    /// Those that sent its content, and all Byzantine processes.
+    pub signers: Vec<Name>,
 }
 
 impl Story {
@@ -112,7 +107,8 @@ impl Story {
                     story.phases[phase].good = true;
                 }
             }
-            Violation::Error { .. } | Violation::Formula { .. } => {}
+            Violation::Error { error, .. } => story.is_about_state = error.round.is_none(),
+            Violation::Formula { .. } => story.is_about_state = true,
         }
         story
     }
@@ -140,7 +136,16 @@ impl Story {
             }
         });
         let phases = phases.collect_vec();
+        let faulty = run.faulty.iter();
+        let faulty = faulty.map(|(&process, &fault)| (Name(process), FaultName(fault)));
+        let first = execution.states.first();
+        let processes = first.iter().flat_map(|state| &state.processes);
+        let certificates = first.iter().flat_map(|state| &state.certificates);
         Self {
+            faulty: algorithm.faults.exist().then(|| faulty.collect()),
+            crashed: processes.positions(|own| own.crashed).map(Name).collect(),
+            certificates: certificates.map(|it| Evidence::of(algorithm, it)).collect(),
+            is_about_state: !execution.reachable,
             summary,
             reachable: execution.reachable,
             n: run.instance.n,
@@ -164,6 +169,35 @@ impl Story {
         rounds.take(self.telling_rounds)
     }
 
+    pub(super) fn with_fault(&self, fault: Fault) -> Vec<Name> {
+        let faulty = self.faulty.iter().flatten();
+        let those = faulty.filter_map(|(&name, own)| (own.0 == fault).then_some(name));
+        those.collect()
+    }
+
+    /// Who is faulty, and what else the first state holds beside the variables, in phrases.
+    pub(super) fn circumstances(&self) -> Vec<String> {
+        let mut alive = self.with_fault(Fault::Crash);
+        alive.retain(|name| !self.crashed.contains(name));
+        let groups = [
+            (
+                self.with_fault(Fault::Byzantine),
+                ["is Byzantine", "are Byzantine"],
+            ),
+            (alive, ["may crash"; 2]),
+            (self.crashed.clone(), ["has crashed", "have crashed"]),
+        ];
+        let groups = groups.into_iter().filter(|(names, _)| !names.is_empty());
+        let faults = groups.map(|(names, verb)| {
+            format!("{} {}", listed(&names), verb[usize::from(names.len() > 1)])
+        });
+        let is_flawless = self.faulty.as_ref().is_some_and(IndexMap::is_empty);
+        faults
+            .chain(is_flawless.then(|| "nobody is faulty".into()))
+            .chain(self.certificates.iter().map(|it| format!("{it} exists")))
+            .collect()
+    }
+
     /// `n = 5, alpha = 1`.
     pub(super) fn setting(&self) -> String {
         let params = self.params.iter();
@@ -173,20 +207,23 @@ impl Story {
     }
 }
 
-impl TurnStory {
-    /// What changed, apart from the decision, in short phrases.
-    pub fn changes(&self) -> Vec<String> {
-        let phrases = self.changed.iter().filter_map(|name| match name.as_str() {
-            "decision" => None,
-            "blocked" => Some("blocks".into()),
-            _ => Some(format!("{name} := {}", self.state[name])),
-        });
-        phrases.collect()
+impl RoundStory {
+    /// What a liar tells whom: each content once, with its receivers.
+    pub fn lies_of(&self, liar: Name) -> Vec<(String, Vec<Name>)> {
+        let mut told = IndexMap::<_, Vec<Name>>::new();
+        for (&receiver, turn) in &self.processes {
+            if let Some(fields) = turn.lies.get(&liar) {
+                told.entry(bracketed(fields)).or_default().push(receiver);
+            }
+        }
+        told.into_iter().collect()
     }
-}
 
-fn by_process<T>(items: impl IntoIterator<Item = T>) -> IndexMap<Name, T> {
-    (0..).map(Name).zip(items).collect()
+    /// The certificates that come to exist, in phrases.
+    pub fn signings(&self) -> impl Iterator<Item = String> {
+        let all = self.certified.iter();
+        all.map(|it| format!("{} is signed by {}", it.evidence, listed(&it.signers)))
+    }
 }
 
 /// Only the inputs, if an initialiser is undefined.
@@ -215,78 +252,29 @@ fn round_story(
 ) -> RoundStory {
     let round = &algorithm.rounds[index];
     let record = &execution.phases[phase].rounds[index];
-    let statements = round.statements();
-    let turn_story = |(me, turn): (Process, &Turn)| {
-        let (before, effects) = (&execution.before(phase, index)[me], &record.effects[me]);
-        let (old, state) = (
-            state_record(algorithm, before),
-            state_record(algorithm, &record.after[me]),
-        );
-        let changed = state.keys().filter(|&name| old[name] != state[name]);
-        let addressed = (0..run.instance.n).filter(|&sender| {
-            let is_for_me = record.sent[sender].as_ref().is_some_and(|m| m.is_for(me));
-            record.delivered && (is_for_me || turn.corrupted.contains_key(&sender))
-        });
-        let (received, lost) = (addressed.map(Name)).partition(|q| turn.heard.contains(&q.0));
-        let corrupted = turn.corrupted.iter().filter(|_| record.delivered);
+    let turns = (0..run.instance.n).map(|process| {
         let moment = Moment {
             phase,
             round: index,
-            process: me,
+            process,
         };
-        let picks_matter = execution.picks_matter(algorithm, run, moment);
-        let open_picks = (effects.picks.iter()).filter(|pick| picks_matter && pick.options > 1);
-        let choices = open_picks.cartesian_product(&statements);
-        let choices = choices.filter_map(|(pick, statement)| match &statement.kind {
-            StmtKind::IfSome { site, name, .. } if *site == pick.site => {
-                Some(format!("takes {name} from {}", Name(pick.taken)))
-            }
-            StmtKind::Either { site, .. } if *site == pick.site => {
-                let line = branch_line(&algorithm.source, statement.span, pick.taken);
-                Some(format!("takes branch {} (line {line})", pick.taken + 1))
-            }
-            _ => None,
-        });
-        let suspected = effects.suspected.iter().copied().map(Name);
-        TurnStory {
-            sent: record.sent[me].as_ref().map(|message| Sent {
-                to: message.to.map(Name),
-                fields: message_record(algorithm, round, &message.fields),
-            }),
-            heard: turn.heard.iter().copied().map(Name).collect(),
-            received,
-            lost,
-            corrupted: corrupted
-                .map(|(&sender, fields)| (Name(sender), message_record(algorithm, round, fields)))
-                .collect(),
-            suspected: suspected.sorted().dedup().collect(),
-            decided: effects.decided.iter().cloned().map(Datum::Int).collect(),
-            error: (effects.error).map(|error| summary::of_undefined(algorithm, error)),
-            changed: changed.cloned().collect(),
-            state,
-            was_blocked: before.blocked,
-            choices: choices.collect(),
+        TurnStory::of(algorithm, run, execution, moment)
+    });
+    let certified = record.certified.iter().map(|certified| {
+        let signs = |&process: &Process| {
+            let sent = record.sent[process].as_ref();
+            record.after[process].is_byzantine()
+                || sent.is_some_and(|it| it.fields[..] == certified.fields)
+        };
+        Signing {
+            evidence: Evidence::of(algorithm, certified),
+            signers: (0..run.instance.n).filter(signs).map(Name).collect(),
         }
-    };
-    let turns = run.phases[phase].rounds[index].iter().enumerate();
+    });
     RoundStory {
         round: round.name.clone(),
-        processes: by_process(turns.map(turn_story)),
+        processes: by_process(turns),
+        certified: certified.collect(),
         span: round.span,
     }
-}
-
-/// The line of the brace that opens a branch of an `either`. An empty branch has nothing else.
-fn branch_line(source: &Source, either: Span, branch: usize) -> usize {
-    let first = source.line(either);
-    let (mut depth, mut openings) = (0, Vec::new());
-    for (line, text) in (first..).zip(source.slice(either).lines()) {
-        for character in text.chars().take_while(|&it| it != '#') {
-            if character == '{' && depth == 0 {
-                openings.push(line);
-            }
-            depth += i32::from(character == '{') - i32::from(character == '}');
-        }
-    }
-    openings.get(branch).copied().unwrap_or(first)
 }

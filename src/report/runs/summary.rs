@@ -17,6 +17,8 @@ pub(super) fn of_violation(
     violation: &Violation,
 ) -> String {
     let decides = |decision| of_decision(execution, decision);
+    let mut processes = execution.states.iter().take(1).flat_map(|it| &it.processes);
+    let has_liars = processes.any(|own| own.is_byzantine());
     match violation {
         Violation::Error { error, .. } => of_error(algorithm, execution, *error),
         Violation::Disagreement(first, second) => {
@@ -24,11 +26,16 @@ pub(super) fn of_violation(
         }
         Violation::NotAnInput(decision) => {
             let value = &decision.value;
-            format!("{}, but {value} is nobody's input", decides(decision))
+            let whose = match has_liars {
+                true => "the input of no honest process",
+                false => "nobody's input",
+            };
+            format!("{}, but {value} is {whose}", decides(decision))
         }
         Violation::NotTheCommonInput(decision) => {
-            let input = &execution.states[0].processes[0].input;
-            format!("{}, but every input is {input}", decides(decision))
+            let input = &execution.states[0].processes[decision.process].input;
+            let honest = if has_liars { "honest " } else { "" };
+            format!("{}, but every {honest}input is {input}", decides(decision))
         }
         Violation::Undecided {
             good_phases,

@@ -6,10 +6,11 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::datum::{Datum, Name, Record, bracketed, listed};
-use super::story::{PhaseStory, Story, TurnStory};
+use super::story::{PhaseStory, RoundStory, Story};
+use super::turn::Idle;
 use crate::driver::FailedStep;
 use crate::lang::{Algorithm, Property};
-use crate::semantics::Run;
+use crate::semantics::{Fault, Run};
 
 /// Leaves room to indent the table within 100 columns.
 const WIDTH: usize = 96;
@@ -33,11 +34,12 @@ pub(crate) fn failed_step_text(algorithm: &Algorithm, step: &FailedStep) -> Stri
 /// Groups of phrases. In a column each group starts a line.
 type Cell = Vec<Vec<String>>;
 
+#[derive(Default)]
 struct Row {
     label: String,
     /// What holds for every process.
     common: Vec<String>,
-    /// One for each process, or none.
+    /// One for each process that is shown, or none.
     cells: Vec<Cell>,
 }
 
@@ -50,36 +52,41 @@ impl Story {
         }
         let sentence = format!("With {}: {}.", self.setting(), self.summary);
         lines.extend(textwrap::wrap(&sentence, WIDTH).into_iter().map(Into::into));
-        let rows = self.rows();
+        let (mut shown, liars) = (
+            self.start.keys().copied().collect_vec(),
+            self.with_fault(Fault::Byzantine),
+        );
+        // What a liar does takes a line, which leaves the others wider columns.
+        shown.retain(|name| self.is_about_state || !liars.contains(name));
+        let rows = self.rows(&shown, &liars);
         let labels = rows.iter().map(|row| row.label.width()).max();
         let margin = labels.unwrap_or(0) + GAP;
-        match column_widths(&rows, self.n, margin) {
-            Some(widths) => lines.extend(in_columns(&rows, margin, &widths)),
-            None => lines.extend(in_groups(&rows, margin)),
+        match column_widths(&rows, &shown, margin) {
+            Some(widths) => lines.extend(in_columns(&rows, &shown, margin, &widths)),
+            None => lines.extend(in_groups(&rows, &shown, margin)),
         }
         lines.iter().map(|line| line.trim_end()).join("\n")
     }
 
-    fn rows(&self) -> Vec<Row> {
+    fn rows(&self, shown: &[Name], liars: &[Name]) -> Vec<Row> {
         let label = if self.reachable { "start" } else { "assumed" };
-        let mut rows = vec![state_row(
-            label,
-            &self.start.values().collect_vec(),
-            self.inputs_matter,
-        )];
-        for (phase, index, round) in self.told() {
-            if index == 0 {
-                rows.push(phase_row(phase));
-            }
-            let cells = round.processes.values();
+        let states = shown.iter().map(|name| &self.start[name]).collect_vec();
+        let mut rows = vec![state_row(label, &states, self.inputs_matter)];
+        let common = self.circumstances();
+        if !common.is_empty() {
             rows.push(Row {
-                label: format!("  {}", round.round),
-                common: Vec::new(),
-                cells: cells.map(|turn| turn_cell(turn, self.n)).collect(),
+                common,
+                ..Row::default()
             });
         }
+        for (phase, index, round) in self.told() {
+            if index == 0 {
+                rows.push(phase_row(phase, shown));
+            }
+            rows.extend(round_rows(round, shown, liars));
+        }
         if let Some((_, _, last)) = self.told().last().filter(|_| !self.reachable) {
-            let states = last.processes.values().map(|turn| &turn.state);
+            let states = shown.iter().map(|name| &last.processes[name].state);
             rows.push(state_row("end", &states.collect_vec(), false));
         }
         rows
@@ -111,13 +118,12 @@ fn state_row(label: &str, states: &[&Record], with_inputs: bool) -> Row {
     }
 }
 
-fn phase_row(phase: &PhaseStory) -> Row {
+fn phase_row(phase: &PhaseStory, shown: &[Name]) -> Row {
     let mut row = Row {
         label: format!("phase {}", phase.phase),
-        common: Vec::new(),
-        cells: Vec::new(),
+        ..Row::default()
     };
-    let coordinators = || phase.coordinators.values();
+    let coordinators = || shown.iter().filter_map(|it| phase.coordinators.get(it));
     match coordinators().all_equal_value() {
         Ok(leader) => row.common.push(format!("coordinator {leader}")),
         Err(_) => (row.cells).extend(coordinators().map(|it| vec![vec![format!("coord = {it}")]])),
@@ -128,9 +134,44 @@ fn phase_row(phase: &PhaseStory) -> Row {
     row
 }
 
-fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
-    if turn.was_blocked {
-        return vec![vec!["(blocked)".into()]];
+/// The lies and the new certificates above, if there are any, and then each process's turn.
+fn round_rows(round: &RoundStory, shown: &[Name], liars: &[Name]) -> Vec<Row> {
+    let lies = liars.iter().flat_map(|&liar| {
+        let told = round.lies_of(liar).into_iter();
+        told.map(move |(content, receivers)| {
+            format!("{liar} tells {} {content}", listed(&receivers))
+        })
+    });
+    let above = Row {
+        common: lies.chain(round.signings()).collect(),
+        ..Row::default()
+    };
+    let turns = Row {
+        cells: shown.iter().map(|&it| turn_cell(round, it)).collect(),
+        ..Row::default()
+    };
+    let mut rows = vec![above, turns];
+    rows.retain(|row| !row.common.is_empty() || !row.cells.is_empty());
+    if let Some(first) = rows.first_mut() {
+        first.label = format!("  {}", round.round);
+    }
+    rows
+}
+
+fn turn_cell(round: &RoundStory, name: Name) -> Cell {
+    let (turn, n) = (&round.processes[&name], round.processes.len());
+    if let Some(idle) = turn.idle {
+        let mut phrases = vec![idle.word().to_owned()];
+        if idle == Idle::Crashes && turn.sent.is_some() {
+            let others = round.processes.iter();
+            let reached =
+                others.filter_map(|(&other, it)| it.received.contains(&name).then_some(other));
+            phrases.push(match reached.collect_vec()[..] {
+                [] => "reaches nobody".into(),
+                ref reached => format!("reaches {}", listed(reached)),
+            });
+        }
+        return vec![phrases];
     }
     let (received, lost) = (listed(&turn.received), listed(&turn.lost));
     let mut news = match (turn.received.len(), turn.lost.len()) {
@@ -144,8 +185,8 @@ fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
     for (sender, fields) in &turn.corrupted {
         news.push(format!("{sender} corrupted to {}", bracketed(fields)));
     }
-    news.extend(turn.suspected.iter().map(|it| format!("suspects {it}")));
-    news.extend(turn.choices.iter().cloned());
+    news.extend(turn.options_taken());
+    news.extend(turn.used.iter().map(|it| format!("uses {}", it.evidence)));
     let decisions = turn.decided.iter().map(|value| format!("DECIDES {value}"));
     let error = turn.error.iter().map(|_| "UNDEFINED".to_owned());
     let mut cell = vec![news, decisions.chain(turn.changes()).chain(error).collect()];
@@ -154,11 +195,12 @@ fn turn_cell(turn: &TurnStory, n: usize) -> Cell {
 }
 
 /// The width of each process's column, if there is room for columns. The widest give way first.
-fn column_widths(rows: &[Row], n: usize, margin: usize) -> Option<Vec<usize>> {
-    let wanted = (0..n).map(|process| {
-        let groups = rows.iter().flat_map(|row| row.cells.get(process)).flatten();
+fn column_widths(rows: &[Row], shown: &[Name], margin: usize) -> Option<Vec<usize>> {
+    let n = shown.len();
+    let wanted = shown.iter().enumerate().map(|(column, name)| {
+        let groups = rows.iter().flat_map(|row| row.cells.get(column)).flatten();
         let widths = groups.map(|group| group.join(", ").width());
-        widths.fold(Name(process).to_string().len(), usize::max)
+        widths.fold(name.to_string().len(), usize::max)
     });
     let wanted = wanted.collect_vec();
     let capped = |cap: usize| wanted.iter().map(|&it| it.min(cap)).collect_vec();
@@ -168,9 +210,9 @@ fn column_widths(rows: &[Row], n: usize, margin: usize) -> Option<Vec<usize>> {
     std::iter::once(even).chain(uneven).find(fits)
 }
 
-fn in_columns(rows: &[Row], margin: usize, widths: &[usize]) -> Vec<String> {
-    let names = (0..).zip(widths);
-    let names = names.map(|(process, width)| padded(&Name(process).to_string(), width + GAP));
+fn in_columns(rows: &[Row], shown: &[Name], margin: usize, widths: &[usize]) -> Vec<String> {
+    let names = shown.iter().zip(widths);
+    let names = names.map(|(name, width)| padded(&name.to_string(), width + GAP));
     let mut lines = labelled("", margin, vec![names.collect()]);
     for row in rows {
         let column = |(cell, &width): (&Cell, &usize)| match cell.as_slice() {
@@ -192,11 +234,11 @@ fn in_columns(rows: &[Row], margin: usize, widths: &[usize]) -> Vec<String> {
     lines
 }
 
-fn in_groups(rows: &[Row], margin: usize) -> Vec<String> {
+fn in_groups(rows: &[Row], shown: &[Name], margin: usize) -> Vec<String> {
     let grouped = |row: &Row| {
         let mut groups = IndexMap::<Vec<String>, Vec<Name>>::new();
-        for (process, cell) in row.cells.iter().enumerate() {
-            groups.entry(cell.concat()).or_default().push(Name(process));
+        for (&name, cell) in shown.iter().zip(&row.cells) {
+            groups.entry(cell.concat()).or_default().push(name);
         }
         groups.shift_remove(&Vec::new());
         let groups = groups.into_iter();

@@ -6,15 +6,16 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::datum::{Datum, Name, Record};
-use super::itf::{Document, Fields, Integer, Map, Step, VERSION};
+use super::document::{Document, Fields, Integer, Map, Step, VERSIONS, record};
 use crate::lang::Int;
-use crate::semantics::{MAX_RUN_N, Process, Turn};
+use crate::semantics::{Faulty, MAX_RUN_N, Process, Turn};
 
 pub(crate) struct Trace {
     /// The property that the run broke when it was saved.
     pub(super) property: Option<String>,
     pub(super) params: Record,
     pub(super) inputs: Vec<Int>,
+    pub(super) faulty: Faulty,
     pub(super) start: Vec<Outcome>,
     /// Each has the same rounds.
     pub(super) phases: Vec<Vec<SavedRound>>,
@@ -27,9 +28,10 @@ pub(super) struct SavedRound {
 }
 
 pub(super) struct SavedTurn {
-    /// Without its corrupted messages, whose fields depend on the algorithm.
+    /// Without its corrupted messages and lies, whose fields depend on the algorithm.
     pub turn: Turn,
     pub corrupted: BTreeMap<Process, Record>,
+    pub lies: BTreeMap<Process, Record>,
     pub outcome: Outcome,
 }
 
@@ -55,10 +57,10 @@ impl Trace {
         let header: Header =
             serde_json::from_str(text).map_err(|error| format!("not a trace in JSON: {error}"))?;
         match header.meta.get("heardof-trace") {
-            Some(version) if version == VERSION => {}
+            Some(version) if VERSIONS.iter().any(|known| version == known) => {}
             Some(version) => {
                 return Err(format!(
-                    "the trace has format {version}, and this heardof reads format \"{VERSION}\""
+                    "the trace has format {version}, and this heardof reads formats {VERSIONS:?}"
                 ));
             }
             None => {
@@ -104,8 +106,11 @@ impl Trace {
             Some(Datum::Int(input)) => Ok(input.clone()),
             _ => Err(format!("{} needs an integer `input`", Name(process))),
         });
+        let faulty = step.faulty.iter().flat_map(|map| &map.entries);
+        let faulty = faulty.map(|(name, fault)| Ok::<_, String>((process_at(n, name)?, fault.0)));
         Ok(Self {
             property: None,
+            faulty: faulty.try_collect()?,
             params: record(&step.params),
             inputs: inputs.try_collect()?,
             start,
@@ -132,9 +137,11 @@ impl Trace {
 
 impl SavedRound {
     fn of(n: usize, step: &Step) -> Result<Self, String> {
-        let process = |name: &Name| match name.0 < n {
-            true => Ok(name.0),
-            false => Err(format!("there is no {name} at n = {n}")),
+        let process = |name: &Name| process_at(n, name);
+        let messages = |map: &Map<Name, Fields>| {
+            let entries = map.entries.iter();
+            let entries = entries.map(|(sender, fields)| Ok((process(sender)?, record(fields))));
+            entries.collect::<Result<_, String>>()
         };
         let index = |integer: &Integer, first: usize| {
             let index = usize::try_from(&integer.0 - Int::from(first));
@@ -156,7 +163,8 @@ impl SavedRound {
         for (me, (heard, corrupted, picks, suspicions, decided, state)) in columns.enumerate() {
             let mut saved = SavedTurn {
                 turn: Turn::default(),
-                corrupted: BTreeMap::new(),
+                corrupted: messages(corrupted)?,
+                lies: BTreeMap::new(),
                 outcome: Outcome {
                     state: record(state),
                     decided: decided.iter().map(|it| it.0.clone()).collect(),
@@ -164,9 +172,6 @@ impl SavedRound {
                 },
             };
             saved.turn.heard = heard.members.iter().map(process).try_collect()?;
-            for (sender, fields) in &corrupted.entries {
-                saved.corrupted.insert(process(sender)?, record(fields));
-            }
             for (site, taken) in &picks.entries {
                 saved.turn.picks.insert(index(site, 0)?, index(taken, 1)?);
             }
@@ -175,6 +180,16 @@ impl SavedRound {
                 (saved.turn.suspicions).insert((index(&suspicion.site, 0)?, bound));
             }
             turns.push(saved);
+        }
+        for (receiver, lies) in step.lies.iter().flat_map(|map| &map.entries) {
+            turns[process(receiver)?].lies = messages(lies)?;
+        }
+        for (receiver, senders) in step.missed.iter().flat_map(|map| &map.entries) {
+            let senders = senders.members.iter().map(process);
+            turns[process(receiver)?].turn.missed = senders.try_collect()?;
+        }
+        for name in step.crashes.iter().flat_map(|set| &set.members) {
+            turns[process(name)?].turn.crashes = true;
         }
         Ok(Self {
             name: step.round.clone(),
@@ -200,9 +215,9 @@ fn for_each_process<'a, T>(
     }
 }
 
-fn record(fields: &Fields) -> Record {
-    let entries = fields.iter();
-    entries
-        .map(|(name, field)| (name.clone(), field.datum()))
-        .collect()
+fn process_at(n: usize, name: &Name) -> Result<Process, String> {
+    match name.0 < n {
+        true => Ok(name.0),
+        false => Err(format!("there is no {name} at n = {n}")),
+    }
 }

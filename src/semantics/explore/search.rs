@@ -62,6 +62,7 @@ pub(crate) fn explore(
         moves: Moves::new(algorithm, instance, &budget),
         trail: Trail::new(algorithm, instance),
         found: Exploration::default(),
+        has_run: false,
     };
     search.found.exhausted = search.run(limits.phases).is_err();
     search.found
@@ -100,6 +101,8 @@ struct Search<'a> {
     moves: Moves<'a>,
     trail: Trail,
     found: Exploration,
+    /// Some phase is known to satisfy the assumptions.
+    has_run: bool,
 }
 
 impl<'a> Search<'a> {
@@ -111,7 +114,7 @@ impl<'a> Search<'a> {
                 break;
             }
             self.moves.enter(phase.into());
-            let (mut next, begun) = (Frontier::default(), self.trail.origins.len());
+            let mut next = Frontier::default();
             for (alike, setting) in self.settings(&frontier, phase) {
                 let mut within = self.begin_phase(&alike, phase, setting)?;
                 for round in 0..self.algorithm.rounds.len() {
@@ -119,8 +122,7 @@ impl<'a> Search<'a> {
                 }
                 self.end_phase(within, &mut next);
             }
-            self.found.stuck |=
-                phase == 1 && !frontier.is_empty() && self.trail.origins.len() == begun;
+            self.found.stuck |= !frontier.is_empty() && !self.has_run;
             frontier = self.without_mirror_images(next);
             self.judge_states(&frontier, phase + 1)?;
             self.found.phases = phase;
@@ -276,9 +278,8 @@ impl<'a> Search<'a> {
             let sent = actors.iter().map(|&actor| self.moves.message(actor));
             let Some(sent) = sent.collect::<Option<Ids>>() else {
                 let origin = self.trail.origins[place].clone();
-                for property in position.broken.into_iter().chain([Property::Defined]) {
-                    self.report(property, &origin, position.node);
-                }
+                position.broken.push(Property::Defined);
+                self.confirm(&mut position, &origin);
                 continue;
             };
             let offers = (actors.iter()).map(|&actor| (actor, self.moves.offered(&sent, actor.me)));
@@ -349,7 +350,6 @@ impl<'a> Search<'a> {
         };
         let origin = Origin::Round(place, taken.iter().map(|(_, turn)| *turn).collect());
         for value in taken.iter().flat_map(|(outcome, _)| &outcome.decided) {
-            self.found.decides = true;
             if position.first_decision.get_or_insert_with(|| value.clone()) != value {
                 position.broken.push(Property::Agreement);
             }
@@ -369,12 +369,19 @@ impl<'a> Search<'a> {
         // The diagram can complete a phase, but cannot tell whether a later round can be consistent.
         if failed || !self.trail.settings[position.setting].consistent[round + 1..].contains(&true)
         {
-            for property in std::mem::take(&mut position.broken) {
-                self.report(property, &origin, node);
-            }
+            self.confirm(&mut position, &origin);
         }
         if !failed {
             self.reach(next, position, origin);
+        }
+    }
+
+    /// Takes in what a run has done, once its last phase is sure to have an end.
+    fn confirm(&mut self, position: &mut Position, origin: &Origin) {
+        self.has_run = true;
+        self.found.decides |= position.first_decision.is_some();
+        for property in std::mem::take(&mut position.broken) {
+            self.report(property, origin, position.node);
         }
     }
 

@@ -56,17 +56,18 @@ fn gather<'r>(
 /// Removes `width` phases from index `first`, and renumbers the later ones in certificates.
 pub(super) fn drop_phases(run: &mut Run, first: usize, width: usize) {
     run.phases.drain(first..first + width);
-    let turns = run
-        .phases
-        .iter_mut()
-        .flat_map(|it| it.rounds.iter_mut().flatten());
-    for value in turns.flat_map(forged).flatten() {
+    for value in turns(run).flat_map(forged).flatten() {
         if let Value::Certificate(certificate) = value
             && certificate.phase > Int::from(first + width)
         {
             Arc::make_mut(certificate).phase -= width;
         }
     }
+}
+
+pub(super) fn turns(run: &mut Run) -> impl Iterator<Item = &mut Turn> {
+    let rounds = run.phases.iter_mut().flat_map(|it| &mut it.rounds);
+    rounds.flatten()
 }
 
 fn forged(turn: &mut Turn) -> impl Iterator<Item = &mut Vec<Value>> {

@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::numbers::drop_phases;
+use super::numbers::{drop_phases, turns};
 use crate::lang::{Algorithm, Base, Coordinator, Int, Property};
 use crate::semantics::conform::coordinator_by_rotation;
-use crate::semantics::{
-    Fault, Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix,
-};
+use crate::semantics::{Link, PhaseChoices, Process, Run, Start, Turn, Value, execute_prefix};
 
 /// Evaluation steps after which the run stays as it is: about a second.
 const WORK: u64 = 10_000_000;
@@ -215,9 +213,15 @@ impl Shrinker<'_> {
                     }
                 }
             };
-            let is_acquitted = self.attempt(|run| {
-                behave(run);
-                run.faulty.remove(&process);
+            // A synchronous round must deliver what a former liar now sends.
+            let is_acquitted = [false, true].into_iter().any(|is_heard| {
+                self.attempt(|run| {
+                    behave(run);
+                    run.faulty.remove(&process);
+                    for turn in turns(run).filter(|_| is_heard) {
+                        turn.heard.insert(process);
+                    }
+                })
             });
             if !is_acquitted {
                 self.attempt(behave);
@@ -225,13 +229,8 @@ impl Shrinker<'_> {
         }
     }
 
-    fn honest(&self) -> BTreeSet<Process> {
-        let is_honest = |process: &Process| self.run.faulty.get(process) != Some(&Fault::Byzantine);
-        (0..self.run.instance.n).filter(is_honest).collect()
-    }
-
     fn restore_phases(&mut self) {
-        let honest = &self.honest();
+        let honest = &self.run.honest();
         for phase in (0..self.run.phases.len()).rev() {
             let whole = |choices: &mut PhaseChoices| {
                 choices
@@ -278,7 +277,7 @@ impl Shrinker<'_> {
     }
 
     fn restore_turns(&mut self) {
-        let honest = &self.honest();
+        let honest = &self.run.honest();
         let n = self.run.instance.n;
         let places = itertools::iproduct!(
             (0..self.run.phases.len()).rev(),

@@ -35,7 +35,7 @@ fn the_new_words_remain_names() {
     verify_text(&format!("{text} round r {{ {body} }}"), &[]).expect_all("proved");
     let bound = "algorithm A param synchronous where synchronous > 0 round r { }
         assume synchronous > 0 property p: forall correct, if in procs: correct = if or n > 1";
-    verify_text(bound, &[]).expect_all("proved");
+    verify_text(bound, &["-n", "2"]).expect_all("proved");
 }
 
 #[test]
