@@ -66,6 +66,15 @@ function stepper(run) {
     if (title) part(".pointed").textContent = title.textContent;
   };
 
+  // A diagram that is only a little too wide shrinks to fit.
+  const fit = () => {
+    const sheet = part(".sheet");
+    sheet.style.zoom = "";
+    const share = (diagram.clientWidth - 2) / sheet.scrollWidth;
+    if (share >= 0.75 && sheet.scrollWidth > diagram.clientWidth) sheet.style.zoom = share;
+  };
+  addEventListener("resize", fit);
+
   part(".back").onclick = () => move(-1);
   part(".next").onclick = () => move(1);
   slider.oninput = () => move(0);
@@ -83,6 +92,7 @@ function stepper(run) {
   run.classList.add("stepping");
   part(".controls").hidden = part(".code").hidden = part(".pointed").hidden = false;
   pick("");
+  fit();
   show(Infinity);
   return move;
 }

@@ -9,7 +9,7 @@ pub(crate) fn inputs_matter(algorithm: &Algorithm) -> bool {
 }
 
 /// Whether a round or a property reads an input.
-pub(super) fn reads_inputs_later(algorithm: &Algorithm) -> bool {
+pub(crate) fn reads_inputs_later(algorithm: &Algorithm) -> bool {
     let judged = algorithm.properties.iter().map(|it| &it.formula);
     algorithm.round_expressions().chain(judged).any(reads_input)
 }

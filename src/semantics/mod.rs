@@ -41,7 +41,7 @@ pub(crate) use evaluate::{Cause, Undefined};
 pub(crate) use execute::*;
 pub(crate) use explore::{Limits, MAX_EXPLORED_N, explore};
 pub(crate) use formula::{admits, culprit, holds};
-pub(crate) use inputs::inputs_matter;
+pub(crate) use inputs::{inputs_matter, reads_inputs_later};
 pub(crate) use random::*;
 pub(crate) use replay::{Recording, Replay, replay};
 pub(crate) use run::*;

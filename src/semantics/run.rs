@@ -190,6 +190,11 @@ impl Turn {
         }
     }
 
+    /// The fields of its corrupted messages and its lies.
+    pub fn forged_mut(&mut self) -> impl Iterator<Item = &mut Vec<Value>> {
+        self.corrupted.values_mut().chain(self.lies.values_mut())
+    }
+
     pub fn link(&self, sender: Process) -> Link {
         if !self.heard.contains(&sender) {
             Link::Lost

@@ -2,7 +2,7 @@
 
 use crate::export::promela::Event;
 use crate::lang::{Algorithm, Base, Type};
-use crate::semantics::{Instance, PhaseChoices, Run, Start, Turn, Value};
+use crate::semantics::{Fault, Faulty, Instance, PhaseChoices, Run, Start, Turn, Value};
 
 /// The run that `replay` tells of. A process that takes no turn, having crashed, hears nobody.
 pub(super) fn run_of(
@@ -16,8 +16,14 @@ pub(super) fn run_of(
     let members = |bits: i64| (0..n).filter(move |process| bits >> process & 1 == 1);
     let (mut inputs, mut phases) = (Vec::new(), Vec::<PhaseChoices>::new());
     let (mut round, mut receiver) = (0, 0);
+    let (mut faulty, mut liars) = (Faulty::new(), 0);
     for (event, numbers) in replay.lines().filter_map(Event::parse) {
         match (event, &numbers[..]) {
+            (Event::Faulty, &[all, byzantine]) => {
+                faulty.extend(members(all).map(|process| (process, Fault::Crash)));
+                faulty.extend(members(byzantine).map(|process| (process, Fault::Byzantine)));
+                liars = byzantine;
+            }
             (Event::Input, &[input]) => inputs.push(input.into()),
             (Event::Phase, []) => phases.push(PhaseChoices {
                 coordinators: Vec::new(),
@@ -30,17 +36,22 @@ pub(super) fn run_of(
                 }
                 let turns = phases.last_mut()?.rounds.get_mut(round)?;
                 let turn = turns.get_mut(receiver)?;
-                let fields = algorithm.rounds[round].send.iter();
-                let mut fields = fields.flat_map(|send| &send.fields);
+                let fields = algorithm.rounds[round].fields();
                 match (event, numbers) {
                     (Event::Turn, &[_, _, heard, corrupt]) => {
                         *turn = Turn::default();
                         turn.heard.extend(members(heard));
-                        (turn.corrupted).extend(members(corrupt).map(|from| (from, Vec::new())));
+                        let blank = |senders| members(senders).map(|from| (from, Vec::new()));
+                        turn.corrupted.extend(blank(corrupt));
+                        turn.lies.extend(blank(heard & liars & !corrupt));
                     }
+                    (Event::Crash, []) => turn.crashes = true,
+                    (Event::Missed, &[senders]) => turn.missed.extend(members(senders)),
                     (Event::Forged, &[sender, number]) => {
-                        let forged = turn.corrupted.get_mut(&index(sender)?)?;
-                        forged.push(value(fields.nth(forged.len())?.value.ty, number, none)?);
+                        let sender = &index(sender)?;
+                        let forged =
+                            (turn.corrupted.get_mut(sender)).or(turn.lies.get_mut(sender))?;
+                        forged.push(value(fields.get(forged.len())?.value.ty, number, none)?);
                     }
                     (Event::Pick, &[site, taken]) => {
                         turn.picks.insert(index(site)?, index(taken)?);
@@ -61,20 +72,16 @@ pub(super) fn run_of(
     Some(Run {
         instance: instance.clone(),
         start: Start::Inputs(inputs),
-        faulty: Default::default(),
+        faulty,
         phases,
     })
 }
 
-/// The model chooses no fields for a corrupted message whose receiver no longer runs.
+/// The model chooses no fields for a forged message that its receiver does not read.
 fn fill_unread_messages(algorithm: &Algorithm, phase: &mut PhaseChoices, none: i64) -> Option<()> {
     for (round, turns) in algorithm.rounds.iter().zip(&mut phase.rounds) {
-        let fields = round.send.iter().flat_map(|send| &send.fields);
-        for forged in turns
-            .iter_mut()
-            .flat_map(|turn| turn.corrupted.values_mut())
-        {
-            for field in fields.clone().skip(forged.len()) {
+        for forged in turns.iter_mut().flat_map(Turn::forged_mut) {
+            for field in &round.fields()[forged.len()..] {
                 forged.push(value(field.value.ty, 0, none)?);
             }
         }
@@ -89,6 +96,6 @@ fn value(ty: Type, number: i64, none: i64) -> Option<Value> {
         Base::Int | Base::Value => Value::Int(number.into()),
         Base::Proc => Value::Proc(number.try_into().ok()?),
         Base::Enum(_) => Value::Constant(number.try_into().ok()?),
-        Base::Certificate(_) => unreachable!("refused as unsupported"),
+        Base::Certificate(_) => unreachable!("certificates are refused"),
     })
 }

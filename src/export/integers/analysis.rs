@@ -24,7 +24,16 @@ impl Integers {
         bounds: &Bounds,
         formulas: &[&Expr],
     ) -> Result<Self, Refusal> {
-        Refusal::if_unsupported(algorithm)?;
+        if let Some(certificate) = algorithm.certificates.first() {
+            return Err(Refusal {
+                message: format!(
+                    "the models for SPIN and TLC cannot express `certificate {}`; \
+                     the SMT engines and `simulate --exhaustive` can",
+                    certificate.name
+                ),
+                span: Some(certificate.span),
+            });
+        }
         if !(1..=MAX_VALUES).contains(&bounds.values) {
             return Err(refusal(format!("--values must lie in 1..{MAX_VALUES}")));
         }
@@ -34,19 +43,19 @@ impl Integers {
         {
             return Err(refusal(format!("--phases must lie in 1..{MAX_PHASES}")));
         }
-        let (inputs, corrupt_values) = value_ranges(algorithm, bounds.values)?;
+        let (inputs, forged_values) = value_ranges(algorithm, bounds.values)?;
         let flow = |phase, corrupt| Flow::new(algorithm, instance, formulas, phase, corrupt);
-        let corrupt_ints = |phases: usize| Range::new(-1, bounds.values.max(phases + 1) as i64);
+        let forged_ints = |phases: usize| Range::new(-1, bounds.values.max(phases + 1) as i64);
 
-        let mut flow_of_ranks = flow(Abstract::STAMP, corrupt_ints(bounds.phases.unwrap_or(0)));
+        let mut flow_of_ranks = flow(Abstract::STAMP, forged_ints(bounds.phases.unwrap_or(0)));
         if flow_of_ranks.settle(PATIENCE) && flow_of_ranks.ranks_are_exact() {
-            return Ok(flow_of_ranks.ranked(inputs, corrupt_values, bounds.phases));
+            return Ok(flow_of_ranks.ranked(inputs, forged_values, bounds.phases));
         }
 
         let enough = DEFAULT_PHASES.max(algorithm.good_phases.len() + 1);
         let phases = bounds.phases.unwrap_or(enough);
         let phase = Range::new(1, phases as i64 + 1);
-        let mut flow = flow(Abstract::plain(phase), corrupt_ints(phases));
+        let mut flow = flow(Abstract::plain(phase), forged_ints(phases));
         flow.settle(phases);
         if let Some(span) = flow.overflow() {
             return Err(Refusal {
@@ -57,7 +66,7 @@ impl Integers {
                 span: Some(span),
             });
         }
-        Ok(flow.integers(inputs, corrupt_values, phase, Some(phases)))
+        Ok(flow.integers(inputs, forged_values, phase, Some(phases)))
     }
 }
 
@@ -68,7 +77,7 @@ fn refusal(message: String) -> Refusal {
     }
 }
 
-/// The inputs, and the values of corrupted fields, which `inputs` does not limit.
+/// The inputs, and the values of forged fields, which `inputs` does not limit.
 fn value_ranges(algorithm: &Algorithm, values: usize) -> Result<(Range, Range), Refusal> {
     let Some((least, greatest)) = &algorithm.inputs else {
         let range = Range::new(0, values as i64 - 1);

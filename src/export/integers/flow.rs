@@ -64,7 +64,7 @@ pub(super) struct Flow<'a> {
     instance: &'a Instance,
     formulas: &'a [&'a Expr],
     phase: Abstract,
-    corrupt_ints: Range,
+    forged_ints: Range,
     vars: Vec<Abstract>,
     fields: Vec<Vec<Abstract>>,
     round: usize,
@@ -78,14 +78,14 @@ impl<'a> Flow<'a> {
         instance: &'a Instance,
         formulas: &'a [&'a Expr],
         phase: Abstract,
-        corrupt_ints: Range,
+        forged_ints: Range,
     ) -> Self {
         Self {
             algorithm,
             instance,
             formulas,
             phase,
-            corrupt_ints,
+            forged_ints,
             vars: vec![Abstract::NOTHING; algorithm.vars.len()],
             fields: vec![Vec::new(); algorithm.rounds.len()],
             round: 0,
@@ -145,12 +145,12 @@ impl<'a> Flow<'a> {
 
     fn field(&mut self, value: &Expr) -> Abstract {
         let sent = self.expr(value);
-        if !self.algorithm.corruptible || value.ty.base != Base::Int {
+        if !self.algorithm.has_arbitrary_messages() || value.ty.base != Base::Int {
             return sent;
         }
         self.seen.forges_ints = true;
-        self.seen.all = self.seen.all.hull(self.corrupt_ints);
-        Abstract::plain(sent.range.hull(self.corrupt_ints))
+        self.seen.all = self.seen.all.hull(self.forged_ints);
+        Abstract::plain(sent.range.hull(self.forged_ints))
     }
 
     fn block(&mut self, block: &[Stmt]) {
@@ -241,6 +241,15 @@ impl<'a> Flow<'a> {
             K::Local(index) if is_int => return self.locals[*index],
             K::Field { field, .. } => return self.fields[self.round][*field],
             K::Wrap(inner) | K::Unwrap(inner) => return self.expr(inner),
+            K::If(condition, then, otherwise) => {
+                self.expr(condition);
+                let (then, otherwise) = (self.expr(then), self.expr(otherwise));
+                return self.meet(then, otherwise);
+            }
+            K::Rank(process) => {
+                self.expr(process);
+                Range::new(1, n)
+            }
             K::Compare(_, left, right) | K::Min(left, right) | K::Max(left, right) => {
                 let (left, right) = (self.expr(left), self.expr(right));
                 let mut either = self.meet(left, right);
@@ -298,7 +307,7 @@ impl<'a> Flow<'a> {
         !self.seen.computes_with_stamps && !forges_stamps && self.seen.floor <= PATIENCE as i64
     }
 
-    pub fn ranked(self, inputs: Range, corrupt_values: Range, phases: Option<usize>) -> Integers {
+    pub fn ranked(self, inputs: Range, forged_values: Range, phases: Option<usize>) -> Integers {
         let timestamps: Vec<usize> = (0..self.vars.len())
             .filter(|&var| self.vars[var].stamp)
             .collect();
@@ -308,14 +317,14 @@ impl<'a> Flow<'a> {
         let phase = Range::new(0, floor.max(0) + ranks + 2);
         Integers {
             ranking: Some(Ranking { timestamps, floor }),
-            ..self.integers(inputs, corrupt_values, phase, phases)
+            ..self.integers(inputs, forged_values, phase, phases)
         }
     }
 
     pub fn integers(
         mut self,
         inputs: Range,
-        corrupt_values: Range,
+        forged_values: Range,
         phase: Range,
         phases: Option<usize>,
     ) -> Integers {
@@ -335,8 +344,8 @@ impl<'a> Flow<'a> {
             },
             inputs,
             literals: self.seen.literals,
-            corrupt_values,
-            corrupt_ints: self.corrupt_ints,
+            forged_values,
+            forged_ints: self.forged_ints,
             vars: self.vars.iter().map(concrete).collect(),
             all: self.seen.all.hull(phase),
             divides_negatives: self.seen.divides_negatives,

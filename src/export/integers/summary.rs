@@ -22,10 +22,10 @@ pub(crate) struct Integers {
     pub inputs: Range,
     /// The literals of type `value`, in order.
     pub literals: Vec<i64>,
-    /// What a corrupted field of type `value` is given.
-    pub corrupt_values: Range,
-    /// What a corrupted field of type `int` is given.
-    pub corrupt_ints: Range,
+    /// What a lie or a corrupted field of type `value` is given.
+    pub forged_values: Range,
+    /// What one of type `int` is given.
+    pub forged_ints: Range,
     /// What each `int` variable can hold; empty for the other variables.
     pub vars: Vec<Range>,
     /// Covers every `int` and `value` that is ever computed.
@@ -37,6 +37,6 @@ impl Integers {
     /// Covers everything of type `value`.
     pub fn values(&self) -> Range {
         let literals = self.literals.iter().map(|&literal| Range::point(literal));
-        literals.fold(self.inputs.hull(self.corrupt_values), Range::hull)
+        literals.fold(self.inputs.hull(self.forged_values), Range::hull)
     }
 }

@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::steps::Page;
 use crate::export::integers::Range;
 use crate::lang::{Base, Coordinator, Type};
+use crate::semantics::Fault;
 
 /// They come before the file's names, which their parameters therefore cannot hide.
 const OPERATORS: &str = r"procs == 1..n
@@ -31,6 +32,10 @@ AfterLast(p) == (p + 1) % (n + 1)
 ";
 
 const SIGNED: &str = r"Signed(forged) == {[forged[p] EXCEPT !.from = p] : p \in DOMAIN forged}";
+
+const FAULTS: &str = r#"Those(f, kind) == {p \in procs : f[p] = kind}
+Honest(g, f) == {g[p] : p \in procs \ Those(f, "byzantine")}
+Faults == {f \in [procs -> {"correct", "crash", "byzantine"}] :"#;
 
 pub(super) fn heading(page: &mut Page, plan: &Plan, name: &str) {
     page.line(0, format!("{:-^77}", format!("---- MODULE {name} ----")));
@@ -61,8 +66,17 @@ pub(super) fn definitions(page: &mut Page, plan: &Plan) {
         let earlier = format!("{{s \\in stamps \\ {{none}} : {floor} < s /\\ s <= t}}");
         page.line(1, format!("ELSE {floor} + Cardinality({earlier})\n"));
     }
-    if plan.algorithm.corruptible {
+    if plan.algorithm.has_arbitrary_messages() {
         page.line(0, SIGNED);
+    }
+    if plan.algorithm.faults.exist() {
+        let bounds = [(Fault::Crash, "crash"), (Fault::Byzantine, "byzantine")];
+        let bounds = bounds.map(|(fault, kind)| {
+            let most = fault.most(plan.algorithm, plan.instance);
+            format!("Cardinality(Those(f, \"{kind}\")) <= {most}")
+        });
+        page.line(0, FAULTS);
+        page.line(1, bounds.join(" /\\ ") + "}");
     }
     page.line(0, format!("Inputs == {}", interval(plan.integers.inputs)));
     for (name, value) in plan.names.params.iter().zip(&plan.instance.params) {
@@ -72,7 +86,7 @@ pub(super) fn definitions(page: &mut Page, plan: &Plan) {
         page.line(0, format!("{name} == \"{name}\""));
     }
     page.gap();
-    if plan.algorithm.corruptible {
+    if plan.algorithm.has_arbitrary_messages() {
         forgeries(page, plan);
     }
 }
@@ -80,11 +94,10 @@ pub(super) fn definitions(page: &mut Page, plan: &Plan) {
 fn forgeries(page: &mut Page, plan: &Plan) {
     page.comment(
         0,
-        "What a corrupted message can hold; Signed puts in its sender.",
+        "What a lie or a corrupted message can hold; Signed puts in its sender.",
     );
     for (index, round) in plan.algorithm.rounds.iter().enumerate() {
-        let fields = round.send.iter().flat_map(|send| &send.fields);
-        let fields = (plan.names.fields[index].iter().zip(fields))
+        let fields = (plan.names.fields[index].iter().zip(round.fields()))
             .map(|(name, field)| format!(", {name} : {}", forgeable(plan, field.value.ty)));
         let round = &plan.names.rounds[index];
         page.line(
@@ -98,9 +111,9 @@ fn forgeries(page: &mut Page, plan: &Plan) {
 fn forgeable(plan: &Plan, ty: Type) -> String {
     let plain = match ty.base {
         Base::Bool => "BOOLEAN".into(),
-        Base::Int => interval(plan.integers.corrupt_ints),
+        Base::Int => interval(plan.integers.forged_ints),
         Base::Value => {
-            let range = plan.integers.corrupt_values;
+            let range = plan.integers.forged_values;
             let literals = plan.integers.literals.iter();
             let mut others = literals.filter(|literal| !range.members().contains(literal));
             match others.join(", ").as_str() {
@@ -110,7 +123,7 @@ fn forgeable(plan: &Plan, ty: Type) -> String {
         }
         Base::Proc => "procs".into(),
         Base::Enum(index) => format!("{{{}}}", plan.names.constants[index].join(", ")),
-        Base::Certificate(_) => unreachable!("refused as unsupported"),
+        Base::Certificate(_) => unreachable!("certificates are refused"),
     };
     match ty.optional {
         true => format!("({plain}) \\cup {{none}}"),
@@ -162,6 +175,24 @@ pub(super) fn variables(plan: &Plan, turns: &[Turn]) -> Vec<Variable> {
     }
     if algorithm.waits() {
         all.push(local("blocked", "FALSE", "it waits for ever"));
+    }
+    if algorithm.faults.exist() {
+        all.push(Variable {
+            start: "\\in Faults".into(),
+            ..local("fault", "", "the same throughout a run")
+        });
+    }
+    if plan.may_crash() {
+        all.push(local("crashed", "FALSE", ""));
+        all.push(shared("crashing", "{}", "who crashes in this round"));
+    }
+    if !plan.consistent.is_empty() {
+        all.push(shared(
+            "consistent",
+            "{}",
+            "the rounds that give all one inbox",
+        ));
+        all.push(shared("common", "none", "that inbox"));
     }
     if plan.may_be_undefined {
         all.push(local("undefined", "FALSE", "it met an error of `defined`"));

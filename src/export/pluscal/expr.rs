@@ -103,7 +103,15 @@ impl<'a> Scope<'a> {
             K::SameSet(left, right) => self.processes(left).compare("=", &self.processes(right)),
             K::Fold(fold) => self.fold(fold),
             K::Suspected(site, _) => self.suspicion(*site),
-            _ => unreachable!("refused as unsupported"),
+            K::If(condition, then, otherwise) => {
+                (self.value(condition)).selects(&self.value(then), &self.value(otherwise))
+            }
+            K::Rank(process) => self.value(process),
+            K::Consistent(round) => {
+                let name = Text::atom(format!("\"{}\"", self.names.rounds[*round]));
+                name.compare("\\in", &Text::atom("consistent"))
+            }
+            K::Certify(_) | K::Content(..) => unreachable!("certificates are refused"),
         }
     }
 
@@ -134,6 +142,15 @@ impl<'a> Scope<'a> {
             }
             ExprKind::And(_) | ExprKind::Implies(..) => self.defined_in_turn(expr, Self::value),
             ExprKind::Or(_) => self.defined_in_turn(expr, Self::negated),
+            ExprKind::If(condition, then, otherwise) => {
+                let sides = [then, otherwise].map(|side| self.defined(side));
+                if sides.iter().all(Option::is_none) {
+                    return self.defined(condition);
+                }
+                let [then, otherwise] = sides.map(|side| side.unwrap_or(Text::atom("TRUE")));
+                let chosen = self.value(condition).selects(&then, &otherwise);
+                Some(chosen.guarded_by(self.defined(condition)))
+            }
             ExprKind::Fold(fold) => self.fold_defined(fold),
             _ => Text::all(expr.children().iter().filter_map(|part| self.defined(part))),
         }
@@ -182,6 +199,9 @@ impl<'a> Scope<'a> {
     }
 
     fn slot(&self, slot: Slot, process: &Text) -> Text {
+        let faults = &self.algorithm.faults;
+        let fault =
+            |sign, kind| Text::atom(format!("fault[{process}]")).compare(sign, &Text::atom(kind));
         let name = match slot {
             Slot::Var(index) => &self.names.vars[index],
             Slot::Input => "input",
@@ -191,9 +211,10 @@ impl<'a> Scope<'a> {
             Slot::Blocked => "blocked",
             Slot::Coord if self.algorithm.coordinator == Some(Coordinator::Any) => "coord",
             Slot::Coord => return Text::atom("coord"),
-            Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
-                unreachable!("refused as unsupported")
-            }
+            Slot::Faulty if faults.exist() => return fault("#", "\"correct\""),
+            Slot::Byzantine if faults.exist() => return fault("=", "\"byzantine\""),
+            Slot::Crashed if faults.crash.is_some() => "crashed",
+            Slot::Faulty | Slot::Byzantine | Slot::Crashed => return Text::atom("FALSE"),
         };
         Text::atom(format!("{name}[{process}]"))
     }
@@ -237,7 +258,7 @@ impl<'a> Scope<'a> {
             Domain::Procs => return "procs".to_owned(),
             Domain::Intact(round, receiver) => ("intact", "SHO", round, receiver),
             Domain::Heard(round, receiver) => ("heard", "HO", round, receiver),
-            Domain::Certificates(_) => unreachable!("refused as unsupported"),
+            Domain::Certificates(_) => unreachable!("certificates are refused"),
         };
         if self.own_sets {
             return own.to_owned();

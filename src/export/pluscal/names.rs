@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::export::ascii::identifier;
-use crate::lang::{Algorithm, Property};
+use crate::lang::{Algorithm, Expr, Property};
 
 const KEYWORDS: &str = "\
     ACTION ASSUME ASSUMPTION AXIOM BOOLEAN BY CASE CHOOSE CONSTANT CONSTANTS COROLLARY DEF \
@@ -33,6 +33,10 @@ const DEFINED: &str = "\
     inbox input intact mail n none phase procs reached stamps termination turn unanimity \
     undefined validity";
 
+/// What the exporter also defines for a file with `faults`, and for one with `consistent`.
+const WITH_FAULTS: &str = "Faults Honest Those crashed crashes crashing fault missed";
+const WITH_CONSISTENCY: &str = "common consistent";
+
 /// The first two mean fairness in TLA+; the others start names that are made from the file's.
 const PREFIXES: &str = "WF_ SF_ Forged_ HO_ Held_ Receive_ SHO_ Send_ Step_ Suspected_";
 
@@ -55,7 +59,14 @@ pub(super) struct Names {
 
 impl Names {
     pub fn new(algorithm: &Algorithm) -> Self {
-        let mut taken = DEFINED.split(' ').map(String::from).collect();
+        let mut consistent = algorithm.expressions().flat_map(Expr::consistent_rounds);
+        let lists = [
+            Some(DEFINED),
+            algorithm.faults.exist().then_some(WITH_FAULTS),
+            consistent.next().map(|_| WITH_CONSISTENCY),
+        ];
+        let taken = lists.into_iter().flatten().flat_map(|it| it.split(' '));
+        let mut taken = taken.map(String::from).collect();
         let params = claim(&mut taken, &algorithm.params);
         let vars = claim(&mut taken, algorithm.vars.iter().map(|var| &var.name));
         let constants = algorithm.enums.iter();
@@ -65,7 +76,7 @@ impl Names {
         let properties = claim(&mut taken, algorithm.properties.iter().map(|it| &it.name));
         let rounds = algorithm.rounds.iter();
         let fields = rounds.clone().map(|round| {
-            let fields = round.send.iter().flat_map(|send| &send.fields);
+            let fields = round.fields().iter();
             claim(&mut ["from".into()].into(), fields.map(|field| &field.name))
         });
         Self {

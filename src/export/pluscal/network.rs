@@ -28,6 +28,11 @@ fn start(plan: &Plan) -> Vec<Step> {
         steps.push(Step::Await(format!("reached < {}", plan.good_phases)));
         steps.push(Step::choose("good", &next_good_phase(plan)));
     }
+    if !plan.consistent.is_empty() {
+        let names = plan.consistent.iter().map(|&it| &plan.names.rounds[it]);
+        let names = names.map(|name| format!("\"{name}\"")).join(", ");
+        steps.push(Step::choose("consistent", &format!("SUBSET {{{names}}}")));
+    }
     let due = plan.clauses.iter().filter(|it| it.last_round().is_none());
     steps.extend(due.flat_map(|clause| plan.check(clause)));
     steps.push(Step::assign("turn", "1"));
@@ -55,6 +60,13 @@ fn end(plan: &Plan) -> Vec<Step> {
         Coordinator::Rotating => Step::assign("coord", "After(coord)"),
     }));
     steps.extend((plan.kept_variables()).map(|name| Step::assign(name, for_all("{}"))));
+    if plan.may_crash() {
+        steps.push(Step::assign("crashing", "{}"));
+    }
+    if !plan.consistent.is_empty() {
+        steps.push(Step::assign("consistent", "{}"));
+        steps.push(Step::assign("common", "none"));
+    }
     if plan.good_phases > 0 {
         steps.push(Step::assign("reached", "Max({reached, good})"));
         steps.push(Step::assign("good", "0"));

@@ -25,12 +25,31 @@ pub(super) fn steps(plan: &Plan, turns: Vec<Turn>) -> Vec<Labelled> {
             let halt = vec![Step::assign("halted", "TRUE")];
             sending = vec![Step::If(running.into(), sending, halt)];
         }
+        if plan.may_crash() {
+            sending.push(crash());
+        }
+        if !plan.consistent.is_empty() {
+            sending.push(Step::assign("common", "none"));
+        }
         let last = Step::assign("turn", "After(self)");
         let sending = first.into_iter().chain(sending).chain([last]);
         body.push((format!("Send_{name}"), sending.collect()));
         body.push((format!("Receive_{name}"), turn.steps));
     }
     body
+}
+
+/// A process crashes, if at all, when it has sent.
+fn crash() -> Step {
+    let is_able = "fault[self] = \"crash\" /\\ ~crashed[self]";
+    let crashing = "IF crashes THEN crashing \\cup {self} ELSE crashing \\ {self}";
+    Step::With(
+        vec![format!("crashes \\in {{FALSE, {is_able}}}")],
+        vec![
+            Step::assign("crashing", crashing),
+            Step::assign("crashed[self]", "crashed[self] \\/ crashes"),
+        ],
+    )
 }
 
 fn send(plan: &Plan, round: usize, rule: &SendRule) -> Vec<Step> {
@@ -61,8 +80,8 @@ fn send(plan: &Plan, round: usize, rule: &SendRule) -> Vec<Step> {
         let sent = Step::If(scope.value(when).to_string(), steps, Vec::new());
         steps = or_halt(scope.defined(when), vec![sent]);
     }
-    if plan.algorithm.waits() {
-        steps = vec![Step::If("~blocked[self]".into(), steps, Vec::new())];
+    if let Some(active) = Text::all(plan.is_active()) {
+        steps = vec![Step::If(active.to_string(), steps, Vec::new())];
     }
     steps
 }
@@ -111,11 +130,16 @@ impl<'a> Turn<'a> {
         }
         let statements = &plan.algorithm.rounds[round].body;
         let mut body = turn.block(&scope, statements, &mut Exits::new());
-        let running = [
-            plan.may_be_undefined.then(|| Text::atom("halted").not()),
-            (plan.algorithm.waits()).then(|| Text::atom("blocked[self]").not()),
-        ];
-        if let Some(running) = Text::all(running.into_iter().flatten()) {
+        if plan.consistent.contains(&round) {
+            let is_due = format!("\"{}\" \\in consistent", plan.names.rounds[round]);
+            let share = vec![
+                Step::Await(format!("common \\in {{none, {}}}", scope.inbox)),
+                Step::assign("common", scope.inbox),
+            ];
+            body.insert(0, Step::If(is_due, share, Vec::new()));
+        }
+        let running = plan.may_be_undefined.then(|| Text::atom("halted").not());
+        if let Some(running) = Text::all(running.into_iter().chain(plan.is_active())) {
             body = vec![Step::If(running.to_string(), body, Vec::new())];
         }
 
@@ -140,7 +164,7 @@ impl<'a> Turn<'a> {
         let corruptible = plan.algorithm.corruptible;
         let clauses = plan.clauses.iter().filter(|clause| clause.mentions(round));
         let clauses = clauses.collect_vec();
-        if clauses.is_empty() && !corruptible {
+        if clauses.is_empty() && !plan.algorithm.has_arbitrary_messages() {
             return self.bind(scope.inbox, Binding::Among("SUBSET mail[self]"), body);
         }
 
@@ -158,23 +182,19 @@ impl<'a> Turn<'a> {
             true => (Vec::new(), body),
             false => (body, Vec::new()),
         };
-        let sets = if corruptible {
-            let forgeries = format!("Forged_{}", plan.names.rounds[round]);
-            let arrivals = "From(intact, mail[self]) \\cup Signed(forged)";
-            let inbox = self.bind(scope.inbox, Binding::Equal(arrivals), inbox);
-            let forged = format!("forged \\in [heard \\ intact -> {forgeries}]");
-            chosen.push(Step::With(vec![forged], inbox));
-            vec![
-                "heard \\in SUBSET procs".into(),
-                "intact \\in SUBSET heard".into(),
-            ]
-        } else {
-            let arrivals = Binding::Equal("From(heard, mail[self])");
-            chosen.extend(self.bind(scope.inbox, arrivals, inbox));
+        let audible = match plan.algorithm.has_arbitrary_messages() {
+            true => "procs".into(),
             // Hearing a process that sent nothing matters to the clauses alone.
-            let audible = where_active(&clauses, "procs", "Senders(mail[self])");
-            vec![format!("heard \\in SUBSET {audible}")]
+            false => where_active(&clauses, "procs", "Senders(mail[self])"),
         };
+        let mut sets = vec![format!("heard \\in SUBSET {audible}")];
+        sets.extend(corruptible.then(|| "intact \\in SUBSET heard".into()));
+        let (choices, arrivals) = arrivals(plan, round);
+        let inbox = self.bind(scope.inbox, Binding::Equal(&arrivals), inbox);
+        match choices.is_empty() {
+            true => chosen.extend(inbox),
+            false => chosen.push(Step::With(choices, inbox)),
+        }
         [Step::With(sets, chosen)].into_iter().chain(rest).collect()
     }
 
@@ -293,6 +313,30 @@ impl<'a> Turn<'a> {
         let defined = defined.map(|defined| Text::forall(&each, inbox, &defined));
         if_defined(defined, vec![Step::If(found, then, otherwise)], exits)
     }
+}
+
+/// What is left to choose once the heard-of set is known, and the inbox that results.
+fn arrivals(plan: &Plan, round: usize) -> (Vec<String>, String) {
+    let (mut choices, corruptible) = (Vec::new(), plan.algorithm.corruptible);
+    if plan.may_crash() {
+        choices.push("missed \\in SUBSET (heard \\cap crashing)".into());
+    }
+    let arriving = |senders: &str| match plan.may_crash() {
+        true => format!("({senders}) \\ missed"),
+        false => senders.to_owned(),
+    };
+    let faithful = if corruptible { "intact" } else { "heard" };
+    let mut inbox = format!("From({}, mail[self])", arriving(faithful));
+    let forgers = match (corruptible, plan.may_lie()) {
+        (true, true) => "heard \\ (intact \\ Those(fault, \"byzantine\"))",
+        (true, false) => "heard \\ intact",
+        (false, true) => "heard \\cap Those(fault, \"byzantine\")",
+        (false, false) => return (choices, inbox),
+    };
+    let (forgers, round) = (arriving(forgers), &plan.names.rounds[round]);
+    choices.push(format!("forged \\in [{forgers} -> Forged_{round}]"));
+    inbox += " \\cup Signed(forged)";
+    (choices, inbox)
 }
 
 #[derive(Clone, Copy)]

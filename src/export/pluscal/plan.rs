@@ -1,9 +1,12 @@
 //! What all parts of the module agree on.
 
+use std::collections::BTreeSet;
+
 use super::clauses::{self, Clause};
 use super::expr::Scope;
 use super::names::Names;
 use super::steps::Step;
+use super::text::Text;
 use crate::driver::Refusal;
 use crate::export::Bounds;
 use crate::export::integers::Integers;
@@ -19,6 +22,8 @@ pub(super) struct Plan<'a> {
     pub clauses: Vec<Clause<'a>>,
     /// How many good phases the module follows.
     pub good_phases: usize,
+    /// The rounds of which its formulas say `consistent`.
+    pub consistent: BTreeSet<usize>,
     /// Some round can meet a `defined` error.
     pub may_be_undefined: bool,
 }
@@ -55,6 +60,10 @@ impl<'a> Plan<'a> {
             integers: Integers::analyse(algorithm, instance, bounds, &formulas)?,
             clauses: clauses::cut(algorithm, terminates),
             good_phases: good_phases.len(),
+            consistent: formulas
+                .iter()
+                .flat_map(|it| it.consistent_rounds())
+                .collect(),
             may_be_undefined: !algorithm.round_expressions().all(Expr::is_total),
         })
     }
@@ -70,6 +79,33 @@ impl<'a> Plan<'a> {
 
     pub fn cite(&self, what: &str, span: Span) -> Step {
         Step::Comment(format!("{what}, line {}", self.algorithm.source.line(span)))
+    }
+
+    pub fn may_crash(&self) -> bool {
+        self.algorithm.faults.crash.is_some()
+    }
+
+    pub fn may_lie(&self) -> bool {
+        self.algorithm.faults.byzantine.is_some()
+    }
+
+    /// The running process is neither blocked, crashed nor Byzantine.
+    pub fn is_active(&self) -> impl Iterator<Item = Text> {
+        let conditions = [
+            (self.algorithm.waits()).then(|| Text::atom("blocked[self]").not()),
+            (self.may_crash()).then(|| Text::atom("crashed[self]").not()),
+            (self.may_lie())
+                .then(|| Text::atom("fault[self]").compare("#", &Text::atom("\"byzantine\""))),
+        ];
+        conditions.into_iter().flatten()
+    }
+
+    /// The inputs that `validity` speaks of.
+    pub fn inputs(&self) -> &'static str {
+        match self.may_lie() {
+            true => "Honest(input, fault)",
+            false => "Range(input)",
+        }
     }
 
     pub fn reads_phase(&self) -> bool {

@@ -6,7 +6,8 @@ use super::declarations::Variable;
 use super::plan::Plan;
 use super::steps::Page;
 use super::text::{Grip, Text};
-use crate::lang::{Base, Coordinator, Expr, ExprKind, Property, Slot};
+use crate::lang::{Base, Property};
+use crate::semantics::reads_inputs_later;
 
 pub(super) fn invariants(page: &mut Page, plan: &Plan) {
     page.comment(
@@ -42,15 +43,18 @@ fn claim(plan: &Plan, property: Property) -> Text {
             Text::all(running.clone().into_iter().chain(formulas)).unwrap_or(Text::atom("TRUE"))
         }
         Property::Agreement => compared("Cardinality(decided) <= 1"),
-        Property::Validity => compared("decided \\subseteq Range(input)"),
-        Property::Unanimity => {
-            compared("Cardinality(Range(input)) = 1").implies(&claim(plan, Property::Validity))
-        }
+        Property::Validity => compared(&format!("decided \\subseteq {}", plan.inputs())),
+        Property::Unanimity => compared(&format!("Cardinality({}) = 1", plan.inputs()))
+            .implies(&claim(plan, Property::Validity)),
         Property::Termination => {
             let over = compared(&format!("reached = {}", plan.good_phases));
-            let all_decided = match plan.algorithm.decides() {
-                true => compared("none \\notin Range(decision)"),
-                false => Text::atom("FALSE"),
+            let all_decided = match (plan.algorithm.decides(), plan.algorithm.faults.exist()) {
+                (true, false) => compared("none \\notin Range(decision)"),
+                (true, true) => {
+                    compared("Those(decision, none) \\cap Those(fault, \"correct\") = {}")
+                }
+                (false, true) => compared("Those(fault, \"correct\") = {}"),
+                (false, false) => Text::atom("FALSE"),
             };
             while_running(over.implies(&all_decided))
         }
@@ -63,16 +67,9 @@ fn claim(plan: &Plan, property: Property) -> Text {
 /// What tells states apart. Leaving out what cannot matter spares TLC most of them.
 pub(super) fn view(page: &mut Page, plan: &Plan, variables: &[Variable]) {
     let algorithm = plan.algorithm;
-    let formulas = algorithm.properties.iter().map(|it| &it.formula);
-    let evaluated = algorithm.round_expressions().chain(formulas);
-    let reads_input = evaluated.flat_map(Expr::descendants).any(|expr| {
-        matches!(
-            expr.kind,
-            ExprKind::Own(Slot::Input) | ExprKind::Of(_, Slot::Input)
-        )
-    });
-    let symmetric = algorithm.coordinator != Some(Coordinator::Rotating)
-        && algorithm.vars.iter().all(|var| var.ty.base != Base::Proc);
+    let reads_input = reads_inputs_later(algorithm);
+    let symmetric =
+        algorithm.is_symmetric() && algorithm.vars.iter().all(|var| var.ty.base != Base::Proc);
 
     let each = plan.each();
     let local = variables.iter().filter(|it| it.is_local);
@@ -91,7 +88,7 @@ pub(super) fn view(page: &mut Page, plan: &Plan, variables: &[Variable]) {
         "Local"
     };
     page.line(0, format!("Local == [{each} \\in procs |-> <<{local}>>]"));
-    page.line(0, format!("View == <<pc, Range(input), {shared},"));
+    page.line(0, format!("View == <<pc, {}, {shared},", plan.inputs()));
     page.line(5, format!("{processes}>>"));
 }
 

@@ -60,6 +60,11 @@ impl Text {
         Self::new(Grip::Implication, format!("{left} => {right}"))
     }
 
+    pub fn selects(&self, then: &Self, otherwise: &Self) -> Self {
+        let [test, then] = [self, then].map(|part| part.at(Grip::Implication));
+        Self::atom(format!("(IF {test} THEN {then} ELSE {otherwise})"))
+    }
+
     /// The conjunction, or `None` if there are no parts.
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
         Self::junction(parts, Grip::Conjunction, " /\\ ")

@@ -57,14 +57,20 @@ impl Writer<'_> {
                 self.slot(*slot, &process)
             }
             K::Local(index) => scope.locals[*index].clone(),
-            K::Field { message, field } => {
-                let sender = &scope.locals[*message];
-                let sent = format!("{}[{sender}]", self.names.fields[scope.round][*field]);
-                let forged = &self.names.forged[scope.round][*field];
-                match self.algorithm.corruptible {
-                    true => format!("(HAS(corrupt, {sender}) -> {forged}[{sender}] : {sent})"),
-                    false => sent,
-                }
+            K::Field { message, field } => self.field(scope.round, *field, &scope.locals[*message]),
+            K::Rank(process) => format!("({} + 1)", self.expr(process, scope)),
+            K::Consistent(round) => self.is_consistent(*round),
+            K::If(condition, then, otherwise) => {
+                let condition = self.expr(condition, scope);
+                let result = self.temporary("chosen", "0");
+                let [then, otherwise] = [then, otherwise].map(|side| {
+                    self.block(|w| {
+                        let value = w.expr(side, scope);
+                        w.assign(&result, &value);
+                    })
+                });
+                self.branch(&condition, then, otherwise);
+                result
             }
             K::Wrap(inner) => self.expr(inner, scope),
             K::Unwrap(inner) => {
@@ -141,7 +147,7 @@ impl Writer<'_> {
                 self.expr(process, scope);
                 self.suspected(*site, expr, scope)
             }
-            _ => unreachable!("refused as unsupported"),
+            K::Certify(_) | K::Content(..) => unreachable!("certificates are refused"),
         }
     }
 
@@ -240,7 +246,7 @@ impl Writer<'_> {
                 (knowledge.expect("only assumptions read the network"))
                     .set(*round, &receiver, intact)
             }
-            Domain::Certificates(_) => unreachable!("refused as unsupported"),
+            Domain::Certificates(_) => unreachable!("certificates are refused"),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::{Algorithm, Expr, ExprKind, Round, Slot, Stmt, StmtKind};
+use crate::lang::{Algorithm, Expr, ExprKind, SendRule, Slot, Stmt, StmtKind};
 
 type Vars = BTreeSet<usize>;
 
@@ -23,18 +23,6 @@ pub(super) fn vars_read<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Vars {
     vars.collect()
 }
 
-pub(super) fn send_exprs(round: &Round) -> impl Iterator<Item = &Expr> {
-    round.send.iter().flat_map(|send| {
-        let fields = send.fields.iter().map(|field| &field.value);
-        send.when.iter().chain(&send.target).chain(fields)
-    })
-}
-
-/// Every expression in a round, but for those within others.
-pub(super) fn round_exprs(round: &Round) -> impl Iterator<Item = &Expr> {
-    send_exprs(round).chain(round.statements().into_iter().filter_map(Stmt::expr))
-}
-
 /// The variables that are live at the start of each round; `observed` ones always are.
 pub(super) fn live_vars(algorithm: &Algorithm, observed: &Vars) -> Vec<Vars> {
     let mut at_start = vec![Vars::new(); algorithm.rounds.len()];
@@ -43,7 +31,8 @@ pub(super) fn live_vars(algorithm: &Algorithm, observed: &Vars) -> Vec<Vars> {
     for _ in 0..2 {
         for (index, round) in algorithm.rounds.iter().enumerate().rev() {
             live = live_before(&round.body, live);
-            live.extend(vars_read(send_exprs(round)).union(observed));
+            let sent = round.send.iter().flat_map(SendRule::expressions);
+            live.extend(vars_read(sent).union(observed));
             at_start[index] = live.clone();
         }
     }

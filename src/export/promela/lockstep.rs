@@ -4,12 +4,11 @@
 //! So the states between turns hold no heard-of sets, unless a formula relates two of them.
 
 use super::code::{Layout, Step};
-use super::liveness::round_exprs;
 use super::network::Judge;
 use super::symbols::Storage;
 use super::voice::{Event, Milestone};
 use super::writer::Writer;
-use crate::lang::{Coordinator, ExprKind, Property, Slot, Timing};
+use crate::lang::{Property, Slot, Timing};
 
 struct Judges {
     assumptions: Judge,
@@ -66,7 +65,7 @@ impl Writer<'_> {
         self.kept("watched_decided", "bool");
         self.kept("good_phases_met", self.number);
         self.kept("good_so_far", "bool");
-        if self.algorithm.coordinator == Some(Coordinator::Rotating) {
+        if !self.algorithm.is_symmetric() {
             self.note("Termination is checked for any one process.");
             self.choose_among("watched", 0..self.n);
         } else {
@@ -114,24 +113,21 @@ impl Writer<'_> {
         }
         self.when(&format!("good_phases_met == {}", good_phases.len()), |w| {
             w.reach(Milestone::GoodPhases);
-            w.assert("termination", "erred || watched_decided");
+            let excused = match w.algorithm.faults.exist() {
+                true => "erred || HAS(faulty, watched)",
+                false => "erred",
+            };
+            w.assert("termination", &format!("{excused} || watched_decided"));
             w.assign("good_phases_met", "0");
         });
         self.assign("good_so_far", "false");
     }
 
-    /// Whether the running process takes part in the round.
-    fn is_running(&mut self) -> String {
-        match self.algorithm.waits() {
-            true => format!("!halted && !{}", self.own(Slot::Blocked)),
-            false => "!halted".into(),
-        }
-    }
-
     fn turn(&mut self, round: usize, judges: &Judges) {
-        self.when("self == 0", |w| w.send_all(round));
+        self.when("self == 0", |w| w.crash_after(|w| w.send_all(round)));
         self.choose_heard(round, judges);
         let allowed = judges.assumptions.at_turn(self, round);
+        let retry = |w: &mut Self| w.block(|w| judges.assumptions.forget_turn(w, round));
         let proceed = self.block(|w| {
             let corrupt = if w.algorithm.corruptible {
                 "corrupt"
@@ -139,12 +135,25 @@ impl Writer<'_> {
                 "0"
             };
             w.record(Event::Turn, &[&round, &"self", &"heard", &corrupt]);
-            w.judge_good_phases(round, judges);
             let running = w.is_running();
-            w.when(&running, |w| w.run_statements(round));
-            w.pass_turn(round, judges);
+            w.when(&running, |w| w.deliver(round));
+            let is_kept = w.keeps_consistency(round);
+            let proceed = w.block(|w| {
+                w.judge_good_phases(round, judges);
+                w.when(&running, |w| w.run_statements(round));
+                if w.may_crash() {
+                    w.when("HAS(crashing, self)", |w| {
+                        w.record(Event::Crash, &[]);
+                        w.tell_of_process("crashes\\n");
+                        w.forget_private();
+                    });
+                }
+                w.pass_turn(round, judges);
+            });
+            let retry = retry(w);
+            w.branch(&is_kept, proceed, retry);
         });
-        let retry = self.block(|w| judges.assumptions.forget_turn(w, round));
+        let retry = retry(self);
         self.branch(&allowed, proceed, retry);
     }
 
@@ -187,6 +196,9 @@ impl Writer<'_> {
                     w.run(format!("inbox = inbox | (HAS(sent_to[{q}], self) << {q})"));
                 });
             }
+            if w.may_lie() {
+                w.assign("inbox", "inbox | byzantine");
+            }
         });
         let at_stake = if self.algorithm.corruptible || judges.assumptions.reads(round) {
             "ALL"
@@ -220,12 +232,6 @@ impl Writer<'_> {
     }
 
     fn run_statements(&mut self, round: usize) {
-        if self.algorithm.corruptible {
-            self.assign("inbox", "(inbox & heard) | corrupt");
-            self.forge(round);
-        } else {
-            self.assign("inbox", "inbox & heard");
-        }
         self.tell_inbox(round);
         self.receive(round);
         self.scratch("undefined", "bool");
@@ -235,35 +241,6 @@ impl Writer<'_> {
             let blocked = self.own(Slot::Blocked);
             self.when(&blocked, Self::forget_private);
         }
-    }
-
-    /// Chooses the fields of corrupted messages, now that the assumptions allow their number.
-    fn forge(&mut self, round: usize) {
-        let declared = &self.algorithm.rounds[round];
-        let Some(rule) = &declared.send else {
-            return;
-        };
-        let is_read = |index: usize| {
-            let mut parts = round_exprs(declared).flat_map(|expr| expr.descendants());
-            parts.any(|part| matches!(part.kind, ExprKind::Field { field, .. } if field == index))
-        };
-        self.each("q", |w, sender| {
-            w.when(&format!("HAS(corrupt, {sender})"), |w| {
-                for (index, field) in rule.fields.iter().enumerate() {
-                    let (array, ty) = (w.names.forged[round][index].clone(), field.value.ty);
-                    let stored = w.type_of(ty);
-                    w.symbols.declare(&array, Storage::Scratch, stored, true);
-                    let mut domain =
-                        w.domain(ty, w.integers.corrupt_values, w.integers.corrupt_ints);
-                    if !is_read(index) {
-                        domain.truncate(1);
-                    }
-                    let target = format!("{array}[{sender}]");
-                    w.choose_among(&target, domain);
-                    w.record(Event::Forged, &[&sender, &target]);
-                }
-            });
-        });
     }
 
     fn pass_turn(&mut self, round: usize, judges: &Judges) {
@@ -283,6 +260,7 @@ impl Writer<'_> {
             for judge in judges.good_phases.iter().chain([&judges.assumptions]) {
                 judge.forget_after(w, round);
             }
+            w.settle_faults(round);
             w.assign("halted", "erred");
             w.assign("round", &w.round_name(round + 1));
         });

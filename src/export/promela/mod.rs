@@ -3,6 +3,7 @@
 mod asynchronous;
 mod code;
 mod expression;
+mod faults;
 mod induction;
 mod liveness;
 mod lockstep;

@@ -7,7 +7,7 @@ use super::writer::Writer;
 use crate::driver::Refusal;
 use crate::export::Bounds;
 use crate::export::integers::{Integers, Range};
-use crate::lang::{Algorithm, Base, Expr, Property, Span};
+use crate::lang::{Algorithm, Base, Expr, ExprKind, Property, Round, Span};
 use crate::semantics::{Instance, admits};
 
 /// A set of processes is kept as the bits of one integer.
@@ -106,8 +106,12 @@ impl<'a> Subject<'a> {
         if algorithm.corruptible {
             return cannot("`messages corruptible`", "", None);
         }
+        let faults = &algorithm.faults;
+        if let Some(bound) = faults.crash.as_ref().or(faults.byzantine.as_ref()) {
+            return cannot("`faults`", "", Some(bound.span));
+        }
         let mut assumptions = algorithm.assumptions.iter();
-        if let Some(assumption) = assumptions.find(|formula| !formula.heard_of_sets().is_empty()) {
+        if let Some(assumption) = assumptions.find(|formula| !formula.rounds_read().is_empty()) {
             return cannot("an `assume` about heard-of sets", "", Some(assumption.span));
         }
         if self.instance.n.saturating_mul(algorithm.rounds.len()) > MAX_MAILBOX {
@@ -151,7 +155,10 @@ impl<'a> Subject<'a> {
         if self.properties.contains(&Property::Agreement) {
             formulas.push(hints.locked.as_ref()?);
         }
-        (!self.properties.contains(&Property::Unanimity)).then_some(formulas)
+        // The induction tries only the first process as a shared coordinator.
+        let mut parts = self.algorithm.expressions().flat_map(Expr::descendants);
+        let reads_ranks = parts.any(|part| matches!(part.kind, ExprKind::Rank(_)));
+        (!reads_ranks && !self.properties.contains(&Property::Unanimity)).then_some(formulas)
     }
 
     fn integers(&self, formulas: &[&Expr]) -> Result<Integers, Refusal> {
@@ -170,15 +177,18 @@ impl<'a> Subject<'a> {
     fn values(&self, integers: &Integers) -> String {
         let span = |range: Range| format!("{}..{}", range.low, range.high);
         let mut words = format!("inputs {}", span(integers.inputs));
-        let sends = self.algorithm.rounds.iter().flat_map(|round| &round.send);
-        let forged = sends.flat_map(|send| &send.fields);
+        let how = match self.algorithm.faults.byzantine {
+            Some(_) => "forged",
+            None => "corrupted",
+        };
         for (base, name, range) in [
-            (Base::Value, "values", integers.corrupt_values),
-            (Base::Int, "integers", integers.corrupt_ints),
+            (Base::Value, "values", integers.forged_values),
+            (Base::Int, "integers", integers.forged_ints),
         ] {
-            let mut fields = forged.clone();
-            if self.algorithm.corruptible && fields.any(|field| field.value.ty.base == base) {
-                words += &format!(", corrupted {name} {}", span(range));
+            let mut fields = self.algorithm.rounds.iter().flat_map(Round::fields);
+            if self.algorithm.has_arbitrary_messages() && fields.any(|it| it.value.ty.base == base)
+            {
+                words += &format!(", {how} {name} {}", span(range));
             }
         }
         words

@@ -64,14 +64,17 @@ impl Writer<'_> {
             self.kept("first_decision", self.number);
             self.assign("first_decision", "NONE");
         }
+        self.choose_faulty();
         self.as_each_process(|w| {
+            let is_liar = w.own(Slot::Byzantine);
             let (input, inputs) = (w.own(Slot::Input), w.integers.inputs);
             w.choose_among(&input, inputs.members().map(literal));
             w.record(Event::Input, &[&input]);
             w.tell("p%d has input %d\\n", &[&format!("{} + 1", w.me), &input]);
             if w.tracks_inputs() {
                 let bit = format!("1 << ({input} - {})", literal(inputs.low));
-                w.run(format!("inputs = inputs | ({bit})"));
+                let add = w.block(|w| w.run(format!("inputs = inputs | ({bit})")));
+                w.branch(&is_liar, Vec::new(), add);
             }
             if w.reads(Slot::Decision) {
                 let decision = w.own(Slot::Decision);
@@ -89,6 +92,7 @@ impl Writer<'_> {
             if !w.reads(Slot::Input) {
                 w.assign(&input, "0");
             }
+            w.when(&is_liar, Self::forget_private);
         });
         self.when("erred", |w| w.reach(Milestone::Phase));
         self.check_state();
@@ -134,6 +138,10 @@ impl Writer<'_> {
             }
             Some(Coordinator::Rotating) | None => {}
         }
+        for round in self.consistent.clone() {
+            let flag = self.is_consistent(round);
+            self.choose_among(&flag, [false, true]);
+        }
         let allowed = assumptions.at_start(self);
         let begin = self.block(|w| {
             w.record(Event::Phase, &[]);
@@ -148,11 +156,16 @@ impl Writer<'_> {
             }
             begin(w);
         });
-        let retry = self.block(Self::forget_coordinators);
+        let retry = self.block(Self::forget_phase);
         self.branch(&allowed, begin, retry);
     }
 
-    fn forget_coordinators(&mut self) {
+    /// Resets what `start_phase` chose.
+    fn forget_phase(&mut self) {
+        for round in self.consistent.clone() {
+            let flag = self.is_consistent(round);
+            self.assign(&flag, "false");
+        }
         match self.algorithm.coordinator {
             Some(Coordinator::Any) => self.zero_arrays(&["coord_of".into()]),
             Some(Coordinator::Shared) => self.assign("coord", "0"),
@@ -175,7 +188,7 @@ impl Writer<'_> {
                 self.assert(self.algorithm.property_name(property), &format!("!{flag}"));
             }
         }
-        self.forget_coordinators();
+        self.forget_phase();
         if self.algorithm.coordinator == Some(Coordinator::Rotating) {
             self.assign("coord", "(coord + 1) % N");
         }

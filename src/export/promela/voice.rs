@@ -10,6 +10,8 @@ use crate::lang::{Base, Type};
 /// A line `@KIND NUMBERS` in the replay of a trail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Event {
+    /// As bits, the faulty processes and those of them that are Byzantine.
+    Faulty,
     /// The next process's input.
     Input,
     Phase,
@@ -18,7 +20,10 @@ pub(crate) enum Event {
     /// A round, a receiver, and as bits the senders heard and corrupted.
     /// The events below belong to the latest turn.
     Turn,
-    /// A sender, and the next field of its corrupted message.
+    Crash,
+    /// As bits, the senders that crash and whose messages do not arrive.
+    Missed,
+    /// A sender, and the next field of its lie or corrupted message.
     Forged,
     /// A site, and the sender or the branch taken.
     Pick,
@@ -32,8 +37,19 @@ impl Event {
         use Event::*;
         let mut words = line.trim().strip_prefix('@')?.split(' ');
         let name = words.next()?;
-        let mut kinds = [Input, Phase, Coordinator, Turn, Forged, Pick, Suspect].into_iter();
-        let kind = kinds.find(|kind| format!("{kind:?}") == name)?;
+        let kinds = [
+            Faulty,
+            Input,
+            Phase,
+            Coordinator,
+            Turn,
+            Crash,
+            Missed,
+            Forged,
+            Pick,
+            Suspect,
+        ];
+        let kind = kinds.into_iter().find(|kind| format!("{kind:?}") == name)?;
         let numbers: Option<_> = words.map(|word| word.parse().ok()).collect();
         Some((kind, numbers?))
     }
@@ -96,7 +112,7 @@ impl Writer<'_> {
                 constants.zip(words.map(|word| ascii(word))).collect()
             }
             Base::Int | Base::Value | Base::Proc => Vec::<(String, String)>::new(),
-            Base::Certificate(_) => unreachable!("refused as unsupported"),
+            Base::Certificate(_) => unreachable!("certificates are refused"),
         };
         words.extend(ty.optional.then(|| ("NONE".into(), "none".into())));
         for (constant, word) in words {
@@ -112,7 +128,7 @@ impl Writer<'_> {
             Base::Int | Base::Value => w.tell(&format!("{start}%d\\n"), &[&value]),
             Base::Proc => w.tell(&format!("{start}p%d\\n"), &[&format!("{value} + 1")]),
             Base::Bool | Base::Enum(_) => {}
-            Base::Certificate(_) => unreachable!("refused as unsupported"),
+            Base::Certificate(_) => unreachable!("certificates are refused"),
         });
     }
 
@@ -133,6 +149,10 @@ impl Writer<'_> {
             if w.algorithm.corruptible {
                 let corrupted = format!("HAS(corrupt, {sender})");
                 w.when(&corrupted, |w| w.tell(" (corrupted)", &[]));
+            }
+            if w.may_lie() {
+                let lies = format!("HAS(inbox & byzantine, {sender})");
+                w.when(&lies, |w| w.tell(" (a lie)", &[]));
             }
         });
         self.tell("\\n", &[]);

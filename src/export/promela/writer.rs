@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::code::{Step, bare, is_determined};
-use super::liveness::{live_vars, round_exprs, slots_read, vars_read};
+use super::liveness::{live_vars, slots_read, vars_read};
 use super::subject::{Audience, Subject};
 use super::symbols::{Storage, Symbols};
 use crate::driver::Refusal;
 use crate::export::integers::{Integers, Range, small};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, GoodPhase, Property, Slot, Span, Type};
+use crate::semantics::Instance;
 
 pub(super) struct Writer<'a> {
     pub algorithm: &'a Algorithm,
+    pub instance: &'a Instance,
     pub n: usize,
     pub properties: &'a [Property],
     /// Empty unless termination is checked.
@@ -28,6 +30,8 @@ pub(super) struct Writer<'a> {
     /// The running process.
     pub me: String,
     pub asynchronous: bool,
+    /// The rounds of which formulas say `consistent`.
+    pub consistent: BTreeSet<usize>,
     /// The variables that formulas read.
     pub observed: BTreeSet<usize>,
     /// The variables that are live at the start of each round.
@@ -74,7 +78,7 @@ impl Names {
         let vars = vars.map(|var| define(&var.name, "of", None)).collect();
         let [fields, forged] = ["from", "forged"].map(|suffix| {
             let rounds = algorithm.rounds.iter().map(|round| {
-                let fields = round.send.iter().flat_map(|send| &send.fields);
+                let fields = round.fields().iter();
                 let names = fields.map(|field| format!("{}_{}", round.name, field.name));
                 names.map(|name| define(&name, suffix, None)).collect()
             });
@@ -118,10 +122,16 @@ impl<'a> Writer<'a> {
         symbols.define("NONE", none);
         symbols.define("UNSET", literal(unset));
         let observed = vars_read(formulas.iter().copied());
-        let exprs = algorithm.rounds.iter().flat_map(round_exprs);
-        let exprs = exprs.chain(formulas.iter().copied());
+        let exprs = algorithm
+            .round_expressions()
+            .chain(formulas.iter().copied());
         Self {
             algorithm,
+            instance: subject.instance,
+            consistent: formulas
+                .iter()
+                .flat_map(|it| it.consistent_rounds())
+                .collect(),
             n,
             properties: subject.properties,
             good_phases: subject.good_phases(),
@@ -145,6 +155,14 @@ impl<'a> Writer<'a> {
 
     pub fn checks(&self, property: Property) -> bool {
         self.properties.contains(&property)
+    }
+
+    pub fn may_crash(&self) -> bool {
+        self.algorithm.faults.crash.is_some()
+    }
+
+    pub fn may_lie(&self) -> bool {
+        self.algorithm.faults.byzantine.is_some()
     }
 
     /// Whether any round or formula reads this part of a process.
@@ -180,6 +198,7 @@ impl<'a> Writer<'a> {
 
     /// A part of a process's state.
     pub fn slot(&mut self, slot: Slot, process: &str) -> String {
+        let has = |set| format!("HAS({set}, {process})");
         let (name, ty) = match slot {
             Slot::Coord if self.algorithm.coordinator != Some(Coordinator::Any) => {
                 return self.kept("coord", "byte");
@@ -194,9 +213,10 @@ impl<'a> Writer<'a> {
                 &*self.names.vars[var],
                 self.type_of(self.algorithm.vars[var].ty),
             ),
-            Slot::Faulty | Slot::Byzantine | Slot::Crashed => {
-                unreachable!("refused as unsupported")
-            }
+            Slot::Faulty if self.algorithm.faults.exist() => return has("faulty"),
+            Slot::Byzantine if self.may_lie() => return has("byzantine"),
+            Slot::Crashed if self.may_crash() => return has("crashed"),
+            Slot::Faulty | Slot::Byzantine | Slot::Crashed => return "false".into(),
         };
         self.symbols.declare(name, Storage::Kept, ty, true);
         format!("{name}[{process}]")
@@ -258,6 +278,9 @@ impl<'a> Writer<'a> {
         let mut condition = condition.to_owned();
         if condition == "true" || (then.is_empty() && otherwise.is_empty()) {
             return self.extend(then);
+        }
+        if condition == "false" {
+            return self.extend(otherwise);
         }
         let leaves_d_step = !is_determined(&then) || !is_determined(&otherwise);
         if leaves_d_step && self.symbols.reads_hidden(&condition) {
@@ -325,7 +348,7 @@ impl<'a> Writer<'a> {
             }
             Base::Proc => (0..self.n).map(|process| process.to_string()).collect(),
             Base::Enum(index) => self.names.constants[index].clone(),
-            Base::Certificate(_) => unreachable!("refused as unsupported"),
+            Base::Certificate(_) => unreachable!("certificates are refused"),
         };
         domain.extend(ty.optional.then(|| "NONE".into()));
         domain

@@ -102,17 +102,14 @@ impl Evidence {
     }
 }
 
-/// `Polka(0, phase 1)`. Fields are named if there are several.
+/// `Polka(0)@2` is of phase 2. Fields are named if there are several.
 impl fmt::Display for Evidence {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}(", self.certificate)?;
-        for (name, datum) in &self.fields {
-            match self.fields.len() {
-                1 => write!(f, "{datum}, ")?,
-                _ => write!(f, "{name}: {datum}, ")?,
-            }
-        }
-        write!(f, "phase {})", self.phase)
+        let content = match self.fields.values().exactly_one() {
+            Ok(only) => format!("({only})"),
+            Err(_) => bracketed(&self.fields),
+        };
+        write!(f, "{}{content}@{}", self.certificate, self.phase)
     }
 }
 

@@ -18,6 +18,9 @@ const CLEARANCE: f64 = 6.0;
 const LONGEST_LABEL: usize = 28;
 /// With more processes each gets one line of text, so that they fit on a screen.
 const FEW: usize = 6;
+/// With more rounds they are drawn narrow, for the same reason, and labels break at this width.
+const FEW_ROUNDS: usize = 8;
+const NARROW_LABEL: usize = 12;
 
 pub(super) struct Diagram {
     pub width: f64,
@@ -104,23 +107,43 @@ struct Spacing {
     /// The part of a round's width in which messages travel. Its labels come after.
     flight: f64,
     is_crowded: bool,
+    is_narrow: bool,
 }
 
 impl Spacing {
     fn of(story: &Story) -> Self {
         let is_crowded = story.n > FEW;
-        let rounds = story.told().map(|(.., round)| round);
-        let turns = rounds.flat_map(|round| round.processes.keys().map(move |&it| (round, it)));
-        let lines = turns.map(|(round, name)| captions(round, name).len());
-        let lines = lines.max().unwrap_or(0);
-        Self {
-            lane: match is_crowded {
-                true => 36.0,
-                false => (lines as f64 * LINE + 30.0).max(58.0),
-            },
-            flight: (story.n as f64 * 11.0).clamp(76.0, 240.0),
+        let is_narrow = !is_crowded && story.telling_rounds > FEW_ROUNDS;
+        let mut spacing = Self {
+            lane: 36.0,
+            flight: (story.n as f64 * 11.0).clamp(if is_narrow { 44.0 } else { 76.0 }, 240.0),
             is_crowded,
+            is_narrow,
+        };
+        if !is_crowded {
+            let rounds = story.told().map(|(.., round)| round);
+            let turns = rounds.flat_map(|round| round.processes.keys().map(move |&it| (round, it)));
+            let lines = turns.map(|(round, name)| spacing.lines(round, name).len());
+            spacing.lane = (lines.max().unwrap_or(0) as f64 * LINE + 30.0).max(58.0);
         }
+        spacing
+    }
+
+    /// The lines under a process's lifeline, each with its class.
+    fn lines(self, round: &RoundStory, name: Name) -> Vec<(&'static str, String)> {
+        let captions = captions(round, name);
+        if let (true, Some(&(class, _))) = (self.is_crowded, captions.first()) {
+            return vec![(class, captions.iter().map(|it| &it.1).join(", "))];
+        }
+        if !self.is_narrow {
+            return captions;
+        }
+        let narrow = textwrap::Options::new(NARROW_LABEL).break_words(false);
+        let broken = captions.iter().flat_map(|(class, text)| {
+            let lines = textwrap::wrap(text, &narrow).into_iter();
+            lines.map(|line| (*class, line.into_owned()))
+        });
+        broken.collect()
     }
 
     fn y(self, name: Name) -> f64 {
@@ -167,7 +190,9 @@ impl Column {
     fn of(phase: &PhaseStory, index: usize, round: &RoundStory, x: f64, spacing: Spacing) -> Self {
         let names_coordinators = index == 0 && !phase.coordinators.values().all_equal();
         let departure = x + if names_coordinators { 72.0 } else { 10.0 };
-        let arrival = departure + spacing.flight;
+        let mut turns = round.processes.values();
+        let is_silent = turns.all(|turn| turn.received.is_empty() && turn.lost.is_empty());
+        let arrival = departure + if is_silent { 0.0 } else { spacing.flight };
         let (mut bands, mut messages) = (Vec::new(), Vec::new());
         let (mut nodes, mut labels) = (Vec::new(), Vec::new());
         for (&name, turn) in &round.processes {
@@ -176,10 +201,7 @@ impl Column {
                 let text = format!("coord {}", phase.coordinators[&name]);
                 labels.push(Label::new("faint", (x + 6.0, y - 9.0), text));
             }
-            let mut captions = captions(round, name);
-            if let (true, Some(&(class, _))) = (spacing.is_crowded, captions.first()) {
-                captions = vec![(class, captions.iter().map(|it| &it.1).join(", "))];
-            }
+            let captions = spacing.lines(round, name);
             for (line, (class, text)) in captions.into_iter().enumerate() {
                 let place = (arrival + 6.0, y + 18.0 + line as f64 * LINE);
                 labels.push(Label::new(class, place, text));
@@ -230,7 +252,6 @@ fn node_class(turn: &TurnStory) -> Option<&'static str> {
     }
 }
 
-/// The lines under a process's lifeline, each with its class.
 fn captions(round: &RoundStory, name: Name) -> Vec<(&'static str, String)> {
     let turn = &round.processes[&name];
     if turn.idle == Some(Idle::Crashes) {

@@ -222,7 +222,7 @@ impl RoundStory {
     /// The certificates that come to exist, in phrases.
     pub fn signings(&self) -> impl Iterator<Item = String> {
         let all = self.certified.iter();
-        all.map(|it| format!("{} is signed by {}", it.evidence, listed(&it.signers)))
+        all.map(|it| format!("{} exists (signers {})", it.evidence, listed(&it.signers)))
     }
 }
 

@@ -275,7 +275,7 @@ impl<'a> Moves<'a> {
             .cartesian_product(losses)
             .map(move |(values, missed)| {
                 let (mut turn, mut values) = (row.clone(), values.into_iter());
-                for fields in turn.corrupted.values_mut().chain(turn.lies.values_mut()) {
+                for fields in turn.forged_mut() {
                     fields.extend(values.by_ref().take(width));
                 }
                 turn.missed.extend(missed);
@@ -294,7 +294,7 @@ impl<'a> Moves<'a> {
             Base::Certificate(_) => Value::None,
         });
         let mut turn = with_lies(row, liars);
-        for fields in turn.corrupted.values_mut().chain(turn.lies.values_mut()) {
+        for fields in turn.forged_mut() {
             fields.extend(plain.clone());
         }
         turn

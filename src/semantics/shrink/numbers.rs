@@ -22,7 +22,7 @@ pub(super) fn numbers<'r>(algorithm: &Algorithm, run: &'r mut Run, base: Base) -
     };
     for choices in &mut run.phases {
         for (round, turns) in algorithm.rounds.iter().zip(&mut choices.rounds) {
-            for values in turns.iter_mut().flat_map(forged) {
+            for values in turns.iter_mut().flat_map(Turn::forged_mut) {
                 gather(algorithm, (values, round.fields()), base, &mut found);
             }
         }
@@ -56,7 +56,7 @@ fn gather<'r>(
 /// Removes `width` phases from index `first`, and renumbers the later ones in certificates.
 pub(super) fn drop_phases(run: &mut Run, first: usize, width: usize) {
     run.phases.drain(first..first + width);
-    for value in turns(run).flat_map(forged).flatten() {
+    for value in turns(run).flat_map(Turn::forged_mut).flatten() {
         if let Value::Certificate(certificate) = value
             && certificate.phase > Int::from(first + width)
         {
@@ -68,8 +68,4 @@ pub(super) fn drop_phases(run: &mut Run, first: usize, width: usize) {
 pub(super) fn turns(run: &mut Run) -> impl Iterator<Item = &mut Turn> {
     let rounds = run.phases.iter_mut().flat_map(|it| &mut it.rounds);
     rounds.flatten()
-}
-
-fn forged(turn: &mut Turn) -> impl Iterator<Item = &mut Vec<Value>> {
-    turn.corrupted.values_mut().chain(turn.lies.values_mut())
 }

@@ -127,6 +127,13 @@ fn messages_are_corrupted_within_the_assumption() {
 }
 
 #[test]
+fn faulty_processes_fare_as_in_the_interpreter() {
+    for (text, flags, broken) in crate::spin::faults::cases() {
+        assert_eq!(tlc_on_text(&text, flags).as_deref(), broken, "{text}");
+    }
+}
+
+#[test]
 fn an_aggregate_of_nothing_breaks_defined_unless_it_is_assumed_away() {
     let text = "algorithm Least var x: value := input
         round r { send x to all  x := min(m.x for m in inbox) }";

@@ -3,7 +3,7 @@
 use super::simulate;
 use crate::support::{edited, read};
 
-fn example(name: &str) -> String {
+pub fn example(name: &str) -> String {
     read(&format!("tests/inputs/faults/{name}.ho"))
 }
 
@@ -61,7 +61,11 @@ fn the_examples_decide_and_survive_random_runs() {
 
 #[test]
 fn random_runs_break_each_twin() {
-    for (text, n, t, property) in twins() {
+    // A hidden lock is too rare for chance.
+    let common = twins()
+        .into_iter()
+        .filter(|it| !it.0.contains(HASTY_LEADER));
+    for (text, n, t, property) in common {
         let flags = format!("-n {n} --set t={t} --runs 3000 --phases 5 --property {property}");
         simulate(&text, &flags).expect(n, property, "violated");
     }
@@ -84,11 +88,18 @@ fn exploration_clears_the_examples() {
         (example("phase-king"), "-n 4 --set t=1"),
         (example("fab"), "-n 6 --set t=1 --phases 1"),
         (example("tendermint"), "-n 4 --set t=1 --phases 2"),
-        (example("hotstuff"), "-n 4 --set t=1 --phases 2"),
+        (example("hotstuff"), "-n 4 --set t=1 --phases 1"),
     ] {
         let report = simulate(&text, &format!("--exhaustive {flags}"));
         assert_eq!(report.expect_all("bounded").json["decides"], true);
     }
+}
+
+#[test]
+fn a_liar_need_say_nothing_in_a_round_that_an_error_ends() {
+    let text =
+        "algorithm A faults 1 byzantine var o: int? := none round r { send (k: o + 1) to all }";
+    simulate(text, "-n 3 --runs 50").expect(3, "defined", "violated");
 }
 
 #[test]

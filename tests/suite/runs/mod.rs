@@ -1,5 +1,6 @@
 //! The interpreter, and the runs that it shows, saves and replays.
 
+mod attacks;
 mod exhaustive;
 mod faults;
 mod page;

@@ -10,7 +10,7 @@ use crate::support::{Scratch, heardof, run};
 
 /// What the body of a function returns in the loaded page. There `all` and `one` query the page,
 /// `press` sends a key, and `shows` tells whether an element is on top at its own centre.
-fn in_browser(page: &str, width: u32, body: &str) -> Value {
+pub fn in_browser(page: &str, width: u32, body: &str) -> Value {
     let scratch = Scratch::new();
     let probe = format!(
         "<script>{{ const all = (query) => [...document.querySelectorAll(query)], one = (query) => all(query)[0];

@@ -146,7 +146,7 @@ fn a_trace_as_an_editor_saves_it_is_the_same_trace() {
 fn a_malformed_trace_is_refused_with_the_place_and_the_cause() {
     let good: Value = serde_json::from_str(&trace()).unwrap();
     for (pointer, value, said) in [
-        ("/#meta/heardof-trace", json!("2"), "has format \"2\""),
+        ("/#meta/heardof-trace", json!("3"), "has format \"3\""),
         (
             "/#meta",
             json!({"format": "ITF"}),

@@ -22,6 +22,12 @@ fn by_process(values: impl IntoIterator<Item = Value>) -> Value {
     json!({"#map": entries.collect::<Vec<_>>()})
 }
 
+fn add(list: &mut Value, item: Value) {
+    let mut items = list.as_array().cloned().unwrap_or_default();
+    items.push(item);
+    *list = items.into();
+}
+
 impl Script {
     pub fn new(inputs: &[impl ToString]) -> Self {
         let states = inputs
@@ -76,6 +82,38 @@ impl Script {
         let messages = &mut self.states.last_mut().unwrap()["corrupted"]["#map"][receiver - 1][1];
         let messages = messages["#map"].as_array_mut().unwrap();
         messages.push(json!([format!("p{sender}"), fields]));
+        self
+    }
+
+    /// `kind` is `crash` or `byzantine`.
+    pub fn faulty(mut self, process: usize, kind: &str) -> Self {
+        add(
+            &mut self.states[0]["faulty"]["#map"],
+            json!([format!("p{process}"), kind]),
+        );
+        self
+    }
+
+    /// In the last round. `receivers` has a digit for each.
+    pub fn lie(mut self, liar: usize, receivers: &str, fields: Value) -> Self {
+        let lies = &mut self.states.last_mut().unwrap()["lies"]["#map"];
+        for receiver in receivers.chars() {
+            let lie = json!({"#map": [[format!("p{liar}"), fields]]});
+            add(lies, json!([format!("p{receiver}"), lie]));
+        }
+        self
+    }
+
+    /// In the last round. `missing` has a digit for each process that its message does not reach.
+    pub fn crash(mut self, process: usize, missing: &str) -> Self {
+        let (state, name) = (self.states.last_mut().unwrap(), format!("p{process}"));
+        add(&mut state["crashes"]["#set"], json!(name));
+        for receiver in missing.chars() {
+            add(
+                &mut state["missed"]["#map"],
+                json!([format!("p{receiver}"), {"#set": [name]}]),
+            );
+        }
         self
     }
 

@@ -2,6 +2,7 @@
 
 mod asynchronous;
 mod exports;
+pub mod faults;
 mod library;
 mod limits;
 mod meaning;
