@@ -11,6 +11,9 @@
 mod api;
 mod budget;
 mod cli;
+#[cfg(test)]
+#[path = "../tests/crosscheck/mod.rs"]
+mod crosscheck;
 mod driver;
 mod export;
 mod folder;

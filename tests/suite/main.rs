@@ -1,7 +1,6 @@
 //! End-to-end tests, in one binary so that it links once.
 
 mod command;
-mod crosscheck;
 mod editor;
 mod language;
 mod library;

@@ -46,6 +46,8 @@ pub struct Scope {
     pub process: Vec<Term>,
     /// The rounds whose heard-of sets may be named.
     pub rounds: Vec<String>,
+    /// The sets of faulty processes that may be named.
+    pub sets: Vec<&'static str>,
     pub has_mail: bool,
     pub may_suspect: bool,
     pub binders: usize,
@@ -99,6 +101,14 @@ impl Scope {
     /// Values are never literals here, so that the result has its type wherever it stands.
     pub fn expression(&self, rng: &mut Rng, ty: Type, depth: u8) -> Option<String> {
         match ty {
+            _ if depth > 0 && rng.u8(..16) == 0 => {
+                let (then, otherwise) =
+                    (self.expression(rng, ty, 0)?, self.expression(rng, ty, 0)?);
+                Some(format!(
+                    "(if {} then {then} else {otherwise})",
+                    self.formula(rng, 0)
+                ))
+            }
             Type::Bool => Some(self.formula(rng, depth)),
             Type::Int => Some(self.integer(rng, depth)),
             Type::Value if depth > 0 && rng.u8(..3) == 0 => self.ordered(rng, ty, depth - 1),
@@ -146,6 +156,7 @@ impl Scope {
 
     pub fn domain(&self, rng: &mut Rng) -> String {
         match self.heard_of(rng) {
+            _ if !self.sets.is_empty() && rng.u8(..3) == 0 => one_of(rng, &self.sets),
             Some(set) if rng.u8(..4) != 0 => set,
             _ if self.message.is_some() && rng.u8(..8) != 0 => "inbox".into(),
             _ => "procs".into(),
@@ -203,6 +214,9 @@ impl Scope {
             14..=15 => format!("(({part} - 2) mod {})", rng.u8(2..4)),
             16 => format!("(({part} - 18446744073709551617) mod 3)"),
             17..=23 => self.count(rng, depth - 1),
+            30..=31 => self
+                .term(rng, Type::Proc)
+                .map_or(part, |it| format!("rank({it})")),
             24..=29 => self.ordered(rng, Type::Int, depth - 1).unwrap_or(part),
             _ => part,
         }

@@ -1,26 +1,14 @@
-//! The library's algorithms with a slip or two.
+//! Real algorithms with a slip or two.
+
+use std::path::Path;
 
 use fastrand::Rng;
+use itertools::Itertools;
 
-use super::Case;
-use crate::support::read;
+use super::case::Family;
+use crate::lang::{Algorithm, Source, load};
 
-/// Each file, with parameters that it admits at n = 2 and at n = 3.
-const ORIGINALS: [(&str, [&str; 2]); 11] = [
-    ("one-third-rule", ["", ""]),
-    ("last-voting", ["", ""]),
-    ("hybrid-1", ["alpha=0", "alpha=1"]),
-    ("uniform-voting", ["", ""]),
-    ("flexible-paxos", ["q1=1 q2=2", "q1=2 q2=2"]),
-    ("leaderless", ["", ""]),
-    ("ben-or", ["", ""]),
-    ("a-t-e-alpha", ["T=0 E=1 alpha=0", "T=2 E=1 alpha=0"]),
-    ("u-t-e-alpha", ["T=1 E=1 alpha=0", "T=2 E=2 alpha=0"]),
-    ("chandra-toueg", ["", ""]),
-    ("mostefaoui-raynal", ["q=2", "q=2"]),
-];
-
-/// Replacements that keep a file well typed.
+/// Replacements that mostly keep a file well typed.
 const SLIPS: &[(&str, &str)] = &[
     (" > ", " >= "),
     (" > ", " < "),
@@ -67,31 +55,40 @@ const SLIPS: &[(&str, &str)] = &[
     ("inputs 0..1", "inputs 0..2"),
     ("SHO(", "HO("),
     ("later ", "later phase = 3 or "),
+    ("faults t", "faults t + 1"),
+    (" crash", " byzantine"),
+    ("n - t", "n - 2t"),
+    ("= t + 1", "= t"),
+    ("coordinator rotating", "coordinator shared"),
+    ("synchronous", "true"),
+    ("in correct", "in procs"),
 ];
 
-pub fn case(mut rng: Rng) -> Case {
-    let (name, params) = ORIGINALS[rng.usize(..ORIGINALS.len())];
-    let n = rng.u8(2..=3);
-    let original = read(&format!("tests/inputs/hinted/{name}.ho"));
-    let lines = original.lines().filter(|line| !line.starts_with('#'));
-    let mut text = lines.collect::<Vec<_>>().join("\n") + "\n";
-    if rng.u8(..4) == 0 {
-        text.truncate(text.find("proof {").unwrap());
-    }
-    for _ in 0..1 + u8::from(rng.u8(..3) == 0) {
-        slip(&mut text, &mut rng);
-    }
-    let params = params[usize::from(n) - 2].split_whitespace();
-    Case {
-        text,
-        n,
-        params: params.map(str::to_owned).collect(),
-    }
+pub fn algorithm(family: Family, rng: &mut Rng) -> Algorithm {
+    let folder = match family {
+        Family::Plain => "tests/inputs/hinted",
+        Family::Faulty => "tests/inputs/faults",
+    };
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(folder)
+        .read_dir();
+    let paths = entries.unwrap().map(|entry| entry.unwrap().path()).sorted();
+    let original = std::fs::read_to_string(rng.choice(paths).unwrap()).unwrap();
+    let mut lines = original.lines().filter(|line| !line.starts_with('#'));
+    let original = lines.join("\n") + "\n";
+    let mut mutants = std::iter::repeat_with(|| {
+        let mut text = original.clone();
+        for _ in 0..1 + u8::from(rng.u8(..3) == 0) {
+            slip(&mut text, rng);
+        }
+        load(Source::new("case", text))
+    });
+    mutants.find_map(Result::ok).unwrap()
 }
 
 /// Makes one replacement, or drops one assignment, after the parameters' conditions.
 fn slip(text: &mut String, rng: &mut Rng) {
-    let starts = ["\ninputs", "\ncoordinator", "\nvar"].map(|word| text.find(word));
+    let starts = ["\nfaults", "\ninputs", "\ncoordinator", "\nvar"].map(|word| text.find(word));
     let start = starts.into_iter().flatten().min().unwrap();
     let assignments = text.lines().filter(|line| {
         let mut words = line.split_whitespace();

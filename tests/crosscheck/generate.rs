@@ -3,8 +3,9 @@
 
 use fastrand::Rng;
 
-use super::Case;
+use super::case::Family;
 use super::expressions::{MODES, Scope, Term, Type, one_of};
+use super::faults;
 
 /// A variable, its type as written, and the initial values that it may have.
 const VARIABLES: [(&str, Type, &str, &[&str]); 9] = [
@@ -30,10 +31,14 @@ struct Generator {
     corruptible: bool,
     blocking: bool,
     decides: bool,
+    family: Family,
+    /// The sets of faulty processes that formulas may name.
+    sets: Vec<&'static str>,
+    /// The fields of the certificate, if there is one, from the first round's `send` on.
+    certified: Option<Vec<Term>>,
 }
 
-pub fn case(mut rng: Rng) -> Case {
-    let n = rng.u8(2..=3);
+pub fn text(family: Family, mut rng: Rng) -> String {
     let mut file = Generator {
         text: "algorithm Random\n".into(),
         globals: Scope::default(),
@@ -45,19 +50,18 @@ pub fn case(mut rng: Rng) -> Case {
         corruptible: rng.u8(..8) == 0,
         blocking: rng.u8(..5) == 0,
         decides: rng.u8(..3) != 0,
+        family,
+        sets: Vec::new(),
+        certified: (family == Family::Faulty && rng.u8(..5) < 2).then(Vec::new),
         rng,
     };
-    let params = file.header(n);
+    file.header();
     for round in file.rounds.clone() {
         file.round(&round);
     }
     file.environment();
     file.claims();
-    Case {
-        text: file.text,
-        n,
-        params,
-    }
+    file.text
 }
 
 impl Generator {
@@ -71,13 +75,24 @@ impl Generator {
         self.rng.u8(..times) == 0
     }
 
-    fn header(&mut self, n: u8) -> Vec<String> {
-        let mut params = Vec::new();
+    fn header(&mut self) {
         self.globals.terms = vec![Term::new("n", Type::Int), Term::new("phase", Type::Int)];
-        if self.one_in(5) {
-            self.line("param k where 0 <= k < n");
+        let has_param = self.one_in(5);
+        if has_param {
+            self.line(match self.family {
+                Family::Plain => "param k where 0 <= k < n",
+                Family::Faulty => "param k where 0 <= k < n/2",
+            });
             self.globals.terms.insert(0, Term::new("k", Type::Int));
-            params.push(format!("k={}", self.rng.u8(..n)));
+        }
+        if self.family == Family::Faulty && (self.certified.is_none() || !self.one_in(8)) {
+            let declaration;
+            (declaration, self.sets) = faults::declaration(&mut self.rng, has_param);
+            self.line(declaration);
+        }
+        if self.certified.is_some() {
+            let declaration = faults::certificate(&mut self.rng);
+            self.line(declaration);
         }
         if self.one_in(3) {
             self.line("inputs 0..1");
@@ -102,7 +117,6 @@ impl Generator {
                 ..Term::new(name, ty)
             });
         }
-        params
     }
 
     fn round(&mut self, name: &str) {
@@ -117,19 +131,46 @@ impl Generator {
         }
         scope.terms.extend(self.variables.clone());
         self.line(format!("round {name} {{"));
-        let silent = self.one_in(15);
-        scope.message = Some(if silent { vec![] } else { self.send(&scope) });
+        let (silent, is_first) = (self.certified.is_none() && self.one_in(15), name == "r1");
+        let fields = if silent {
+            vec![]
+        } else {
+            self.send(&scope, is_first)
+        };
+        if let Some(certified) = self.certified.as_mut().filter(|_| is_first) {
+            certified.clone_from(&fields);
+        }
+        scope.message = Some(fields);
         if self.blocking && self.rng.bool() {
             self.wait(&scope);
         }
-        self.block(&scope, 2);
+        self.block(&scope, if self.certified.is_some() { 1 } else { 2 });
+        self.acquire(&scope, is_first);
         if self.decides && self.rounds.last().is_some_and(|last| last == name) {
             self.on_quorum(&scope, true);
         }
         self.line("}");
     }
 
-    fn send(&mut self, scope: &Scope) -> Vec<Term> {
+    /// Keeps a certificate from the inbox, and acts on what it says.
+    fn acquire(&mut self, scope: &Scope, is_first: bool) {
+        let Some(fields) = self.certified.clone() else {
+            return;
+        };
+        let (opening, name) = faults::acquisition(&mut self.rng, scope, &fields, is_first);
+        self.line(opening);
+        self.line(format!("held := {name}"));
+        self.block(&faults::knowing(scope, name, &fields), 0);
+        let value = fields
+            .iter()
+            .find(|it| it.ty == Type::Value && !it.optional);
+        if let Some(value) = value.filter(|_| self.decides && self.rng.bool()) {
+            self.line(format!("decide {name}.{}", value.text));
+        }
+        self.line("}");
+    }
+
+    fn send(&mut self, scope: &Scope, is_first: bool) -> Vec<Term> {
         let rng = &mut self.rng;
         let mut fields = self.variables.clone();
         rng.shuffle(&mut fields);
@@ -146,6 +187,7 @@ impl Generator {
             written.push(format!("ack: {}", scope.formula(rng, 0)));
             fields.push(Term::new("ack", Type::Bool));
         }
+        written.extend((self.certified.is_some() && !is_first).then(|| "held".into()));
         let target = scope.expression(rng, Type::Proc, 0);
         let target = target.filter(|target| rng.u8(..if target == "self" { 20 } else { 2 }) == 0);
         let when = match rng.u8(..8) {
@@ -277,12 +319,14 @@ impl Generator {
         let rng = &mut self.rng;
         let mut scope = self.globals.clone();
         scope.rounds = self.rounds.clone();
+        scope.sets.clone_from(&self.sets);
         if self.coordinated {
             scope.process.push(Term::new("coord", Type::Proc));
         }
         let round = rng.choice(&self.rounds).unwrap();
         let (mine, yours) = (format!("HO({round}, p)"), format!("HO({round}, q)"));
         match rng.u8(..10) {
+            _ if self.family == Family::Faulty && rng.bool() => faults::network(rng, round),
             0 => format!("forall p, q in procs: {mine} = {yours}"),
             1 => format!("forall p, q in procs: exists r in {mine}: r in {yours}"),
             2 => format!("forall p in procs: p in {mine}"),
@@ -305,7 +349,7 @@ impl Generator {
                 self.line(format!("assume forall p in procs: {forged} <= {most}"));
             }
         }
-        if self.one_in(3) {
+        if self.one_in(if self.sets.is_empty() { 3 } else { 2 }) {
             let assumption = self.network();
             self.line(format!("assume {assumption}"));
         }
@@ -316,6 +360,9 @@ impl Generator {
         let (p, one) = scope.bind(rng, "procs");
         let variable = rng.choice(&self.variables[1..]).unwrap();
         let (name, optional) = (&variable.text, variable.optional);
+        if let Some(fields) = self.certified.as_ref().filter(|_| rng.bool()) {
+            return faults::claim_about_certificates(rng, scope, fields);
+        }
         match rng.u8(..10) {
             0..=1 if optional => format!(
                 "forall p, q in procs: p.{name} = none or q.{name} = none or p.{name} = q.{name}"
@@ -339,6 +386,10 @@ impl Generator {
         if self.blocking {
             scope.process.push(Term::new("blocked", Type::Bool));
         }
+        if self.text.contains(" crash") {
+            scope.process.push(Term::new("crashed", Type::Bool));
+        }
+        scope.sets.clone_from(&self.sets);
         scope.process.push(Term::new("input", Type::Value));
         if self.decides {
             scope.process.push(Term::optional("decision", Type::Value));
