@@ -169,6 +169,8 @@ pub(crate) mod prover {
     pub const STALLED: Duration = Duration::from_millis(2500);
     /// The most attempts under way for each core, slow ones included.
     pub const ATTEMPTS_PER_CORE: usize = 2;
+    /// Inference does without a written hint whose quantifiers nest deeper.
+    pub const MAX_SEED_NESTING: usize = 4;
     /// The most plans under way for one claim.
     pub const PLANS: usize = 2;
     /// Within a tier, inference turns to another claim after so long.
@@ -178,49 +180,161 @@ pub(crate) mod prover {
 }
 
 pub(crate) mod search {
-    pub const MAX_RANDOM_N: usize = 16;
+    use std::time::Duration;
+
     /// Under `-n all`, larger runs are sought only among processes that are alike in groups.
     pub const MAX_UNASKED_N: usize = 7;
-    pub const LONG_RUN: usize = 300;
-    /// Tries for a phase that changes nothing.
-    pub const IDLE_TRIES: usize = 10;
+    pub const MAX_UNASKED_PHASES: usize = 10;
+    pub const MAX_KINDS: usize = 6;
+    /// Up to this n, groups are no cheaper than the processes themselves.
+    pub const ONLY_EXACT_UP_TO: u64 = 4;
 
-    /// The runs that one pass looks through, and the milliseconds that it gives each query.
-    pub struct Wave {
-        pub phases: usize,
-        pub processes: usize,
-        pub kinds: usize,
-        pub effort: u32,
+    /// A cell weighs (n² + a) (phases² + b), where groups count as so many more processes.
+    pub const WEIGHT_OFFSETS: (f64, f64) = (4.0, 3.0);
+    pub const WEIGHTING_COST: usize = 2;
+    pub const DEAREST_N: usize = 10;
+    pub const EFFORT_PER_WEIGHT: f64 = 4.0;
+    pub const LEAST_EFFORT: f64 = 250.0;
+    pub const MAX_EFFORT: f64 = 60_000.0;
+    /// Each further try at a cell waits as if it were so much heavier, and gets so much more effort.
+    pub const RETRY_DELAY: f64 = 1.6;
+    pub const RETRY_EFFORT: f64 = 3.0;
+
+    /// How long a query may take in all, if its solver has this effort.
+    pub fn limit(effort: u32) -> Duration {
+        Duration::from_millis(3 * u64::from(effort))
     }
 
-    pub const WAVES: [Wave; 4] = [
-        Wave {
-            phases: 2,
-            processes: 3,
-            kinds: 3,
-            effort: 1500,
-        },
-        Wave {
-            phases: 3,
-            processes: 5,
-            kinds: 4,
-            effort: 2500,
-        },
-        Wave {
-            phases: 4,
-            processes: MAX_UNASKED_N,
-            kinds: 5,
-            effort: 5000,
-        },
-        Wave {
-            phases: 6,
-            processes: MAX_UNASKED_N,
-            kinds: 6,
-            effort: 60_000,
-        },
-    ];
+    /// Once a run is found, a smaller one is sought for so long, and at so small an n in any case.
+    pub const TIME_FOR_SMALLER_RUN: Duration = Duration::from_millis(300);
+    pub const ALWAYS_TRIED_UP_TO: usize = 3;
+    /// Its phases are at most those of the run in hand, but that bound stays within these.
+    pub const SMALLER_RUN: (usize, usize) = (2, 4);
+    pub const SMALLER_RUN_EFFORT: u32 = 600;
 
+    /// The random runs in a sweep for each n from 1, or for the one n that was asked for.
+    pub const RUNS_PER_SWEEP: [usize; MAX_UNASKED_N] = [1, 4, 10, 5, 2, 2, 1];
+    pub const RUNS_AT_ONE_N: usize = 10;
+    pub const MAX_RANDOM_N: usize = 16;
+    pub const INSTANCES: usize = 6;
+    /// The sweeps before a solver is asked, before the search may end, and in all.
+    pub const FIRST_SWEEPS: usize = 4;
+    pub const LEAST_SWEEPS: usize = 100;
+    pub const MAX_SWEEPS: usize = 5000;
+    /// The solver gets so many times the time of the random runs.
+    pub const SOLVER_SHARE: u32 = 3;
+    pub const RUN_LENGTH: usize = 4;
+    pub const LONG_RUN: usize = 300;
+    pub const LONG_RUNS_UP_TO: usize = 4;
+    pub const LONG_RUN_EVERY: usize = 199;
+    pub const IDLE_RUN_EVERY: usize = 7;
+    /// Tries for a phase that changes nothing.
+    pub const IDLE_TRIES: usize = 10;
+}
+
+/// The check that a claim has content.
+pub(crate) mod content {
+    use std::time::Duration;
+
+    #[derive(Clone, Copy, Debug)]
+    pub enum Stage {
+        /// So many runs of each instance, the first of so many phases.
+        Interpret(usize, usize),
+        /// Asks for runs of up to so many kinds of process and phases, with this effort.
+        Solve(usize, usize, u32),
+        /// Tries to prove that there is no such run.
+        Refute(Depth),
+    }
+    use Stage::{Interpret, Refute, Solve};
+
+    /// What a proof that no run reaches a goal may rest on.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub enum Depth {
+        /// The assumptions alone.
+        Network,
+        /// One phase from any state.
+        Step,
+        Inferred,
+    }
+
+    /// Each is only for the goals that those before it have left open.
+    pub const STAGES: [Stage; 9] = [
+        Interpret(2, RUN_LENGTH),
+        Refute(Depth::Network),
+        Interpret(15, RUN_LENGTH),
+        Solve(3, 2, 400),
+        Refute(Depth::Step),
+        Interpret(30, 160),
+        Solve(3, 3, 400),
+        Refute(Depth::Inferred),
+        Solve(4, 5, 1500),
+    ];
+    pub const RUN_LENGTH: usize = 6;
+    /// The time for what can make a claim empty, for what can narrow it, and for dead code. None
+    /// depends on the time-out, so a shorter one cannot turn `vacuous` into `proved`.
+    pub const VERDICT_TIME: Duration = Duration::from_secs(20);
+    pub const WARNING_TIME: Duration = Duration::from_secs(6);
+    pub const BRANCH_TIME: Duration = Duration::from_secs(3);
+
+    /// What is possible at this n, and beyond the file's own constants, is taken to be so at any.
+    pub const LARGE_N: u64 = 8;
+    /// Conditions such as n = 3f + 1 leave gaps, so this many n from there are tried.
+    pub const LARGE_SIZES: u64 = 6;
+    /// What was seen only up to this n is pointed out, even if there is no proof of that.
+    pub const SUSPICIOUS_N: u64 = 2;
     /// Above this, a solver finds a witness sooner than the interpreter.
     pub const MAX_INTERPRETED_N: u64 = 24;
-    pub const WITNESS_EFFORT: u32 = 1500;
+    pub const INSTANCES: usize = 3;
+    /// The longest run towards a phase that the file names.
+    pub const MAX_RUN_LENGTH: usize = 2000;
+    /// The most goals that a solver is asked about.
+    pub const MAX_SOLVED_GOALS: usize = 16;
+    /// Assumptions that speak of the phase are tried in each up to this one, and in so many in all.
+    pub const EARLY_PHASES: usize = 8;
+    pub const MAX_NAMED_PHASES: usize = 24;
+
+    /// For a range of n: the kinds and the phases of a witness, its effort, and the n in a row at
+    /// which one shape may fail before the next is tried.
+    pub const RANGE_SHAPE: (usize, usize) = (3, 3);
+    pub const RANGE_EFFORT: u32 = 1000;
+    pub const RANGE_MISSES: usize = 8;
+}
+
+/// The race between the proof, the search and the check of content.
+pub(crate) mod race {
+    use std::time::Duration;
+
+    /// The proof has the cores to itself for so long, unless it runs into trouble.
+    pub const HEAD_START: Duration = Duration::from_millis(100);
+    /// A proof that takes longer is likely to fail, and the search stops making way for it.
+    pub const PATIENCE: Duration = Duration::from_millis(1200);
+    /// A search that has worked so long is likely to fail, and makes way again.
+    pub const SEARCH_SPRINT: Duration = Duration::from_secs(4);
+
+    /// How long the search goes on once the proof has ended.
+    pub fn after_proof(timeout: Duration) -> Duration {
+        (timeout / 5).max((timeout / 2).min(Duration::from_secs(10)))
+    }
+
+    /// How long the other properties get once one is violated.
+    pub fn after_violation(timeout: Duration) -> Duration {
+        (timeout / 10).max(Duration::from_secs(5))
+    }
+
+    /// For all failed steps together: within the time-out, and past it.
+    pub const TIME_TO_EXPLAIN: Duration = Duration::from_secs(5);
+    pub const OVERRUN: Duration = Duration::from_millis(700);
+    /// Work that took less is not named as a cause.
+    pub const NOTABLE_TIME: Duration = Duration::from_millis(250);
+    pub const MAX_SHOWN_N: u64 = 7;
+    pub const SHOWN_STEP_EFFORT: u32 = 500;
+
+    /// Grounding recurses through every statement of every phase, so a thread's stack grows with
+    /// both. It counts against a limit on address space even where it is never touched.
+    pub fn stack_size(file_bytes: usize, phases: usize) -> usize {
+        let growth = file_bytes.saturating_mul(phases.saturating_mul(128));
+        growth.clamp(16 << 20, 512 << 20)
+    }
+    /// The most phases that a proof or a witness is likely to chain.
+    pub const USUAL_PHASES: usize = 4;
 }

@@ -1,15 +1,15 @@
 //! The attempts at sequents: which are due, which are under way, and what came of them.
 
-use std::num::NonZero;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::threads::CORES;
 use crate::budget::prover::{ATTEMPTS_PER_CORE, SLOW, STALLED};
 use crate::infer::Plan;
-use crate::kernel::{Hint, Lemma, Sequent};
+use crate::kernel::{Goal, Hint, Lemma, Obligation, Role, Sequent};
 use crate::smt::{Stop, StopReason};
 use crate::tactics::{Halt, Outcome};
 
@@ -19,6 +19,10 @@ struct Record {
     made: usize,
     running: Option<(Instant, Stop)>,
     outcome: Option<Outcome<Arc<Lemma>>>,
+    /// By the attempts that have ended.
+    spent: Duration,
+    /// A slow attempt was cancelled to make room for another sequent.
+    has_yielded: bool,
 }
 
 pub(super) struct Attempts {
@@ -40,7 +44,7 @@ impl Attempts {
         Self {
             records: FxHashMap::default(),
             most,
-            cores: std::thread::available_parallelism().map_or(1, NonZero::get),
+            cores: *CORES,
         }
     }
 
@@ -58,7 +62,48 @@ impl Attempts {
 
     pub fn is_stalled(&self, sequent: &Sequent) -> bool {
         self.has_resisted(sequent)
-            || self.records.get(sequent).and_then(Record::age) > Some(STALLED)
+            || self.outcome(sequent).is_none() && self.spent(sequent) > STALLED
+    }
+
+    pub fn spent(&self, sequent: &Sequent) -> Duration {
+        let record = self.records.get(sequent);
+        record.map_or(Duration::ZERO, |it| it.spent + it.age().unwrap_or_default())
+    }
+
+    pub fn under_way(&self) -> usize {
+        self.records.values().filter_map(Record::age).count()
+    }
+
+    /// The most hints that hold initially, and that every phase keeps given no others.
+    pub fn invariants(&self) -> Vec<Hint> {
+        let lemmas = self.records.values().filter_map(|it| match &it.outcome {
+            Some(Outcome::Holds(lemma)) => Some(lemma.sequent()),
+            _ => None,
+        });
+        let of = |obligation| lemmas.clone().filter(move |it| it.obligation == obligation);
+        let initial = of(Obligation::Base)
+            .flat_map(|it| &it.goals)
+            .filter_map(Goal::hint);
+        let initial = initial.filter(|hint| hint.role == Role::Invariant);
+        let mut kept = initial.unique().cloned().collect_vec();
+        loop {
+            let steps =
+                of(Obligation::Step).filter(|it| it.given.iter().all(|it| kept.contains(it)));
+            let inductive = steps
+                .flat_map(|it| &it.goals)
+                .filter_map(Goal::hint)
+                .collect_vec();
+            if kept
+                .extract_if(.., |hint| !inductive.contains(&&*hint))
+                .count()
+                == 0
+            {
+                kept.sort_by_cached_key(|it| {
+                    (it.formula.span.start, it.formula.descendants().len())
+                });
+                return kept;
+            }
+        }
     }
 
     /// Cancels what no plan needs, and takes the attempts that there is room for, shortest first.
@@ -80,15 +125,15 @@ impl Attempts {
             .iter()
             .flat_map(|plan| plan.sequents.iter().map(move |sequent| (sequent, *plan)));
         let due = needed.filter_map(|(sequent, plan)| match self.records.get(sequent) {
-            None => Some((0, sequent, plan)),
+            None => Some(((0, false), sequent, plan)),
             Some(record) => (record.running.is_none() && record.outcome.is_none()).then_some((
-                record.made,
+                (record.made, record.has_yielded),
                 sequent,
                 plan,
             )),
         });
         let mut started = Vec::new();
-        for (number, sequent, plan) in due
+        for ((number, has_yielded), sequent, plan) in due
             .unique_by(|due| due.1)
             .sorted_by_key(|due| due.0)
             .collect_vec()
@@ -105,13 +150,29 @@ impl Attempts {
                     number,
                     stop,
                 });
+            } else if number == 0 && !has_yielded {
+                self.make_room();
+                break;
             }
         }
         started
     }
 
+    /// If every attempt under way has stalled, the youngest gives way: otherwise a few hopeless
+    /// sequents would keep all others from being tried.
+    fn make_room(&mut self) {
+        let running = self.records.values_mut().filter(|it| it.running.is_some());
+        if let Some(youngest) = running.min_by_key(|record| record.age())
+            && youngest.age() > Some(STALLED)
+        {
+            youngest.has_yielded = true;
+            youngest.running.iter().for_each(|(_, stop)| stop.cancel());
+        }
+    }
+
     pub fn finish(&mut self, sequent: Sequent, outcome: Outcome<Arc<Lemma>>) {
         let record = self.records.entry(sequent).or_default();
+        record.spent += record.age().unwrap_or_default();
         record.running = None;
         match outcome {
             Outcome::Halted(Halt::Stopped(StopReason::Cancelled)) => {}

@@ -1,21 +1,17 @@
 //! Where the proof and the search, which race each other, post what they have settled.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::Progress;
+use super::outcome::Progress;
 use super::threads::lock;
+use crate::budget::race::{HEAD_START, PATIENCE, SEARCH_SPRINT};
 use crate::lang::Property;
 use crate::search::Watcher;
 use crate::semantics::Run;
 use crate::smt::Stop;
-
-/// Most proofs are over by then, and have had the cores to themselves.
-const HEAD_START: Duration = Duration::from_millis(400);
-
-/// A proof that takes longer is likely to fail, and the search stops making way for it.
-const PATIENCE: Duration = Duration::from_millis(1200);
 
 pub(super) struct Board<'a> {
     pub proof_stop: Stop,
@@ -25,13 +21,26 @@ pub(super) struct Board<'a> {
     /// Fires at the first violation.
     pub alarm: Stop,
     entries: Mutex<BTreeMap<Property, Entry>>,
+    /// The proof has work for every core.
+    is_crowded: AtomicBool,
+    searched: Mutex<Duration>,
     progress: &'a (dyn Fn(Progress) + Sync),
 }
 
 #[derive(Default)]
 struct Entry {
-    proved: bool,
+    is_proved: bool,
+    is_vacuous: bool,
+    /// The best run, and when the first was found.
     violation: Option<(Run, Instant)>,
+    /// The n and the phases of the runs that the search has been through.
+    ruled_out: BTreeSet<(u64, usize)>,
+}
+
+impl Entry {
+    fn is_open(&self) -> bool {
+        !self.is_proved && !self.is_vacuous && self.violation.is_none()
+    }
 }
 
 impl<'a> Board<'a> {
@@ -41,17 +50,15 @@ impl<'a> Board<'a> {
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
         let search_stop = stop.child();
+        let entries = properties.iter().map(|it| (*it, Entry::default()));
         Self {
             proof_stop: stop.child(),
             doubt: search_stop.child_until(Instant::now() + PATIENCE),
             alarm: stop.child(),
             search_stop,
-            entries: Mutex::new(
-                properties
-                    .iter()
-                    .map(|property| (*property, Entry::default()))
-                    .collect(),
-            ),
+            entries: Mutex::new(entries.collect()),
+            is_crowded: AtomicBool::new(false),
+            searched: Mutex::default(),
             progress,
         }
     }
@@ -61,22 +68,46 @@ impl<'a> Board<'a> {
     }
 
     pub fn proved(&self, property: Property) {
-        self.update(property, |entry| entry.proved = true);
+        self.update(property, |entry| entry.is_proved = true);
+    }
+
+    pub fn vacuous(&self, property: Property) {
+        self.update(property, |entry| entry.is_vacuous = true);
+    }
+
+    pub fn is_open(&self, property: Property) -> bool {
+        self.read(property, Entry::is_open)
     }
 
     pub fn is_violated(&self, property: Property) -> bool {
-        lock(&self.entries)
-            .get(&property)
-            .is_some_and(|entry| entry.violation.is_some())
+        self.read(property, |entry| entry.violation.is_some())
+    }
+
+    pub fn has_proof(&self) -> bool {
+        lock(&self.entries).values().any(|entry| entry.is_proved)
+    }
+
+    pub fn first_violation(&self) -> Option<Instant> {
+        let entries = lock(&self.entries);
+        let violations = entries.values().flat_map(|entry| &entry.violation);
+        violations.map(|(_, found)| *found).min()
     }
 
     pub fn take_violation(&self, property: Property) -> Option<(Run, Instant)> {
         lock(&self.entries).get_mut(&property)?.violation.take()
     }
 
+    pub fn ruled_out_for(&self, property: Property) -> BTreeSet<(u64, usize)> {
+        self.read(property, |entry| entry.ruled_out.clone())
+    }
+
     /// Lets the search start at once and at full pace.
     pub fn doubt(&self) {
         self.doubt.cancel();
+    }
+
+    pub fn set_crowded(&self, is_crowded: bool) {
+        self.is_crowded.store(is_crowded, Ordering::Relaxed);
     }
 
     /// Whether the search is still wanted after the proof's head start.
@@ -85,15 +116,19 @@ impl<'a> Board<'a> {
         self.search_stop.reason().is_none()
     }
 
+    fn read<T: Default>(&self, property: Property, read: impl FnOnce(&Entry) -> T) -> T {
+        let entries = lock(&self.entries);
+        entries.get(&property).map(read).unwrap_or_default()
+    }
+
     fn update(&self, property: Property, change: impl FnOnce(&mut Entry)) {
         let mut entries = lock(&self.entries);
         entries.get_mut(&property).map(change);
-        if entries.values().all(|entry| entry.proved) {
+        if entries.values().all(|it| it.is_proved || it.is_vacuous) {
             self.search_stop.cancel();
-        } else if entries
-            .values()
-            .all(|entry| entry.proved || entry.violation.is_some())
-        {
+        }
+        // A proof of the last property ends by itself, and keeps its solvers for the next n.
+        if entries.values().all(|it| !it.is_open()) && entries.values().any(|it| !it.is_proved) {
             self.proof_stop.cancel();
         }
     }
@@ -101,22 +136,39 @@ impl<'a> Board<'a> {
 
 impl Watcher for Board<'_> {
     fn unproved(&self) -> Vec<Property> {
-        lock(&self.entries)
+        let entries = lock(&self.entries);
+        let unproved = entries
             .iter()
-            .filter(|(_, entry)| !entry.proved)
-            .map(|(property, _)| *property)
-            .collect()
+            .filter(|(_, it)| !it.is_proved && !it.is_vacuous);
+        unproved.map(|(property, _)| *property).collect()
     }
 
     fn violated(&self, property: Property, run: Run) {
         self.update(property, |entry| {
-            entry.violation = Some((run, Instant::now()))
+            let found = entry.violation.take().map(|(_, found)| found);
+            entry.violation = Some((run, found.unwrap_or_else(Instant::now)));
         });
         self.alarm.cancel();
+        self.doubt();
     }
 
-    /// While the proof goes well, the search rests twice as long as it works.
+    fn ruled_out(&self, property: Property, n: u64, phases: usize) {
+        self.update(property, |entry| entry.ruled_out.extend([(n, phases)]));
+    }
+
+    /// The search rests only if the proof can use its core: while the proof goes well, and once the
+    /// search has gone on for long.
     fn make_way(&self, worked: Duration) {
-        self.doubt.wait(2 * worked);
+        let searched = {
+            let mut searched = lock(&self.searched);
+            *searched += worked;
+            *searched
+        };
+        if self.is_crowded.load(Ordering::Relaxed) {
+            match searched < SEARCH_SPRINT {
+                true => self.doubt.wait(2 * worked),
+                false => self.proof_stop.wait(worked),
+            };
+        }
     }
 }

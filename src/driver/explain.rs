@@ -5,15 +5,13 @@ use itertools::Itertools;
 use super::outcome::{Doubt, FailedStep, Remark};
 use super::proofs::Failure;
 use super::setting::Setting;
-use crate::kernel::{Conjunct, Hint, Kernel, Obligation, Role, Sequent};
+use crate::budget::race::{MAX_SHOWN_N, SHOWN_STEP_EFFORT};
+use crate::kernel::{Claim, Conjunct, Goal, Hint, Kernel, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Coordinator, Span, Timing, print};
 use crate::logic::{Node, Sort, Universe};
-use crate::semantics::{execute, largest_replayed_n};
+use crate::semantics::{cancellable, execute, largest_replayed_n};
 use crate::smt::{Answer, StopReason};
 use crate::tactics::{Halt, Outcome, Probe};
-
-const MAX_SHOWN_N: u64 = 7;
-const EFFORT: u32 = 500;
 
 pub(super) const NO_LOCK: &str =
     "no `locked v` was found that says when only v can be decided; give one in a `proof` block";
@@ -134,13 +132,13 @@ pub(super) fn explain(kernel: &Kernel, setting: Setting, failure: &Failure) -> (
     if may_need_turns && algorithm.coordinator == Some(Coordinator::Rotating) {
         message += ". Proofs cannot use the order in which coordinators rotate";
     }
-    let step = failed_step(kernel, setting, &failure.sequent, conjunct)
+    let step = failed_step(kernel, setting, &failure.sequent, Some(conjunct))
         .ok()
         .flatten();
     let remark = Remark {
-        message,
         span: (!is_inferred).then_some(conjunct.span),
         step: step.map(Box::new),
+        ..Remark::new(message)
     };
     (Doubt::Inconclusive, remark)
 }
@@ -194,18 +192,41 @@ fn failure_of(obligation: Obligation, is_of_hint: bool) -> &'static str {
     }
 }
 
-/// The failure among few processes, with small numbers if possible.
+/// For a claim that has had no plan: its last obligation, from the invariants alone, and how that fails.
+pub(super) fn bare_step(
+    kernel: &Kernel,
+    setting: Setting,
+    claim: Claim,
+    invariants: &[Hint],
+) -> (Sequent, Option<FailedStep>) {
+    let routes = claim.routes(kernel.algorithm());
+    let obligation = *routes.iter().flatten().last().unwrap_or(&Obligation::Step);
+    let schema = kernel.model().clone().schema(obligation);
+    let sequent = Sequent {
+        obligation,
+        given: invariants.to_vec(),
+        goals: (0..schema.map_or(0, |it| it.goals.len()))
+            .map(Goal::Own)
+            .collect(),
+    };
+    let step = failed_step(kernel, setting, &sequent, None).ok().flatten();
+    (sequent, step)
+}
+
+/// The failure of one conjunct, or of any, among few processes and with small numbers if possible.
 fn failed_step(
     kernel: &Kernel,
     setting: Setting,
     sequent: &Sequent,
-    failing: Conjunct,
+    failing: Option<Conjunct>,
 ) -> Result<Option<FailedStep>, Halt> {
+    if let Some(reason) = setting.stop.reason() {
+        return Err(Halt::Stopped(reason));
+    }
     let mut whole = kernel.query(sequent)?;
-    let conjuncts = whole
-        .conjuncts
-        .iter()
-        .filter(|it| (it.goal, it.span) == (failing.goal, failing.span));
+    let conjuncts = whole.conjuncts.iter().filter(|it| {
+        failing.is_none_or(|failing| (it.goal, it.span) == (failing.goal, failing.span))
+    });
     let goal = whole
         .model
         .encoder
@@ -245,13 +266,14 @@ fn failed_step(
             .collect_vec();
         let small = terms.and(small);
         for wishes in [vec![probe.symbol(small)], Vec::new()] {
-            if probe.check(&wishes, Some(EFFORT))? == Answer::Sat {
+            if probe.check(&wishes, Some(SHOWN_STEP_EFFORT))? == Answer::Sat {
                 let mut decoder = probe.decoder(encoder)?;
                 let run = decoder.run(&schema.start, sequent.obligation.is_initial(), &phases)?;
                 let locked_value = value.map(|value| decoder.int(value, &[])).transpose()?;
-                return Ok(execute(encoder.algorithm, &run)
-                    .is_ok()
-                    .then_some(FailedStep { run, locked_value }));
+                let replays = cancellable(setting.stop.poll(), || {
+                    execute(encoder.algorithm, &run).is_ok()
+                });
+                return Ok((replays == Some(true)).then_some(FailedStep { run, locked_value }));
             }
         }
     }

@@ -1,11 +1,15 @@
 //! A request in, verdicts out: the race between proofs and runs.
 
+mod account;
 mod attempts;
 mod block;
 mod board;
+mod content;
 mod explain;
 mod files;
+mod findings;
 mod guesser;
+mod inquiry;
 mod outcome;
 mod proofs;
 mod prover;
@@ -16,7 +20,6 @@ mod sizes;
 #[cfg(feature = "internals")]
 pub(crate) mod stages;
 mod threads;
-mod vacuity;
 mod verify;
 
 pub(crate) use block::infer;

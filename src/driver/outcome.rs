@@ -1,10 +1,12 @@
 //! What verification found.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Engine, Size};
 use crate::kernel::Theorem;
-use crate::lang::{Algorithm, Int, Property, Span};
+use crate::lang::{Algorithm, Expr, Int, Property, Span};
 use crate::semantics::Run;
 
 #[derive(Clone, Debug, Default)]
@@ -59,6 +61,9 @@ pub(crate) struct Remark {
     /// The place in the algorithm's source, such as a hint's failing conjunct.
     pub span: Option<Span>,
     pub step: Option<Box<FailedStep>>,
+    /// The n that a warning is about, unless its message says so or it is about the text.
+    pub sizes: Vec<Size>,
+    pub account: Option<Arc<Account>>,
 }
 
 impl Remark {
@@ -67,8 +72,48 @@ impl Remark {
             message: message.into(),
             span: None,
             step: None,
+            sizes: Vec::new(),
+            account: None,
         }
     }
+}
+
+/// How far the work on an `unknown` came.
+#[derive(Debug)]
+pub(crate) struct Account {
+    /// By rising n and falling phases.
+    pub searched: Vec<Covered>,
+    /// They are proved, whatever else is not.
+    pub invariants: Vec<Expr>,
+    pub obligation: OpenObligation,
+    pub slowest: Option<Slowest>,
+}
+
+/// No run at these n breaks the property within so many phases.
+#[derive(Debug)]
+pub(crate) struct Covered {
+    pub sizes: RangeInclusive<u64>,
+    pub phases: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct OpenObligation {
+    pub name: &'static str,
+    /// What it would show.
+    pub claim: String,
+    /// How it fails, unless it was merely not settled.
+    pub failure: Option<String>,
+    pub span: Option<Span>,
+}
+
+/// The part of a proof that took longest.
+#[derive(Debug)]
+pub(crate) struct Slowest {
+    pub work: String,
+    pub time: Duration,
+    /// The heaviest hint or property in it, and its place unless it was inferred.
+    pub formula: Option<String>,
+    pub span: Option<Span>,
 }
 
 /// An obligation's counterexample on a small n.

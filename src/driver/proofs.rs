@@ -1,12 +1,12 @@
 //! What the search for proofs has to show: theorems, and why other claims have none.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
 use crate::kernel::{Claim, Conjunct, Hint, Obligation, Role, Sequent, Theorem};
-use crate::lang::Algorithm;
+use crate::lang::{Algorithm, Expr, ExprKind};
 use crate::smt::StopReason;
 use crate::tactics::{Halt, Outcome};
 
@@ -18,6 +18,17 @@ pub(super) struct Proofs {
     pub failures: BTreeMap<Claim, Vec<Failure>>,
     /// Why it ended before it had tried everything.
     pub stopped: Option<StopReason>,
+    /// Why it never began.
+    pub abandoned: Option<Halt>,
+    /// For each claim, what took longest.
+    pub costs: BTreeMap<Claim, (Cost, Duration)>,
+    /// Where a claim is left open: the invariants that lemmas show to hold.
+    pub invariants: Vec<Hint>,
+}
+
+pub(super) enum Cost {
+    Inference,
+    Sequent(Sequent),
 }
 
 /// A sequent that did not go through.
@@ -48,6 +59,16 @@ pub(crate) fn written_hints(algorithm: &Algorithm) -> Vec<Hint> {
         .chain(between)
         .map(|(role, formula)| Hint::new(role, formula.clone()))
         .collect()
+}
+
+/// The hint whose quantifiers nest deepest, and of those the longest.
+pub(super) fn heaviest<'h>(hints: impl Iterator<Item = &'h Hint>) -> Option<&'h Hint> {
+    hints.max_by_key(|hint| (nesting(&hint.formula), hint.formula.descendants().len()))
+}
+
+pub(super) fn nesting(formula: &Expr) -> usize {
+    let within = formula.children().into_iter().map(nesting).max();
+    within.unwrap_or(0) + usize::from(matches!(formula.kind, ExprKind::Fold(_)))
 }
 
 impl Failure {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use tracing::{debug, info};
@@ -11,13 +11,14 @@ use tracing::{debug, info};
 use super::attempts::{Attempt, Attempts};
 use super::board::Board;
 use super::guesser::{Guesser, Order};
-use super::proofs::{Failure, Proofs};
+use super::proofs::{Cost, Failure, Proofs, heaviest, nesting};
 use super::setting::Setting;
-use super::threads::spawn;
-use crate::budget::prover::{HEAD_START, PLANS, TICK};
+use super::threads::{CORES, spawn};
+use crate::budget::prover::{HEAD_START, MAX_SEED_NESTING, PLANS, TICK};
 use crate::infer::{Advance, Plan};
-use crate::kernel::{Claim, Hint, Kernel, Lemma, Sequent};
+use crate::kernel::{Claim, Goal, Hint, Kernel, Lemma, Role, Sequent};
 use crate::lang::Int;
+use crate::semantics::cancellable;
 use crate::tactics::{Halt, Outcome};
 
 #[derive(Clone, Copy)]
@@ -44,13 +45,34 @@ struct Open {
     plans: Vec<Trial>,
     is_awaited: bool,
     is_exhausted: bool,
+    /// How long it has waited for inference.
+    inferring: Duration,
 }
 
 struct Trial {
     plan: Plan,
-    is_plain: bool,
-    /// Inference has been told that the prover is stuck on it.
+    origin: Origin,
+    /// The prover is stuck on it, and another plan has been sought.
     is_stalled: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// The file's hints as they are.
+    Plain,
+    /// The same without some invariants that failed or were slow, which a claim may not need.
+    Pruned,
+    Inferred,
+}
+
+impl Trial {
+    fn new(plan: Plan, origin: Origin) -> Self {
+        Self {
+            plan,
+            origin,
+            is_stalled: false,
+        }
+    }
 }
 
 struct Schedule<'s, 'a> {
@@ -60,6 +82,7 @@ struct Schedule<'s, 'a> {
     proofs: Proofs,
     orders: Sender<(Claim, Order)>,
     started: Instant,
+    reviewed: Instant,
 }
 
 impl Prover<'_, '_> {
@@ -72,19 +95,12 @@ impl Prover<'_, '_> {
         };
         let open = |&claim: &Claim| {
             let plan = Plan::plain(self.kernel, claim, self.written);
-            let plans = Vec::from_iter(plan.map(|plan| Trial {
-                plan,
-                is_plain: true,
-                is_stalled: false,
-            }));
-            (
-                claim,
-                Open {
-                    plans,
-                    is_awaited: false,
-                    is_exhausted: !self.infers,
-                },
-            )
+            let open = Open {
+                plans: Vec::from_iter(plan.map(|plan| Trial::new(plan, Origin::Plain))),
+                is_exhausted: !self.infers,
+                ..Open::default()
+            };
+            (claim, open)
         };
         let mut schedule = Schedule {
             prover: self,
@@ -93,8 +109,15 @@ impl Prover<'_, '_> {
             proofs: Proofs::default(),
             orders,
             started: Instant::now(),
+            reviewed: Instant::now(),
         };
-        let stop = &self.setting.stop.child();
+        let (stop, room) = (&self.setting.stop.child(), (self.kernel.algorithm(), None));
+        // Inference evaluates its hints in thousands of states.
+        let seeds = self
+            .written
+            .iter()
+            .filter(|it| nesting(&it.formula) <= MAX_SEED_NESTING);
+        let seeds = &seeds.cloned().collect_vec();
         std::thread::scope(|scope| {
             let (setting, reports) = (
                 Setting {
@@ -106,14 +129,20 @@ impl Prover<'_, '_> {
             let guesser = Guesser {
                 kernel: self.kernel,
                 params: self.params,
-                written: self.written,
+                written: seeds,
                 setting,
             };
-            let mut threads = vec![spawn(scope, move || {
-                guesser.run(&inbox, |claim, advance| {
-                    drop(reports.send(Event::Inferred(claim, advance)))
-                });
-            })];
+            let report = move |claim, advance| drop(reports.send(Event::Inferred(claim, advance)));
+            let guess = move || {
+                cancellable(stop.poll(), || guesser.run(&inbox, report));
+            };
+            let mut threads = Vec::new();
+            match spawn(scope, room, guess) {
+                Ok(thread) => threads.push(thread),
+                Err(halt) => claims
+                    .iter()
+                    .for_each(|it| schedule.halt(*it, halt.clone())),
+            }
             while schedule.review() && stop.reason().is_none() {
                 let plans = schedule
                     .open
@@ -121,9 +150,14 @@ impl Prover<'_, '_> {
                     .flat_map(|open| &open.plans)
                     .map(|trial| &trial.plan);
                 for attempt in schedule.attempts.start(&plans.collect_vec(), stop) {
-                    let events = events.clone();
-                    threads.push(spawn(scope, move || drop(events.send(self.make(attempt)))));
+                    let (events, sequent) = (events.clone(), attempt.sequent.clone());
+                    match spawn(scope, room, move || drop(events.send(self.make(attempt)))) {
+                        Ok(thread) => threads.push(thread),
+                        Err(halt) => schedule.attempts.finish(sequent, Outcome::Halted(halt)),
+                    }
                 }
+                self.board
+                    .inspect(|board| board.set_crowded(schedule.load() >= *CORES));
                 news.recv_timeout(TICK)
                     .into_iter()
                     .chain(news.try_iter())
@@ -186,21 +220,36 @@ impl Prover<'_, '_> {
 impl Schedule<'_, '_> {
     /// Acts on what is known of each open claim. False if there is nothing left to do.
     fn review(&mut self) -> bool {
+        let passed = std::mem::replace(&mut self.reviewed, Instant::now()).elapsed();
         for (claim, mut open) in std::mem::take(&mut self.open) {
+            open.inferring += passed * u32::from(open.is_awaited);
+            self.note_cost(claim, &open);
+            let mut pruned = None;
             open.plans
-                .retain_mut(|trial| self.may_succeed(claim, trial));
-            let is_violated = |board: &Board| matches!(claim, Claim::Property(property) if board.is_violated(property));
+                .retain_mut(|trial| self.may_succeed(claim, trial, &mut pruned));
+            if let Some(plan) = pruned {
+                open.plans.retain(|trial| trial.origin != Origin::Pruned);
+                open.plans.insert(0, Trial::new(plan, Origin::Pruned));
+            }
+            let is_closed =
+                |board: &Board| matches!(claim, Claim::Property(it) if !board.is_open(it));
             let is_settled = self.proofs.theorems.contains_key(&claim)
-                || self.prover.board.is_some_and(is_violated);
+                || self.prover.board.is_some_and(is_closed);
             if is_settled || open.plans.is_empty() && open.is_exhausted {
                 self.order(claim, Order::Drop);
                 continue;
             }
             let head_start = HEAD_START[usize::from(!self.prover.written.is_empty())];
             let is_in_doubt = |trial: &Trial| {
-                trial.is_stalled || trial.is_plain && self.started.elapsed() > head_start
+                trial.is_stalled
+                    || trial.origin == Origin::Pruned
+                    || trial.origin == Origin::Plain && self.started.elapsed() > head_start
             };
-            let inferred = open.plans.iter().filter(|trial| !trial.is_plain).count();
+            let inferred = open
+                .plans
+                .iter()
+                .filter(|it| it.origin == Origin::Inferred)
+                .count();
             if !open.is_awaited
                 && !open.is_exhausted
                 && inferred < PLANS
@@ -217,7 +266,59 @@ impl Schedule<'_, '_> {
         !self.open.is_empty() && self.proofs.fault().is_none()
     }
 
-    fn may_succeed(&mut self, claim: Claim, trial: &mut Trial) -> bool {
+    /// The threads that have work.
+    fn load(&self) -> usize {
+        self.attempts.under_way() + usize::from(self.open.values().any(|open| open.is_awaited))
+    }
+
+    fn note_cost(&mut self, claim: Claim, open: &Open) {
+        let sequents = open.plans.iter().flat_map(|trial| &trial.plan.sequents);
+        let unproved =
+            sequents.filter(|it| !matches!(self.attempts.outcome(it), Some(Outcome::Holds(_))));
+        let slowest = unproved
+            .map(|it| (it, self.attempts.spent(it)))
+            .max_by_key(|it| it.1);
+        let (cost, time) = match slowest {
+            Some((sequent, time)) if time >= open.inferring => (Some(sequent), time),
+            _ => (None, open.inferring),
+        };
+        if (self.proofs.costs.get(&claim)).is_none_or(|(_, known)| *known < time) {
+            let cost = cost.cloned().map_or(Cost::Inference, Cost::Sequent);
+            self.proofs.costs.insert(claim, (cost, time));
+        }
+    }
+
+    /// The plan without the written invariant that is most to blame for the trouble with a sequent.
+    fn prune(
+        &self,
+        claim: Claim,
+        trial: &Trial,
+        sequent: &Sequent,
+        failing: Option<&Hint>,
+    ) -> Option<Plan> {
+        let Prover {
+            kernel,
+            written,
+            infers,
+            ..
+        } = self.prover;
+        let is_spare = |hint: &&Hint| hint.role == Role::Invariant && written.contains(hint);
+        let goals = sequent.goals.iter().filter_map(Goal::hint);
+        let suspect = match self.attempts.outcome(sequent) {
+            Some(Outcome::Fails(_)) => failing.filter(is_spare),
+            _ => heaviest(goals.chain(&sequent.given).filter(is_spare)),
+        };
+        let suspect = suspect.filter(|_| infers && trial.origin != Origin::Inferred)?;
+        let is_kept = |it: &&Hint| *it != suspect && trial.plan.hints.contains(it);
+        Plan::plain(
+            kernel,
+            claim,
+            &written.iter().filter(is_kept).cloned().collect_vec(),
+        )
+    }
+
+    /// `pruned` gets a plan that is worth trying beside this one, or in its place.
+    fn may_succeed(&mut self, claim: Claim, trial: &mut Trial, pruned: &mut Option<Plan>) -> bool {
         let resisting = trial
             .plan
             .sequents
@@ -243,14 +344,14 @@ impl Schedule<'_, '_> {
             failures.push(Failure {
                 sequent: sequent.clone(),
                 outcome,
-                is_plain: trial.is_plain,
+                is_plain: trial.origin == Origin::Plain,
             });
         }
         if lemmas.len() == trial.plan.sequents.len() {
             self.conclude(claim, &trial.plan, &lemmas);
             return false;
         }
-        let is_news = !trial.is_plain && !trial.is_stalled;
+        let is_news = trial.origin == Origin::Inferred && !trial.is_stalled;
         if failures.is_empty() {
             let stalled = trial
                 .plan
@@ -260,6 +361,11 @@ impl Schedule<'_, '_> {
             stalled
                 .filter(|_| is_news)
                 .inspect(|sequent| self.order(claim, Order::Mend((*sequent).clone(), None)));
+            if let Some(sequent) = stalled.filter(|_| !trial.is_stalled) {
+                *pruned = pruned
+                    .take()
+                    .or_else(|| self.prune(claim, trial, sequent, None));
+            }
             trial.is_stalled |= stalled.is_some();
             return true;
         }
@@ -270,7 +376,15 @@ impl Schedule<'_, '_> {
             };
             self.order(claim, Order::Mend(failure.sequent.clone(), example));
         }
-        self.note(claim, failures);
+        let without = |failure: &Failure| {
+            let failing = failure.culprit().and_then(|(_, hint)| hint);
+            self.prune(claim, trial, &failure.sequent, failing)
+        };
+        *pruned = pruned.take().or_else(|| failures.iter().find_map(without));
+        // That a plan fails for want of what was pruned says nothing of the hints that are left.
+        if trial.origin != Origin::Pruned {
+            self.note(claim, failures);
+        }
         false
     }
 
@@ -312,11 +426,7 @@ impl Schedule<'_, '_> {
         open.is_exhausted = matches!(advance, Ok(Advance::Exhausted(_)) | Err(_));
         match advance {
             Ok(Advance::Working) => drop(self.prover.board.inspect(|board| board.doubt())),
-            Ok(Advance::Proposal(plan)) => open.plans.push(Trial {
-                plan,
-                is_plain: false,
-                is_stalled: false,
-            }),
+            Ok(Advance::Proposal(plan)) => open.plans.push(Trial::new(plan, Origin::Inferred)),
             Ok(Advance::Exhausted(failed)) => {
                 info!("inference has nothing more to offer for {claim:?}");
                 let failure = |(sequent, example)| Failure {
@@ -373,7 +483,7 @@ impl Schedule<'_, '_> {
                 Some(Failure {
                     sequent,
                     outcome: Outcome::Open,
-                    is_plain: trial.is_plain,
+                    is_plain: trial.origin == Origin::Plain,
                 })
             });
             self.proofs
@@ -382,6 +492,7 @@ impl Schedule<'_, '_> {
                 .or_default()
                 .extend(unsettled);
         }
+        self.proofs.invariants = self.attempts.invariants();
         self.proofs
     }
 }

@@ -1,30 +1,26 @@
-//! One n: the proof, the search for a run and the check of vacuity, side by side.
+//! One n: the proof, the search for a run and the inquiry into content, side by side.
 
-use std::collections::BTreeMap;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
 use super::board::Board;
-use super::explain::{CUT_SHORT, NO_LOCK, explain, halted};
+use super::content::Content;
+use super::inquiry::Inquiry;
+use super::outcome::Progress;
 use super::proofs::{Proofs, written_hints};
 use super::prover::Prover;
+use super::request::{Request, Size};
 use super::setting::Setting;
 use super::threads::{join, spawn};
-use super::vacuity::Vacuity;
-use super::{Doubt, Engine, Finding, Progress, Remark, Request, Size, Verdict};
-use crate::kernel::{Claim, Hint, Kernel, Method, Sequent};
-use crate::lang::{Algorithm, Property};
-use crate::search::{Gap, Search, Watcher, gaps};
-use crate::smt::{Pool, Stop, StopReason};
+use crate::budget::prover::TICK;
+use crate::budget::race::{after_proof, after_violation};
+use crate::kernel::{Claim, Hint, Kernel};
+use crate::lang::{Algorithm, Hints, Property};
+use crate::search::Search;
+use crate::smt::{Pool, Stop};
 use crate::tactics::Halt;
-
-/// Once the proof has ended, the search and the check of vacuity get this part of the time-out.
-const SHARE_AFTER_PROOF: u32 = 5;
-/// Once a property is violated, the others get this part of the time-out, or at least so long.
-const SHARE_AFTER_VIOLATION: (u32, Duration) = (10, Duration::from_secs(5));
-/// Drawing a failed step may overrun the time-out by this much.
-const TIME_TO_EXPLAIN: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
@@ -35,17 +31,30 @@ pub(super) struct Job<'a> {
     pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
-/// What a proof for all n has settled.
-#[derive(Clone, Default)]
-pub(super) struct ForAll {
-    pub proved: BTreeMap<Property, Finding>,
-    pub warnings: Vec<Remark>,
+/// What a race is to settle.
+pub(super) struct Agenda<'a> {
+    pub size: Size,
+    /// The properties that are not yet proved.
+    pub open: &'a [Property],
+    /// `None` if it is yet to be looked into.
+    pub content: Option<Content>,
+    pub with_branches: bool,
+    /// Only proofs are of use, so the search serves only to end the hopeless ones.
+    pub is_for_proofs: bool,
 }
 
-pub(super) struct Race {
-    pub findings: Vec<Finding>,
-    pub warnings: Vec<Remark>,
-    pub vacuity: Vacuity,
+/// What came of a race.
+pub(super) struct Race<'a> {
+    pub size: Size,
+    pub started: Instant,
+    /// It fires at the time-out.
+    pub stop: Stop,
+    /// `None` if there was nothing to do.
+    pub kernel: Option<Kernel<'a>>,
+    pub board: Board<'a>,
+    pub proofs: Proofs,
+    pub searched: Result<(), Halt>,
+    pub content: Content,
 }
 
 impl<'a> Job<'a> {
@@ -67,36 +76,15 @@ impl<'a> Job<'a> {
     }
 
     pub fn kernel(&self, size: Size) -> Kernel<'a> {
-        Kernel::new(
-            self.algorithm,
-            &self.request.params,
-            self.setting(size, self.stop).n,
-        )
+        let n = self.setting(size, self.stop).n;
+        Kernel::new(self.algorithm, &self.request.params, n)
     }
 
-    fn written(&self) -> Vec<Hint> {
+    pub fn written(&self) -> Vec<Hint> {
         match self.request.use_hints {
             true => written_hints(self.algorithm),
             false => Vec::new(),
         }
-    }
-
-    fn prove(&self, kernel: &Kernel, size: Size, properties: &[Property], board: &Board) -> Proofs {
-        let prover = Prover {
-            kernel,
-            params: &self.request.params,
-            written: &self.written(),
-            setting: self.setting(size, &board.proof_stop),
-            board: Some(board),
-            infers: true,
-        };
-        prover.prove(
-            &properties
-                .iter()
-                .copied()
-                .map(Claim::Property)
-                .collect_vec(),
-        )
     }
 
     pub fn limited(&self, duration: Duration) -> Stop {
@@ -107,315 +95,163 @@ impl<'a> Job<'a> {
     }
 
     pub fn claims(&self) -> Vec<Claim> {
-        self.request
-            .properties
-            .iter()
-            .copied()
-            .map(Claim::Property)
-            .collect()
+        claims(&self.request.properties)
     }
 
-    /// A proof for all n, to answer a range. It gives up at the first sign of a violation.
-    pub fn prove_for_all(&self) -> ForAll {
+    pub fn race(&self, agenda: Agenda) -> Race<'a> {
         let (started, stop) = (Instant::now(), self.limited(self.request.timeout));
-        let board = Board::new(&self.request.properties, &stop, self.progress);
-        let kernel = self.kernel(Size::All);
-        let proofs = std::thread::scope(|scope| {
-            spawn(scope, || self.search(Size::All, &board));
-            let proofs = self.prove(&kernel, Size::All, &self.request.properties, &board);
-            board.search_stop.cancel();
-            proofs
-        });
-        let proved = self.request.properties.iter().filter_map(|&property| {
-            let finding = self.proved(Size::All, property, &proofs, started)?;
-            Some((
-                property,
-                Finding {
-                    from_all: true,
-                    ..finding
-                },
-            ))
-        });
-        let (proved, warnings): (BTreeMap<_, _>, _) = (
-            proved.collect(),
-            self.hint_warnings(&kernel, &proofs, Size::All),
-        );
-        // A hint that is wrong for some n may be right for those that are asked for.
-        if !warnings.is_empty() && proved.len() < self.request.properties.len() {
-            return ForAll::default();
-        }
-        ForAll { proved, warnings }
-    }
-
-    /// `known` holds the properties that are proved for all n.
-    pub fn race(&self, size: Size, known: &ForAll) -> Race {
-        let (started, stop) = (Instant::now(), self.limited(self.request.timeout));
-        let open = self
-            .request
-            .properties
-            .iter()
-            .copied()
-            .filter(|property| !known.proved.contains_key(property))
-            .collect_vec();
-        let board = Board::new(&open, &stop, self.progress);
-        let kernel = self.kernel(size);
-        let (proofs, searched, vacuity, gaps) =
-            self.side_by_side(&kernel, size, &open, &board, &stop);
-        let mut warnings = self.hint_warnings(&kernel, &proofs, size);
-        let is_search_unfinished = self.request.phases.is_some()
-            && matches!(searched, Err(Halt::Stopped(StopReason::TimedOut)));
-        let mut explained = Vec::new();
-        let mut findings = Vec::new();
-        for &property in &self.request.properties {
-            let proof = self.proved(size, property, &proofs, started);
-            let proof = proof.or_else(|| known.proved.get(&property).cloned());
-            let engine = match self.setting(size, &stop).engine {
-                Engine::Auto => Engine::Counting,
-                engine => engine,
-            };
-            let blank = Finding {
-                size,
-                property,
-                verdict: Verdict::Unknown(Doubt::Inconclusive, Remark::new(NO_LOCK)),
-                engine,
-                elapsed: started.elapsed(),
-                from_all: false,
-                formula_size: 0,
-            };
-            let unknown = |(doubt, remark)| Finding {
-                verdict: Verdict::Unknown(doubt, remark),
-                ..blank.clone()
-            };
-            findings.push(
-                match (
-                    board.take_violation(property),
-                    proof,
-                    vacuity.reason(property),
-                ) {
-                    (Some(_), Some(_), _) => unknown(halted(&Halt::Broken(
-                        "internal error: a property was both proved and violated".into(),
-                    ))),
-                    (Some((run, found)), ..) => Finding {
-                        verdict: Verdict::Violated(Box::new(run)),
-                        engine: if self.request.engine == Engine::Auto {
-                            Engine::Exact
-                        } else {
-                            engine
-                        },
-                        elapsed: found - started,
-                        ..blank
-                    },
-                    (_, _, Some(reason)) => Finding {
-                        verdict: Verdict::Vacuous(reason.clone()),
-                        ..blank
-                    },
-                    (_, Some(proof), _) => {
-                        warnings.extend(vacuity.warning(property));
-                        let narrowing = gaps.iter().filter(|gap| gap.narrows(property));
-                        warnings.extend(narrowing.map(|gap| Remark {
-                            span: Some(gap.span),
-                            ..Remark::new(gap.message())
-                        }));
-                        Finding { size, ..proof }
-                    }
-                    _ => unknown(match &searched {
-                        Err(halt @ Halt::Broken(_)) => halted(halt),
-                        _ => match self.why_not(
-                            &kernel,
-                            &proofs,
-                            size,
-                            property,
-                            &stop,
-                            &mut explained,
-                        ) {
-                            // More time would help, whatever became of the proof.
-                            (Doubt::Inconclusive, remark) if is_search_unfinished => {
-                                (Doubt::TimedOut, remark)
-                            }
-                            reason => reason,
-                        },
-                    }),
-                },
-            );
-        }
-        let is_a_reason = |warning: &Remark| {
-            findings.iter().any(|finding| matches!(&finding.verdict, Verdict::Unknown(_, remark) if remark.span.is_some() && remark.span == warning.span))
+        let mut race = Race {
+            size: agenda.size,
+            started,
+            kernel: None,
+            board: Board::new(agenda.open, &stop, self.progress),
+            proofs: Proofs::default(),
+            searched: Ok(()),
+            content: agenda.content.clone().unwrap_or_default(),
+            stop,
         };
-        warnings.retain(|warning| !is_a_reason(warning));
-        Race {
-            findings,
-            warnings,
-            vacuity,
+        for &property in agenda.open {
+            if race.content.emptiness(self.algorithm, property).is_some() {
+                race.board.vacuous(property);
+            }
         }
+        let is_open = |property: &Property| race.board.is_open(*property);
+        if agenda.content.is_some() && !agenda.open.iter().any(is_open) {
+            return race;
+        }
+        let ran = match race.stop.reason() {
+            Some(reason) => Err(Halt::Stopped(reason)),
+            None => {
+                let kernel = race.kernel.insert(self.kernel(agenda.size));
+                self.side_by_side(kernel, &agenda, &race.board, &race.stop)
+            }
+        };
+        match ran {
+            Ok((proofs, searched, content)) => {
+                (race.proofs, race.searched) = (proofs, searched);
+                race.content = content.unwrap_or(race.content);
+            }
+            Err(halt) => race.proofs.abandoned = Some(halt),
+        }
+        race
     }
 
     /// Runs the three tasks until each has ended or used up its share of the time.
     fn side_by_side(
         &self,
         kernel: &Kernel,
-        size: Size,
-        open: &[Property],
+        agenda: &Agenda,
         board: &Board,
         stop: &Stop,
-    ) -> (Proofs, Result<(), Halt>, Vacuity, Vec<Gap>) {
-        let (vacuity_stop, ended) = (&stop.child(), &stop.child());
-        let timeout = self.request.timeout;
+    ) -> Result<(Proofs, Result<(), Halt>, Option<Content>), Halt> {
+        let (request, size, written) = (self.request, agenda.size, &self.written());
+        let (room, inquiry_stop) = ((self.algorithm, None), &stop.child());
+        let prover = Prover {
+            kernel,
+            params: &request.params,
+            written,
+            setting: self.setting(size, &board.proof_stop),
+            board: Some(board),
+            infers: true,
+        };
+        let inquiry = Inquiry {
+            algorithm: self.algorithm,
+            params: &request.params,
+            properties: &request.properties,
+            written,
+            setting: self.setting(size, inquiry_stop),
+            board,
+        };
         std::thread::scope(|scope| {
-            let vacuity = spawn(scope, || {
-                let setting = self.setting(size, vacuity_stop);
-                let gaps = gaps(kernel.model(), |model, fact| {
-                    setting.is_impossible(model, vec![fact])
-                });
-                let vacuity = Vacuity::of(kernel, self.request, setting);
-                if open
-                    .iter()
-                    .all(|property| vacuity.reason(*property).is_some())
-                {
-                    board.proof_stop.cancel();
-                }
-                (vacuity, gaps)
+            // Each task holds a sender while it runs. The proof says whether a solver is broken.
+            let (sender, endings) = mpsc::channel();
+            let [proving, searching, inquiring] = [sender.clone(), sender.clone(), sender];
+            let proof = spawn(scope, room, move || {
+                let proofs = prover.prove(&claims(agenda.open));
+                board.set_crowded(false);
+                board.proof_stop.cancel();
+                board.doubt();
+                let _ = proving.send(proofs.fault().is_some());
+                proofs
             });
-            let search = spawn(scope, || self.search(size, board));
-            spawn(scope, || {
-                let (share, least) = SHARE_AFTER_VIOLATION;
-                board.alarm.wait(timeout);
-                ended.wait(least.max(timeout / share));
-                for task in [&board.proof_stop, &board.search_stop, vacuity_stop] {
-                    task.cancel();
-                }
+            let search = spawn(scope, (self.algorithm, request.phases), move || {
+                let _held = searching;
+                self.search(agenda, board)
             });
-            let proofs = self.prove(kernel, size, open, board);
-            let is_broken = proofs.fault().is_some();
-            board.doubt();
-            spawn(scope, move || {
-                if !is_broken {
-                    ended.wait(timeout / SHARE_AFTER_PROOF);
-                }
-                vacuity_stop.cancel();
-                if self.request.phases.is_none() || is_broken {
-                    board.search_stop.cancel();
-                }
+            let content = spawn(scope, room, move || {
+                let _held = inquiring;
+                (agenda.content.is_none()).then(|| inquiry.run(kernel, agenda.with_branches))
             });
-            let results = (search.join(), vacuity.join());
-            ended.cancel();
-            board.alarm.cancel();
-            let (vacuity, gaps) = join(results.1);
-            (proofs, join(results.0), vacuity, gaps)
+            if proof.is_err() || search.is_err() || content.is_err() {
+                stop.cancel();
+            }
+            let mut proof_end = None;
+            loop {
+                match endings.recv_timeout(TICK) {
+                    Ok(is_broken) => proof_end = Some((Instant::now(), is_broken)),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => break,
+                }
+                self.referee(agenda, board, proof_end, inquiry_stop);
+            }
+            Ok((join(proof?), join(search?), join(content?)))
         })
     }
 
-    fn search(&self, size: Size, board: &Board) -> Result<(), Halt> {
-        if board.unproved().is_empty() || !board.await_search() {
+    /// Stops the tasks whose time is up. `proof_end` says when that ended, and whether by a fault.
+    fn referee(
+        &self,
+        agenda: &Agenda,
+        board: &Board,
+        proof_end: Option<(Instant, bool)>,
+        inquiry_stop: &Stop,
+    ) {
+        let Request {
+            timeout,
+            properties,
+            phases,
+            ..
+        } = self.request;
+        let is_broken = proof_end.is_some_and(|(_, is_broken)| is_broken);
+        let is_proof_over = proof_end.is_some_and(|(ended, _)| {
+            agenda.is_for_proofs || ended.elapsed() > after_proof(*timeout)
+        });
+        let violation = board.first_violation();
+        let is_over = violation.is_some_and(|found| found.elapsed() > after_violation(*timeout));
+        if is_over && !agenda.is_for_proofs {
+            board.proof_stop.cancel();
+        }
+        if is_over || is_broken || is_proof_over && (phases.is_none() || agenda.is_for_proofs) {
+            board.search_stop.cancel();
+        }
+        // A proof is worth nothing until its claim is known to have content.
+        let has_proof = board.has_proof() || agenda.open.len() < properties.len();
+        let is_refuted = properties.iter().all(|it| board.is_violated(*it));
+        if is_broken || !has_proof && (is_proof_over || is_over || is_refuted) {
+            inquiry_stop.cancel();
+        }
+    }
+
+    fn search(&self, agenda: &Agenda, board: &Board) -> Result<(), Halt> {
+        if agenda.open.is_empty() || !board.await_search() {
             return Ok(());
         }
         board.announce("looking for a run that breaks it");
-        Search::new(
-            self.setting(size, &board.search_stop)
-                .scope(self.algorithm, &self.request.params),
-            self.request.phases,
-            board,
-        )
-        .run()
+        // A costly hint would keep the interpreter from large runs, though it never reads one.
+        let algorithm = Algorithm {
+            hints: Hints::default(),
+            ..self.algorithm.clone()
+        };
+        let setting = self.setting(agenda.size, &board.search_stop);
+        let scope = setting.scope(&algorithm, &self.request.params);
+        Search::run(scope, self.request.phases, board)
     }
+}
 
-    fn why_not(
-        &self,
-        kernel: &Kernel,
-        proofs: &Proofs,
-        size: Size,
-        property: Property,
-        stop: &Stop,
-        explained: &mut Vec<(Sequent, (Doubt, Remark))>,
-    ) -> (Doubt, Remark) {
-        if let Some(fault) = proofs.fault() {
-            return halted(fault);
-        }
-        let (failures, written) = (
-            proofs.failures.get(&Claim::Property(property)),
-            self.written(),
-        );
-        let blamed = failures
-            .into_iter()
-            .flatten()
-            .find(|failure| failure.blames(&written).is_some());
-        let failure = match (
-            blamed,
-            proofs.stopped,
-            failures.and_then(|failures| failures.last()),
-        ) {
-            (Some(failure), ..) | (_, None, Some(failure)) => failure,
-            (_, Some(_), _) if stop.reason().is_none() => {
-                return (Doubt::Inconclusive, Remark::new(CUT_SHORT));
-            }
-            (_, Some(reason), _) => return halted(&Halt::Stopped(reason)),
-            _ => return (Doubt::Inconclusive, Remark::new(NO_LOCK)),
-        };
-        if let Some((_, known)) = explained
-            .iter()
-            .find(|(sequent, _)| *sequent == failure.sequent)
-        {
-            return known.clone();
-        }
-        let time = if stop.reason().is_some() {
-            TIME_TO_EXPLAIN
-        } else {
-            10 * TIME_TO_EXPLAIN
-        };
-        let explanation = explain(kernel, self.setting(size, &self.limited(time)), failure);
-        explained.push((failure.sequent.clone(), explanation.clone()));
-        explanation
-    }
-
-    /// The wrong hints that some proof did without.
-    fn hint_warnings(&self, kernel: &Kernel, proofs: &Proofs, size: Size) -> Vec<Remark> {
-        let stop = self.limited(TIME_TO_EXPLAIN);
-        let warning = |failure| {
-            let (_, remark) = explain(kernel, self.setting(size, &stop), failure);
-            Remark {
-                message: format!(
-                    "a hint is wrong, and was not used as it stands: {}",
-                    remark.message
-                ),
-                ..remark
-            }
-        };
-        proofs
-            .wrong_hints(&self.written())
-            .into_iter()
-            .map(warning)
-            .collect()
-    }
-
-    fn proved(
-        &self,
-        size: Size,
-        property: Property,
-        proofs: &Proofs,
-        started: Instant,
-    ) -> Option<Finding> {
-        let (theorem, finished) = proofs.theorems.get(&Claim::Property(property))?;
-        let refutations = theorem
-            .lemmas()
-            .iter()
-            .flat_map(|lemma| lemma.derivation().refutations());
-        let engine = match refutations.map(|refutation| refutation.method).max() {
-            Some(Method::Direct) => Engine::Direct,
-            Some(Method::Exact) => Engine::Exact,
-            _ => Engine::Counting,
-        };
-        Some(Finding {
-            size,
-            property,
-            verdict: Verdict::Proved(theorem.clone()),
-            engine,
-            elapsed: *finished - started,
-            from_all: false,
-            formula_size: theorem
-                .lemmas()
-                .iter()
-                .map(|lemma| lemma.size())
-                .max()
-                .unwrap_or(0),
-        })
-    }
+fn claims(properties: &[Property]) -> Vec<Claim> {
+    properties
+        .iter()
+        .copied()
+        .map(Claim::Property)
+        .collect_vec()
 }

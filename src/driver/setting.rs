@@ -26,6 +26,10 @@ impl<'a> Setting<'a> {
         Solver { pool, stop, seed }
     }
 
+    pub fn until(self, stop: &'a Stop) -> Self {
+        Self { stop, ..self }
+    }
+
     pub fn scope(self, algorithm: &'a Algorithm, params: &'a [Option<Int>]) -> Scope<'a> {
         Scope {
             algorithm,

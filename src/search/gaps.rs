@@ -7,6 +7,7 @@ use crate::lang::{Expr, Property, Span};
 use crate::logic::{Encoder, Placed, Sharing, Sort, Term};
 
 /// A place that was not shown to be defined in every phase that the rest of the file allows.
+#[derive(Clone)]
 pub(crate) struct Gap {
     pub span: Span,
     is_in_good_phase: bool,

@@ -1,200 +1,198 @@
-//! The search for a run that breaks a property: at random first, then by solver.
+//! The search for a run that breaks a property: at random and by solver, in turns.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use fastrand::Rng;
 use itertools::Itertools;
+use tracing::debug;
 
+use super::cells::{Cell, Cells};
+use super::random::RandomRuns;
 use super::scope::Scope;
 use super::unroll::Unrolling;
 use crate::budget::search::*;
-use crate::budget::tactics::MAX_EXACT_N;
-use crate::infer::turning_points;
-use crate::lang::{Algorithm, Property};
-use crate::logic::{N, Sizes, Universe};
-use crate::semantics::{
-    Instance, Run, Start, execute, initial_state, random_faulty, random_inputs, shrink_with_params,
-};
-use crate::semantics::{instances, largest_replayed_n, some_phase};
-use crate::smt::{Answer, Solver};
+use crate::lang::Property;
+use crate::logic::{FALSE, N, Sizes};
+use crate::semantics::{Run, cancellable, execute, largest_replayed_n, shrink_with_params};
+use crate::smt::Answer;
 use crate::tactics::{Halt, Probe};
-
-/// All runs of one length in one universe.
-type Cell = (Sizes, usize, usize);
 
 /// Whom the search works for.
 pub(crate) trait Watcher {
+    /// The properties that may yet be false, or are known to be.
     fn unproved(&self) -> Vec<Property>;
     /// The run has been replayed. It takes the place of an earlier one.
     fn violated(&self, property: Property, run: Run);
+    /// No run of `n` processes first breaks the property after exactly so many phases.
+    fn ruled_out(&self, property: Property, n: u64, phases: usize);
     /// May hold the search up, after so much work.
     fn make_way(&self, worked: Duration);
 }
 
+/// The best run so far.
+struct Found {
+    n: usize,
+    phases: usize,
+    /// Until then, a smaller one is worth looking for.
+    deadline: Instant,
+}
+
 pub(crate) struct Search<'a> {
-    algorithm: &'a Algorithm,
     scope: Scope<'a>,
-    phases: Option<usize>,
-    board: &'a dyn Watcher,
+    watcher: &'a dyn Watcher,
+    cells: Cells,
+    random: RandomRuns<'a>,
     unrolling: Unrolling<'a>,
     /// The cells that hold no violation of a property, or no smaller one.
-    exhausted: BTreeSet<(Cell, Property)>,
-    /// The n and the phases of the best run so far, and the wave that found the first.
-    found: BTreeMap<Property, ((usize, usize), usize)>,
-    wave: usize,
+    exhausted: BTreeSet<(Sizes, usize, usize, Property)>,
+    found: BTreeMap<Property, Found>,
     largest_n: u64,
-    rng: Rng,
+    started: Instant,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(scope: Scope<'a>, phases: Option<usize>, board: &'a dyn Watcher) -> Self {
-        let algorithm = scope.algorithm;
-        Self {
-            algorithm,
+    /// Looks among the runs of up to so many `phases`, until it is stopped or has tried them all.
+    pub fn run(
+        scope: Scope<'a>,
+        phases: Option<usize>,
+        watcher: &'a dyn Watcher,
+    ) -> Result<(), Halt> {
+        let largest_n = largest_replayed_n(scope.algorithm);
+        if scope.n.is_some_and(|n| n > largest_n) {
+            return Ok(());
+        }
+        let search = || Self {
             scope,
-            phases,
-            board,
-            unrolling: Unrolling::new(algorithm, scope.params),
+            watcher,
+            cells: Cells::new(scope.n, largest_n, phases),
+            random: RandomRuns::new(scope, phases),
+            unrolling: Unrolling::new(scope.algorithm, scope.params),
             exhausted: BTreeSet::new(),
             found: BTreeMap::new(),
-            wave: 0,
-            largest_n: largest_replayed_n(algorithm),
-            rng: Rng::with_seed(scope.solver.seed.into()),
+            largest_n,
+            started: Instant::now(),
+        };
+        cancellable(scope.solver.stop.poll(), || search().take_turns())
+            .unwrap_or_else(|| scope.go_on())
+    }
+
+    fn take_turns(mut self) -> Result<(), Halt> {
+        let (mut by_chance, mut by_solver) = (Duration::ZERO, Duration::ZERO);
+        let (mut sweeps, mut has_cells) = (0, true);
+        loop {
+            self.scope.go_on()?;
+            let is_open = |property| !self.found.contains_key(property);
+            let is_due = match has_cells {
+                true => sweeps < FIRST_SWEEPS || by_chance * SOLVER_SHARE < by_solver,
+                false => sweeps < LEAST_SWEEPS,
+            };
+            let started = Instant::now();
+            if is_due && sweeps < MAX_SWEEPS && self.watcher.unproved().iter().any(is_open) {
+                self.at_random()?;
+                (sweeps, by_chance) = (sweeps + 1, by_chance + started.elapsed());
+            } else if let Some(cell) = self.cells.pop() {
+                self.attempt(cell)?;
+                by_solver += started.elapsed();
+            } else if !std::mem::take(&mut has_cells) {
+                return Ok(());
+            }
+            self.watcher.make_way(started.elapsed());
         }
     }
 
-    pub fn run(mut self) -> Result<(), Halt> {
-        if self.scope.n.is_some_and(|n| n > self.largest_n) {
-            return Ok(());
-        }
-        for (number, wave) in WAVES.iter().enumerate() {
-            self.wave = number;
-            let deepest = match self.phases {
-                Some(phases) if number + 1 == WAVES.len() => phases,
-                bound => wave.phases.min(bound.unwrap_or(usize::MAX)),
-            };
-            self.at_random(100 << (2 * number))?;
-            let mut universes = self.universes(wave);
-            for length in 0..=deepest {
-                // Most faults take two phases, and are found sooner than one is ruled out.
-                let is_short = length < 2 && length < deepest;
-                let effort = if is_short {
-                    wave.effort / 8
-                } else {
-                    wave.effort
-                };
-                for universe in std::mem::take(&mut universes) {
-                    if self.look_through(universe, length, effort)? || is_short {
-                        universes.push(universe);
-                    }
-                }
+    fn at_random(&mut self) -> Result<(), Halt> {
+        for instance in self.random.sweep() {
+            let mut targets = self.watcher.unproved();
+            targets.retain(|it| self.found.get(it).is_none_or(|best| instance.n < best.n));
+            if !targets.is_empty() {
+                let run = self.random.draw(instance);
+                self.record(run, &targets)?;
             }
         }
         Ok(())
     }
 
-    fn universes(&self, wave: &Wave) -> Vec<Universe> {
-        let weighted = |kinds| Universe::of(kinds, Sizes::Weighted, self.scope.n);
-        let universes: Vec<Universe> = match self.scope.n.map(|n| n as usize) {
-            None => (1..=wave.processes)
-                .map(Universe::exact)
-                .chain((1..=wave.kinds).map(weighted))
-                .collect(),
-            Some(n) if n <= wave.processes => vec![Universe::exact(n)],
-            Some(n) => {
-                let exact = (n as u64 <= MAX_EXACT_N && self.wave > 0).then(|| Universe::exact(n));
-                (1..=wave.kinds).map(weighted).chain(exact).collect()
-            }
-        };
-        universes
-            .into_iter()
-            .map(|universe| self.unrolling.adapt(universe))
-            .collect()
+    fn attempt(&mut self, cell: Cell) -> Result<(), Halt> {
+        let targets = self.targets(cell);
+        if targets.is_empty() {
+            return Ok(());
+        }
+        // One hard formula must not keep the others from being searched.
+        let together = if cell.tries == 0 { targets.len() } else { 1 };
+        let mut is_settled = true;
+        for group in targets.chunks(together) {
+            is_settled &= self.look_through(cell, group)?;
+        }
+        self.cells.follow(cell, is_settled);
+        Ok(())
     }
 
-    /// The properties for which a run of this n and length would be news.
-    fn targets(&self, size: (usize, usize)) -> Vec<Property> {
-        let mut targets = self.board.unproved();
-        // A smaller run than one in hand is worth the rest of its wave, and the next n in the next.
-        let is_worth_it = |&(best, wave): &((usize, usize), usize)| match self.wave - wave {
-            0 => size < best,
-            1 => (WAVES[wave].processes + 1..best.0).contains(&size.0) && size.1 <= best.1,
-            _ => false,
+    /// The properties for which a run in this cell would be news.
+    fn targets(&self, cell: Cell) -> Vec<Property> {
+        let n = cell.least_n();
+        let is_worth_it = |best: &Found| {
+            // Groups are for the n that exact runs do not reach.
+            let is_needed = cell.universe.sizes == Sizes::Exact
+                || self.scope.n.is_some()
+                || best.n > MAX_UNASKED_N;
+            let is_tiny = n < best.n && n <= ALWAYS_TRIED_UP_TO;
+            is_needed
+                && (n, cell.length) < (best.n, best.phases)
+                && cell.length <= best.phases.clamp(SMALLER_RUN.0, SMALLER_RUN.1)
+                && (is_tiny && cell.tries == 0 || Instant::now() < best.deadline)
         };
-        targets.retain(|property| self.found.get(property).is_none_or(is_worth_it));
+        let mut targets = self.watcher.unproved();
+        targets.retain(|it| {
+            !self.exhausted.contains(&key(cell, *it)) && self.found.get(it).is_none_or(is_worth_it)
+        });
         targets
     }
 
     /// False if the solver gave up.
-    fn look_through(
-        &mut self,
-        universe: Universe,
-        length: usize,
-        effort: u32,
-    ) -> Result<bool, Halt> {
-        let cell = (universe.sizes, universe.processes, length);
-        let least_n = self.scope.n.map_or(universe.processes, |n| n as usize);
+    fn look_through(&mut self, cell: Cell, group: &[Property]) -> Result<bool, Halt> {
         loop {
-            let mut targets = self.targets((least_n, length));
-            targets.retain(|property| !self.exhausted.contains(&(cell, *property)));
-            // Groups are for the n that exact runs do not reach.
-            if universe.sizes == Sizes::Weighted && self.scope.n.is_none() {
-                targets.retain(|property| {
-                    self.found
-                        .get(property)
-                        .is_none_or(|((n, _), _)| *n > MAX_UNASKED_N)
-                });
-            }
+            let mut targets = self.targets(cell);
+            targets.retain(|property| group.contains(property));
             if targets.is_empty() {
                 return Ok(true);
             }
             let started = Instant::now();
-            let answer = self.solve(universe, length, &targets, effort);
-            self.board.make_way(started.elapsed());
+            let answer = self.solve(cell, &targets)?;
+            debug!(
+                "runs of {} phases among {} processes ({:?}): {:?} ({:.0?})",
+                cell.length,
+                cell.universe.processes,
+                cell.universe.sizes,
+                answer.as_ref().err().unwrap_or(&Answer::Sat),
+                started.elapsed()
+            );
             match answer {
-                Ok(Ok(run)) => {
+                Ok(run) => {
                     if !self.record(run, &targets)? {
                         return Err(mismatch("it breaks no property"));
                     }
                 }
-                Ok(Err(Answer::Unsat)) => self
-                    .exhausted
-                    .extend(targets.iter().map(|property| (cell, *property))),
-                Ok(Err(_)) | Err(Halt::TooLarge | Halt::Stopped(_)) => {
-                    return self.go_on().map(|()| false);
-                }
-                Err(halt) => return Err(halt),
+                Err(Answer::Unsat) => targets.iter().for_each(|it| self.exhaust(cell, *it)),
+                Err(_) => return Ok(false),
             }
         }
     }
 
-    fn solve(
-        &mut self,
-        universe: Universe,
-        length: usize,
-        targets: &[Property],
-        effort: u32,
-    ) -> Result<Result<Run, Answer>, Halt> {
-        // For solvers that have no limit of their own.
-        let stop = self
-            .scope
-            .solver
-            .stop
-            .child_until(Instant::now() + Duration::from_millis(4 * u64::from(effort)));
-        // A query that an earlier wave gave up on may be easy with another seed.
-        let seed = self.scope.solver.seed.wrapping_add(self.wave as u32);
-        let solver = Solver {
-            pool: self.scope.solver.pool,
-            stop: &stop,
-            seed,
-        };
+    fn exhaust(&mut self, cell: Cell, property: Property) {
+        self.exhausted.insert(key(cell, property));
+        if cell.universe.sizes == Sizes::Exact && !self.found.contains_key(&property) {
+            (self.watcher).ruled_out(property, cell.least_n() as u64, cell.length);
+        }
+    }
+
+    fn solve(&mut self, cell: Cell, targets: &[Property]) -> Result<Result<Run, Answer>, Halt> {
+        let (universe, length) = (self.unrolling.adapt(cell.universe), cell.length);
         let mut facts = self.unrolling.run_of(length, universe);
         let mut ways = Vec::new();
         for &property in targets {
             let broken = self.unrolling.breaks(property, length);
             let largest = match self.found.get(&property) {
-                Some(&((n, phases), _)) => (n - usize::from(length >= phases)) as u64,
+                Some(best) => (best.n - usize::from(length >= best.phases)) as u64,
                 None => self.largest_n,
             };
             let terms = &mut self.unrolling.encoder.terms;
@@ -202,130 +200,76 @@ impl<'a> Search<'a> {
             let is_news = terms.at_most(N, largest);
             ways.push(terms.and([is_news, broken]));
         }
-        facts.push(self.unrolling.encoder.terms.or(ways));
-        let mut probe = Probe::new(solver, universe)?;
-        probe.assume(&self.unrolling.encoder.terms, &facts)?;
-        self.unrolling.observe(&mut probe, length)?;
-        let mut answer = probe.check(&[], Some(effort))?;
-        if answer == Answer::Sat && universe.n.is_none() {
-            answer = lower_n(&mut probe, effort / 8)?;
+        let is_broken = self.unrolling.encoder.terms.or(ways);
+        if is_broken == FALSE {
+            return Ok(Err(Answer::Unsat));
         }
-        match answer {
-            Answer::Sat => self.unrolling.decode(&mut probe, length).map(Ok),
-            other => Ok(Err(other)),
-        }
-    }
-
-    fn at_random(&mut self, runs: usize) -> Result<(), Halt> {
-        let sizes = self.scope.n.map_or(1..=MAX_UNASKED_N, |n| {
-            n as usize..=(n as usize).min(MAX_RANDOM_N)
+        facts.push(is_broken);
+        let effort = match targets.iter().all(|it| self.found.contains_key(it)) {
+            true => cell.effort().min(SMALLER_RUN_EFFORT),
+            false => cell.effort(),
+        };
+        // A query that was given up on may be easy with another seed.
+        let mut scope = self.scope;
+        scope.solver.seed = scope.solver.seed.wrapping_add(cell.tries);
+        let solved = scope.probing(universe, limit(effort), |probe| {
+            probe.assume(&self.unrolling.encoder.terms, &facts)?;
+            self.unrolling.observe(probe, length)?;
+            let mut answer = probe.check(&[], Some(effort))?;
+            if answer == Answer::Sat && universe.n.is_none() {
+                answer = lower_n(probe, effort / 8)?;
+            }
+            match answer {
+                Answer::Sat => self.unrolling.decode(probe, length).map(Ok),
+                other => Ok(Err(other)),
+            }
         });
-        let bound = self.phases.unwrap_or(usize::MAX);
-        let late = turning_points(self.algorithm).into_iter();
-        let late = late
-            .filter(|phase| (3..LONG_RUN).contains(phase))
-            .collect_vec();
-        for n in sizes {
-            let started = Instant::now();
-            let instances = instances(self.algorithm, self.scope.params, n, 6, &mut self.rng);
-            for (number, instance) in instances.iter().cycle().take(runs).enumerate() {
-                self.go_on()?;
-                let targets = self.targets((n, usize::MAX));
-                if targets.is_empty() {
-                    break;
-                }
-                // Some faults wait for a late phase, by which most runs have long converged.
-                let (idle, length) = match late.get(number / 5 % late.len().max(1)) {
-                    _ if n > 4 && self.scope.n.is_none() => (0, 4),
-                    _ if number % 50 == 49 => (0, LONG_RUN),
-                    Some(&idle) if number % 5 == 0 => (idle, idle + 4),
-                    _ => (0, 4),
-                };
-                let run = self.random_run(instance, idle, length.min(bound));
-                self.record(run, &targets)?;
-            }
-            self.board.make_way(started.elapsed());
-        }
-        Ok(())
-    }
-
-    /// Its first `idle` phases change nothing, as far as that can be had.
-    fn random_run(&mut self, instance: &Instance, idle: usize, length: usize) -> Run {
-        let (algorithm, stop, rng) = (self.algorithm, self.scope.solver.stop, &mut self.rng);
-        let inputs = random_inputs(algorithm, instance.n, rng);
-        let faulty = random_faulty(algorithm, instance, rng);
-        let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok();
-        let mut phases = Vec::new();
-        while let Some(before) = state
-            .take()
-            .filter(|_| phases.len() < length && stop.reason().is_none())
-        {
-            let good = algorithm
-                .good_phases
-                .get(rng.usize(..=2 * algorithm.good_phases.len()));
-            let wishes = [good.map(|good| &good.formula), None];
-            let calm = rng.u8(..8) == 0;
-            let tries = if phases.len() < idle { IDLE_TRIES } else { 0 };
-            let quiet = (0..tries)
-                .filter_map(|_| some_phase(algorithm, instance, &before, None, false, rng))
-                .find(|(_, outcome)| outcome.state.processes == before.processes);
-            let wished = || {
-                wishes
-                    .into_iter()
-                    .find_map(|also| some_phase(algorithm, instance, &before, also, calm, rng))
-            };
-            if let Some((choices, outcome)) = quiet.or_else(wished) {
-                phases.push(choices);
-                state = outcome.error.is_none().then_some(outcome.state);
-            }
-        }
-        Run {
-            instance: instance.clone(),
-            start: Start::Inputs(inputs),
-            faulty,
-            phases,
-        }
+        Ok(solved?.unwrap_or(Err(Answer::Unknown)))
     }
 
     /// Replays the run, and posts it for each of the targets that it breaks, if any.
     fn record(&mut self, run: Run, targets: &[Property]) -> Result<bool, Halt> {
-        let replay = |run: &Run| {
-            execute(self.algorithm, run).map_err(|departure| mismatch(&departure.to_string()))
-        };
+        let Scope {
+            algorithm, params, ..
+        } = self.scope;
+        let replay = |run: &Run| execute(algorithm, run).map_err(|it| mismatch(&it.to_string()));
         let execution = replay(&run)?;
-        let broken = targets
-            .iter()
-            .filter(|property| execution.violation(self.algorithm, **property).is_some())
+        let broken = targets.iter().copied();
+        let broken = broken
+            .filter(|property| execution.violation(algorithm, *property).is_some())
             .collect_vec();
-        for &&property in &broken {
-            let (set, is_stopped) = (self.scope.params, || self.go_on().is_err());
-            let small = shrink_with_params(self.algorithm, run.clone(), property, set, &is_stopped);
-            if replay(&small)?
-                .violation(self.algorithm, property)
-                .is_none()
-            {
+        for &property in &broken {
+            // The verdict stands even if the time runs out while the run is made plain.
+            if !self.found.contains_key(&property) {
+                self.watcher.violated(property, run.clone());
+            }
+            let is_stopped = || self.scope.go_on().is_err();
+            let small = shrink_with_params(algorithm, run.clone(), property, params, &is_stopped);
+            if replay(&small)?.violation(algorithm, property).is_none() {
                 return Err(mismatch("once shrunk, it breaks no property"));
             }
-            let size = (small.instance.n, small.phases.len());
-            if self
-                .found
-                .get(&property)
-                .is_none_or(|(best, _)| size < *best)
-            {
-                self.found.insert(property, (size, self.wave));
-                self.board.violated(property, small);
+            let (n, phases) = (small.instance.n, small.phases.len());
+            let best = self.found.get(&property);
+            if best.is_none_or(|best| (n, phases) < (best.n, best.phases)) {
+                let patience = TIME_FOR_SMALLER_RUN.max(self.started.elapsed() / 4);
+                let deadline = best.map_or(Instant::now() + patience, |best| best.deadline);
+                let found = Found {
+                    n,
+                    phases,
+                    deadline,
+                };
+                debug!("a run of {phases} phases at n = {n} breaks {property:?}");
+                self.found.insert(property, found);
+                self.watcher.violated(property, small);
             }
         }
         Ok(!broken.is_empty())
     }
+}
 
-    fn go_on(&self) -> Result<(), Halt> {
-        self.scope
-            .solver
-            .stop
-            .reason()
-            .map_or(Ok(()), |reason| Err(Halt::Stopped(reason)))
-    }
+fn key(cell: Cell, property: Property) -> (Sizes, usize, usize, Property) {
+    let universe = cell.universe;
+    (universe.sizes, universe.processes, cell.length, property)
 }
 
 /// From one model to another with as few processes as bisection finds: a run is replayed, and read,

@@ -1,262 +1,267 @@
-//! Whether there is anything for a proof to be about.
-
-use std::collections::BTreeMap;
+//! Runs that reach goals, among as many processes as can be had.
 
 use fastrand::Rng;
 use itertools::Itertools;
 
+use super::goals::{Goal, Need, marked};
 use super::scope::Scope;
 use super::unroll::Unrolling;
-use crate::budget::search::{MAX_INTERPRETED_N, WITNESS_EFFORT};
+use crate::budget::content::*;
+use crate::budget::search::limit;
+use crate::infer::turning_points;
 use crate::lang::{Algorithm, Property, Timing};
-use crate::logic::{Encoder, Sharing, Sizes, Sort, TRUE, Term, Universe};
-use crate::semantics::{Instance, initial_state, random_faulty, random_inputs};
-use crate::semantics::{instances, some_phase};
+use crate::logic::{Sizes, TRUE, Term, Universe};
+use crate::semantics::{
+    Instance, State, cancellable, holds, initial_state, instances, random_faulty, random_inputs,
+    some_phase,
+};
 use crate::smt::Answer;
 use crate::tactics::{Halt, Probe};
 
-/// What must be possible for a proof to mean something. Each but the first implies `Run`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Need {
-    Parameters,
-    Run,
-    GoodPhases,
-    Decision,
+pub(crate) struct Witnesses<'a> {
+    goals: &'a [Goal],
+    /// For each goal, the largest n at which a run has reached it, or 0.
+    reached: Vec<u64>,
+    /// A goal that is reached at this n needs no more.
+    enough: u64,
+    rng: Rng,
 }
 
-pub(crate) struct Inquiry<'a> {
-    algorithm: &'a Algorithm,
-    scope: Scope<'a>,
-    is_impossible: &'a dyn Fn(Need) -> bool,
-    open: BTreeMap<Need, bool>,
+/// Some of the goals, and the algorithm that is marked for them.
+struct Chase<'c> {
+    algorithm: &'c Algorithm,
+    open: &'c [usize],
 }
 
-impl Need {
-    pub fn concerns(self, property: Property) -> bool {
-        match self {
-            Self::Parameters | Self::Run => true,
-            Self::GoodPhases => property == Property::Termination,
-            Self::Decision => matches!(
-                property,
-                Property::Agreement | Property::Validity | Property::Unanimity
-            ),
+impl<'a> Witnesses<'a> {
+    pub fn new(goals: &'a [Goal], enough: u64, seed: u32) -> Self {
+        Self {
+            goals,
+            reached: vec![0; goals.len()],
+            enough,
+            rng: Rng::with_seed(seed.into()),
         }
     }
 
-    pub fn wish(self) -> &'static str {
-        match self {
-            Self::Parameters => "the parameter conditions can hold",
-            Self::Run => "the assumptions admit a run",
-            Self::GoodPhases => "the good phases can happen",
-            Self::Decision => "any `decide` can run",
-        }
-    }
-}
-
-impl Inquiry<'_> {
-    /// The needs that have no witness, and whether each is impossible.
-    pub fn unmet(
-        scope: Scope,
-        properties: &[Property],
-        is_impossible: &dyn Fn(Need) -> bool,
-    ) -> BTreeMap<Need, bool> {
-        let needs = [
-            Need::Parameters,
-            Need::Run,
-            Need::GoodPhases,
-            Need::Decision,
-        ]
-        .into_iter();
-        let needs = needs.filter(|need| properties.iter().any(|it| need.concerns(*it)));
-        let mut inquiry = Inquiry {
-            algorithm: scope.algorithm,
-            scope,
-            is_impossible,
-            open: needs.map(|need| (need, false)).collect(),
-        };
-        // What a halt leaves open is reported as unsettled.
-        let _ = inquiry.run();
-        inquiry.open
+    pub fn reached(&self, goal: usize) -> u64 {
+        self.reached[goal]
     }
 
-    fn run(&mut self) -> Result<(), Halt> {
-        self.interpret(3, 6);
-        self.solve(2, 2)?;
-        self.refute(&[Need::Parameters, Need::Run, Need::GoodPhases]);
-        self.interpret(8, 150);
-        self.solve(3, 3)?;
-        self.refute(&[Need::Decision]);
-        self.solve(4, 5)
+    pub fn is_met(&self, goal: usize) -> bool {
+        self.reached[goal] >= self.enough
     }
 
-    fn unsettled(&self) -> Vec<Need> {
-        let is_moot = |need: &Need| {
-            [Need::Parameters, Need::Run]
-                .iter()
-                .any(|basic| basic < need && matches!(self.open.get(basic), Some(true)))
-        };
-        self.open
-            .iter()
-            .filter(|(need, is_refuted)| !**is_refuted && !is_moot(need))
-            .map(|(need, _)| *need)
-            .collect()
+    fn wants(&self, goal: usize, n: u64) -> bool {
+        self.reached[goal] < n.min(self.enough)
     }
 
-    fn witness(&mut self, need: Need) {
-        self.open
-            .retain(|other, _| *other != need && *other > need.min(Need::Run));
+    fn note(&mut self, goal: usize, n: u64) {
+        self.reached[goal] = self.reached[goal].max(n);
     }
 
-    fn interpret(&mut self, runs: usize, phases: usize) {
-        let mut rng = Rng::with_seed(self.scope.solver.seed.into());
-        let sizes = self.scope.n.map_or(vec![3, 1, 2, 4, 5, 7], |n| vec![n]);
-        for n in sizes.into_iter().filter(|n| *n <= MAX_INTERPRETED_N) {
-            for (run, instance) in (0..runs).cartesian_product(instances(
-                self.algorithm,
-                self.scope.params,
-                n as usize,
-                3,
-                &mut rng,
-            )) {
-                if self.unsettled().is_empty() {
-                    return;
-                }
-                self.witness(Need::Parameters);
-                self.follow(&instance, run, phases, &mut rng);
+    fn marked(&self, scope: Scope, open: &[usize]) -> Algorithm {
+        let goals = open.iter().map(|goal| &self.goals[*goal]).collect_vec();
+        marked(scope.algorithm, &goals)
+    }
+
+    /// Follows so many `runs` of some instances, in pursuit of the `open` goals. The first has
+    /// at least so many `phases`.
+    pub fn interpret(&mut self, scope: Scope, open: &[usize], runs: usize, phases: usize) {
+        let algorithm = &self.marked(scope, open);
+        let chase = Chase { algorithm, open };
+        let named = turning_points(scope.algorithm).into_iter().max();
+        let sizes = match scope.n {
+            Some(n) => vec![n],
+            None => {
+                let small = [3, 4, 2, 5, 1].into_iter().chain(6..LARGE_N);
+                let large = self.enough..self.enough.saturating_add(LARGE_SIZES);
+                let large = large.filter(|_| self.enough > 1);
+                large.chain(small).collect()
             }
-        }
+        };
+        cancellable(scope.solver.stop.poll(), || {
+            let mut known = Vec::<Option<Vec<Instance>>>::from_iter(sizes.iter().map(|_| None));
+            for run in 0..runs {
+                let mut has_large = false;
+                for (&n, known) in sizes.iter().zip(&mut known) {
+                    // One large n is as good as another, but parity may matter.
+                    let is_spare = n > self.enough.saturating_add(1) && n >= LARGE_N && has_large;
+                    if is_spare || n > MAX_INTERPRETED_N || !self.is_wanted(&chase, n) {
+                        continue;
+                    }
+                    let found = known.get_or_insert_with(|| {
+                        instances(
+                            algorithm,
+                            scope.params,
+                            n as usize,
+                            INSTANCES,
+                            &mut self.rng,
+                        )
+                    });
+                    has_large |= !found.is_empty();
+                    let phases = match run {
+                        0 => (phases + n as usize + named.unwrap_or(0)).min(MAX_RUN_LENGTH),
+                        _ => RUN_LENGTH,
+                    };
+                    // Where no phase can be drawn, the attempt is dear and would only fail again.
+                    found.retain(|instance| self.follow(&chase, instance, run, phases) || run == 0);
+                }
+            }
+        });
     }
 
-    /// The first runs are without loss, and the very first is unanimous.
-    fn follow(
-        &mut self,
-        instance: &Instance,
-        run: usize,
-        phases: usize,
-        rng: &mut Rng,
-    ) -> Option<()> {
-        let (algorithm, mut stage) = (self.algorithm, 0);
-        let mut inputs = random_inputs(algorithm, instance.n, rng);
+    fn is_wanted(&self, chase: &Chase, n: u64) -> bool {
+        chase.open.iter().any(|goal| self.wants(*goal, n))
+    }
+
+    /// The first two runs are without loss, and the very first is unanimous. False if it finds no
+    /// first phase.
+    fn follow(&mut self, chase: &Chase, instance: &Instance, run: usize, phases: usize) -> bool {
+        let (algorithm, n) = (chase.algorithm, instance.n as u64);
+        self.see(chase, instance, &[Need::Parameters], None);
+        let mut inputs = random_inputs(algorithm, instance.n, &mut self.rng);
         if run == 0 {
             inputs = vec![inputs[0].clone(); instance.n];
         }
-        let faulty = random_faulty(algorithm, instance, rng);
-        let mut state = initial_state(algorithm, instance, &inputs, &faulty).ok()?;
-        for _ in 0..phases {
-            if self.unsettled().is_empty() || self.scope.solver.stop.reason().is_some() {
+        let faulty = random_faulty(algorithm, instance, &mut self.rng);
+        let Ok(mut state) = initial_state(algorithm, instance, &inputs, &faulty) else {
+            return true;
+        };
+        self.see(chase, instance, &[], Some(&state));
+        let (good_phases, mut stage) = (&algorithm.good_phases, 0);
+        for phase in 0..phases {
+            if !self.is_wanted(chase, n) {
                 break;
             }
-            let wanted = algorithm
-                .good_phases
-                .get(stage)
-                .filter(|_| self.open.contains_key(&Need::GoodPhases));
-            let good = wanted.and_then(|good| {
-                some_phase(
-                    algorithm,
-                    instance,
-                    &state,
-                    Some(&good.formula),
-                    run < 2,
-                    rng,
-                )
-            });
+            let is_aim = |&it: &usize| self.goals[it].need == Need::GoodPhases && self.wants(it, n);
+            let aims = chase.open.iter().any(is_aim);
+            // Some branches are for a phase that goes well after others that did not.
+            let calm = run < 2 || self.rng.u8(..6) == 0;
+            let mut draw =
+                |also| some_phase(algorithm, instance, &state, also, calm, &mut self.rng);
+            let wanted = good_phases.get(stage).filter(|_| aims);
+            let good = wanted.and_then(|good| draw(Some(&good.formula)));
             stage = match good {
                 Some(_) => stage + 1,
-                None => algorithm
-                    .good_phases
-                    .iter()
-                    .take(stage + 1)
+                None => (good_phases.iter().take(stage + 1))
                     .rposition(|good| good.timing != Timing::Next)
                     .unwrap_or(0),
             };
-            let (_, outcome) =
-                good.or_else(|| some_phase(algorithm, instance, &state, None, run < 2, rng))?;
+            let Some((_, outcome)) = good.or_else(|| draw(None)) else {
+                return phase > 0;
+            };
             let seen = [
-                (Need::Run, true),
-                (Need::GoodPhases, stage == algorithm.good_phases.len()),
-                (Need::Decision, !outcome.decided.is_empty()),
+                Some(Need::Run),
+                (stage == good_phases.len()).then_some(Need::GoodPhases),
+                (!outcome.decided.is_empty()).then_some(Need::Decision),
             ];
-            seen.into_iter()
-                .filter(|(_, is_seen)| *is_seen)
-                .for_each(|(need, _)| self.witness(need));
-            state = outcome.error.is_none().then_some(outcome.state)?;
+            state = outcome.state;
+            let seen = seen.into_iter().flatten().collect_vec();
+            self.see(chase, instance, &seen, Some(&state));
+            if outcome.error.is_some() {
+                break;
+            }
         }
-        Some(())
+        true
     }
 
-    /// Looks among runs of up to so many kinds of process; a weighted model is a real run.
-    fn solve(&mut self, kinds: usize, phases: usize) -> Result<(), Halt> {
-        if self.unsettled().is_empty() {
-            return Ok(());
+    fn see(&mut self, chase: &Chase, instance: &Instance, needs: &[Need], state: Option<&State>) {
+        let (algorithm, n) = (chase.algorithm, instance.n as u64);
+        for (&goal, never) in chase.open.iter().zip(&algorithm.properties) {
+            let shows = |state| !holds(algorithm, instance, state, &never.formula, None);
+            if self.wants(goal, n)
+                && (needs.contains(&self.goals[goal].need) || state.is_some_and(shows))
+            {
+                self.note(goal, n);
+            }
         }
-        let n = self.scope.n;
-        let mut unrolling = Unrolling::new(self.algorithm, self.scope.params);
-        let kinds = (1..=kinds).filter(|kinds| n.is_none_or(|n| *kinds as u64 <= n));
-        for (kinds, phases) in kinds.cartesian_product(1..=phases) {
-            let universe = unrolling.adapt(Universe::of(kinds, Sizes::Weighted, n));
-            for need in self.unsettled().into_iter().rev() {
-                if self.open.contains_key(&need) {
-                    let length = match need {
-                        Need::Parameters => 0,
-                        Need::Run => 1,
-                        Need::GoodPhases => self.algorithm.good_phases.len() + phases - 1,
-                        Need::Decision => phases,
-                    };
-                    let mut facts = unrolling.run_of(length, universe);
-                    facts.push(match need {
-                        Need::GoodPhases => unrolling.ends_good(length),
-                        Need::Decision => unrolling.decides(length, 0, None),
-                        _ => TRUE,
-                    });
-                    let mut probe = Probe::new(self.scope.solver, universe)?;
+    }
+
+    /// Asks for runs of up to so many `kinds` of process; a weighted model is a real run.
+    pub fn solve(
+        &mut self,
+        scope: Scope,
+        open: &[usize],
+        (kinds, phases): (usize, usize),
+        effort: u32,
+    ) -> Result<(), Halt> {
+        let open = &open[..open.len().min(MAX_SOLVED_GOALS)];
+        let algorithm = self.marked(scope, open);
+        let mut unrolling = Unrolling::new(&algorithm, scope.params);
+        for (kinds, phases) in shapes(kinds, phases) {
+            let universe = unrolling.adapt(Universe::of(kinds, Sizes::Weighted, scope.n));
+            for (position, &goal) in open.iter().enumerate() {
+                let need = self.goals[goal].need;
+                let facts = reaching(&mut unrolling, universe, (need, position), phases);
+                let is_due = !self.is_met(goal) && scope.n.is_none_or(|n| kinds as u64 <= n);
+                let Some(facts) = facts.filter(|_| is_due) else {
+                    continue;
+                };
+                scope.probing(universe, limit(effort), |probe| {
                     probe.assume(&unrolling.encoder.terms, &facts)?;
-                    if probe.check(&[], Some(WITNESS_EFFORT))? == Answer::Sat {
-                        self.witness(need);
-                    }
-                }
+                    self.raise(goal, probe, effort)
+                })?;
             }
         }
         Ok(())
     }
 
-    fn refute(&mut self, needs: &[Need]) {
-        for &need in needs {
-            if self.unsettled().contains(&need) && (self.is_impossible)(need) {
-                self.open.insert(need, true);
+    /// Finds the largest n that has a model: a large one at once, or else by bisection.
+    fn raise(&mut self, goal: usize, probe: &mut Probe, effort: u32) -> Result<(), Halt> {
+        let (mut least, mut beyond) = (self.enough, self.enough);
+        loop {
+            let (n, bound) = (probe.grounding.n, probe.grounding.terms.int(least));
+            let is_large = probe.grounding.terms.at_most(bound, n);
+            let assumed = Vec::from_iter((is_large != TRUE).then(|| probe.symbol(is_large)));
+            match probe.check(&assumed, Some(effort))? {
+                Answer::Sat => self.note(goal, least),
+                Answer::Unsat => beyond = least,
+                _ => return Ok(()),
             }
+            let next = self.reached[goal].saturating_add(1);
+            if next >= beyond {
+                return Ok(());
+            }
+            // Most often there is nothing better than what is known, and one query shows that.
+            least = if least == self.enough {
+                next
+            } else {
+                next.midpoint(beyond)
+            };
         }
     }
 }
 
-/// What any run that meets the need satisfies, whatever its states are.
-pub(crate) fn conditions(encoder: &mut Encoder, need: Need) -> Vec<Term> {
-    let (mut facts, mut earliest) = (Vec::new(), encoder.terms.int(1));
-    if need == Need::Run {
-        let state = encoder.stateless(earliest);
-        facts.push(
-            encoder
-                .environment(&state, &Sharing::none(encoder.algorithm))
-                .assumed,
-        );
-    }
-    for good in encoder
-        .algorithm
-        .good_phases
-        .iter()
-        .filter(|_| need == Need::GoodPhases)
-    {
-        let phase = match good.timing {
-            Timing::Next => earliest,
-            _ => encoder.terms.fresh("phase", 0, Sort::Int),
-        };
-        let state = encoder.stateless(phase);
-        let environment = encoder.environment(&state, &Sharing::none(encoder.algorithm));
-        facts.extend([
-            encoder.terms.at_most(earliest, phase),
-            environment.assumed,
-            encoder.holds(&good.formula, state.under(&environment)),
-        ]);
-        earliest = encoder.terms.offset(phase, 1);
-    }
-    facts
+/// Each number of kinds with each number of phases, the smallest first.
+pub(super) fn shapes(kinds: usize, phases: usize) -> impl Iterator<Item = (usize, usize)> {
+    let all = (1..=kinds).cartesian_product(1..=phases);
+    all.sorted_by_key(|(kinds, phases)| kinds * phases)
+}
+
+/// The facts of a run of so many phases that reaches the goal at this position of a marked
+/// algorithm. `None` if a shorter run has said all there is to say.
+pub(super) fn reaching(
+    unrolling: &mut Unrolling,
+    universe: Universe,
+    (need, position): (Need, usize),
+    phases: usize,
+) -> Option<Vec<Term>> {
+    let length = match need {
+        Need::Parameters | Need::Run if phases > 1 => return None,
+        Need::Parameters => 0,
+        Need::GoodPhases => unrolling.encoder.algorithm.good_phases.len() + phases - 1,
+        _ => phases,
+    };
+    let mut facts = unrolling.run_of(length, universe);
+    facts.push(match need {
+        Need::Parameters | Need::Run => TRUE,
+        Need::GoodPhases => unrolling.ends_good(length),
+        Need::Decision => unrolling.decides(length, 0, None),
+        _ => {
+            let ways =
+                [length - 1, length].map(|it| unrolling.breaks(Property::User(position), it));
+            unrolling.encoder.terms.or(ways)
+        }
+    });
+    Some(facts)
 }

@@ -12,6 +12,7 @@ use crate::lang::{Algorithm, Source, Span};
 use crate::report::verdicts::Verdict;
 
 /// What a page says before its diagrams.
+#[derive(Default)]
 pub(crate) struct Overview<'a> {
     /// What every verdict rests on: the parameters, the solver and the like.
     pub setting: Vec<String>,
@@ -20,6 +21,12 @@ pub(crate) struct Overview<'a> {
     pub warnings: Vec<(&'a str, Option<Span>)>,
     /// A run that belongs to no claim.
     pub sample: Option<&'a Story>,
+    /// What is known of the properties that are `unknown`, under headings.
+    pub accounts: Vec<(String, Vec<String>)>,
+    /// A sentence, and a `proof` block.
+    pub invariants: Option<(String, String)>,
+    /// The steps that show hints to be wrong.
+    pub hint_steps: Vec<Story>,
 }
 
 /// One property, at all the n that came out alike.
@@ -46,6 +53,8 @@ pub(crate) fn html(algorithm: &Algorithm, overview: &Overview) -> String {
             runs.push(RunView::new(source, title, story));
         }
     }
+    let steps = overview.hint_steps.iter();
+    runs.extend(steps.map(|it| RunView::new(source, "A step that breaks a hint".into(), it)));
     runs.extend((overview.sample).map(|story| RunView::new(source, "A run".into(), story)));
     let warned = overview.warnings.iter().filter_map(|&(_, span)| span);
     let marked = claims.filter_map(|claim| claim.span).chain(warned);

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::account::{placed, proof_block};
 use super::{Summary, params_json, write_size};
-use crate::driver::{Finding, Size, Verdict};
-use crate::lang::{Algorithm, Span};
+use crate::driver::{Account, Finding, Size, Verdict};
+use crate::lang::{Algorithm, Span, print};
 use crate::report::runs::Story;
 
 const FORMAT: u32 = 1;
@@ -25,7 +26,7 @@ struct Report<'a> {
     solver: Option<Solver<'a>>,
     results: Vec<Entry<'a>>,
     skipped: &'a [u64],
-    warnings: Vec<&'a str>,
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +56,46 @@ struct Entry<'a> {
     run: Option<Story>,
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<Story>,
+    #[serde(flatten)]
+    account: Option<Known<'a>>,
+}
+
+#[derive(Serialize)]
+struct Known<'a> {
+    searched: Vec<Searched>,
+    invariants: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<String>,
+    obligation: Obligation<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slowest: Option<Slowest<'a>>,
+}
+
+#[derive(Serialize)]
+struct Searched {
+    min_n: u64,
+    max_n: u64,
+    phases: usize,
+}
+
+#[derive(Serialize)]
+struct Obligation<'a> {
+    name: &'a str,
+    claim: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<&'a str>,
+    #[serde(flatten)]
+    location: Option<Location<'a>>,
+}
+
+#[derive(Serialize)]
+struct Slowest<'a> {
+    work: &'a str,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formula: Option<&'a str>,
+    #[serde(flatten)]
+    location: Option<Location<'a>>,
 }
 
 #[derive(Serialize)]
@@ -77,7 +118,7 @@ pub(crate) fn json(summary: Summary) -> String {
         verification,
         ..
     } = summary;
-    let early = summary.early_warnings.iter().map(String::as_str);
+    let early = summary.early_warnings.iter().cloned();
     let findings = verification.findings.iter();
     pretty(&Report {
         format: FORMAT,
@@ -95,7 +136,12 @@ pub(crate) fn json(summary: Summary) -> String {
         results: findings.map(|finding| entry(algorithm, finding)).collect(),
         skipped: &verification.skipped,
         warnings: early
-            .chain(verification.warnings.iter().map(|it| &*it.message))
+            .chain(
+                verification
+                    .warnings
+                    .iter()
+                    .map(|it| placed(algorithm, it, true)),
+            )
             .collect(),
     })
 }
@@ -137,11 +183,46 @@ fn entry<'a>(algorithm: &'a Algorithm, finding: &'a Finding) -> Entry<'a> {
         cause,
         location: remark.and_then(|remark| location(algorithm, remark.span?)),
         run,
+        account: remark.and_then(|it| Some(known(algorithm, it.account.as_ref()?))),
         step: step.map(|step| Story::of_step(algorithm, step)),
         engine: finding.engine.name(),
         seconds: finding.elapsed.as_micros() as f64 / 1e6,
         from_all: finding.from_all,
         formula_size: finding.formula_size,
+    }
+}
+
+fn known<'a>(algorithm: &'a Algorithm, account: &'a Account) -> Known<'a> {
+    let Account {
+        searched,
+        invariants,
+        obligation,
+        slowest,
+    } = account;
+    let searched = searched.iter().map(|it| Searched {
+        min_n: *it.sizes.start(),
+        max_n: *it.sizes.end(),
+        phases: it.phases,
+    });
+    let invariants = invariants
+        .iter()
+        .map(|it| print::expression(algorithm, it, &[]));
+    Known {
+        searched: searched.collect(),
+        invariants: invariants.collect(),
+        proof: proof_block(algorithm, account),
+        obligation: Obligation {
+            name: obligation.name,
+            claim: &obligation.claim,
+            failure: obligation.failure.as_deref(),
+            location: obligation.span.and_then(|span| location(algorithm, span)),
+        },
+        slowest: slowest.as_ref().map(|it| Slowest {
+            work: &it.work,
+            seconds: it.time.as_micros() as f64 / 1e6,
+            formula: it.formula.as_deref(),
+            location: it.span.and_then(|span| location(algorithm, span)),
+        }),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The verdicts of one verification, as text and as JSON.
 
+mod account;
 mod json;
 mod names;
 mod overview;

@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 
+use super::account::{accounts, placed, proved_invariants};
 use super::names::sizes_text;
 use super::overview::{gathered, how, notes};
 use super::summary::Summary;
@@ -26,7 +27,14 @@ pub(crate) fn page(summary: Summary) -> String {
         rows.extend((0..group[0].len()).map(|index: usize| row(algorithm, &alike(index))));
     }
     let warnings = summary.verification.warnings.iter();
-    let warnings = warnings.map(|it| (it.message.as_str(), it.span));
+    let steps = warnings.clone().flat_map(|it| &it.step);
+    let steps = steps.map(|it| Story::of_step(algorithm, it));
+    let placed = warnings
+        .map(|it| (placed(algorithm, it, false), it.span))
+        .collect_vec();
+    let warnings = placed
+        .iter()
+        .map(|(message, span)| (message.as_str(), *span));
     let early = summary.early_warnings.iter().map(|it| (it.as_str(), None));
     let overview = Overview {
         setting,
@@ -38,6 +46,9 @@ pub(crate) fn page(summary: Summary) -> String {
             .unique()
             .collect(),
         sample: None,
+        accounts: accounts(algorithm, &findings.iter().collect_vec()),
+        invariants: proved_invariants(algorithm, findings),
+        hint_steps: steps.collect(),
     };
     html(algorithm, &overview)
 }
@@ -63,6 +74,7 @@ pub(crate) fn interpreted_page(
         notes: notes.to_vec(),
         warnings: source_warnings(algorithm).collect(),
         sample,
+        ..Overview::default()
     };
     html(algorithm, &overview)
 }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use super::account::{accounts, proved_invariants, remark_of};
 use super::overview::{gathered, how, notes};
 use super::{Summary, sizes_text, with_params};
 use crate::driver::{Finding, Remark, Verdict};
@@ -33,17 +34,25 @@ pub(crate) fn text(summary: Summary) -> String {
     overview.extend(notes(summary).iter().map(|note| format!("  {note}")));
     let runs = runs(algorithm, findings);
     let warnings = verification.warnings.iter();
-    let warnings = warnings.map(|remark| (warning_label(), remark.clone()));
+    let warnings = warnings.map(|remark| (warning_label(remark), remark.clone(), Vec::new()));
     // A real run says more than a step from a state that may be unreachable.
     let mut drawn = !runs.is_empty();
     let mut sections = vec![overview.join("\n")];
-    for (label, remark) in reasons(algorithm, findings).into_iter().chain(warnings) {
-        sections.push(explained(algorithm, &label, &remark));
+    for (label, remark, account) in reasons(algorithm, findings).into_iter().chain(warnings) {
+        let reason = explained(algorithm, &label, &remark);
+        sections.push(
+            [reason.trim_end().to_owned()]
+                .into_iter()
+                .chain(account)
+                .join("\n"),
+        );
         if let Some(step) = remark.step.filter(|_| !drawn) {
             sections.push(failed_step_text(algorithm, &step));
             drawn = true;
         }
     }
+    let invariants = proved_invariants(algorithm, findings).filter(|_| runs.is_empty());
+    sections.extend(invariants.map(|(sentence, block)| format!("{sentence}\n\n{block}")));
     sections.extend(runs);
     sections
         .iter()
@@ -52,12 +61,15 @@ pub(crate) fn text(summary: Summary) -> String {
 }
 
 pub(crate) fn warning_text(algorithm: &Algorithm, warning: &Remark) -> String {
-    let styled = explained(algorithm, &warning_label(), warning);
+    let styled = explained(algorithm, &warning_label(warning), warning);
     anstream::adapter::strip_str(styled.trim_end()).to_string()
 }
 
-fn warning_label() -> String {
-    format!("{WARNING}warning{WARNING:#}")
+fn warning_label(warning: &Remark) -> String {
+    match sizes_text(warning.sizes.iter().copied()) {
+        sizes if sizes.is_empty() => format!("{WARNING}warning{WARNING:#}"),
+        sizes => format!("{WARNING}warning{WARNING:#} ({sizes})"),
+    }
 }
 
 /// Such as `Hybrid1 with alpha = 0 (z3 5.5.0, engine auto, seed 0)`.
@@ -168,14 +180,18 @@ fn shared_run(algorithm: &Algorithm, run: &Run, properties: &[Property]) -> Stri
         .join("\n")
 }
 
-/// Each distinct reason that the table does not give, labelled with the findings that it explains.
-fn reasons(algorithm: &Algorithm, findings: &[Finding]) -> Vec<(String, Remark)> {
+/// Each distinct reason that says more than the table, labelled with the findings that it explains,
+/// and with the lines of their accounts.
+fn reasons(algorithm: &Algorithm, findings: &[Finding]) -> Vec<(String, Remark, Vec<String>)> {
     let in_table = [StopReason::TimedOut, StopReason::Interrupted].map(|reason| reason.to_string());
     let mut by_reason: IndexMap<_, Vec<&Finding>> = IndexMap::new();
     for finding in findings {
-        let span = remark(finding).and_then(|remark| remark.span);
+        let span = remark_of(finding).and_then(|remark| remark.span);
+        let has_account = remark_of(finding).is_some_and(|it| it.account.is_some());
         let reason = finding.verdict.reason();
-        if let Some(reason) = reason.filter(|reason| in_table.iter().all(|told| told != reason)) {
+        if let Some(reason) =
+            reason.filter(|reason| has_account || in_table.iter().all(|told| told != reason))
+        {
             by_reason
                 .entry((finding.verdict.name(), reason, span))
                 .or_default()
@@ -194,7 +210,7 @@ fn reasons(algorithm: &Algorithm, findings: &[Finding]) -> Vec<(String, Remark)>
             let label = format!("{style}{verdict}{style:#} ({properties}; {sizes})");
             let step = group
                 .iter()
-                .find_map(|finding| remark(finding)?.step.clone());
+                .find_map(|finding| remark_of(finding)?.step.clone());
             (
                 label,
                 Remark {
@@ -202,16 +218,23 @@ fn reasons(algorithm: &Algorithm, findings: &[Finding]) -> Vec<(String, Remark)>
                     step,
                     ..Remark::new(reason)
                 },
+                account_lines(algorithm, &group),
             )
         });
     labelled.collect()
 }
 
-fn remark(finding: &Finding) -> Option<&Remark> {
-    match &finding.verdict {
-        Verdict::Unknown(_, remark) | Verdict::Vacuous(remark) => Some(remark),
-        _ => None,
-    }
+fn account_lines(algorithm: &Algorithm, findings: &[&Finding]) -> Vec<String> {
+    let accounts = accounts(algorithm, findings);
+    let is_plain = accounts.len() == 1 && findings.iter().map(|it| it.size).all_equal();
+    let lines = accounts.into_iter().flat_map(|(heading, sentences)| {
+        let heading = (!is_plain).then(|| format!("  ({heading})"));
+        let items = sentences.into_iter().map(|it| wrapped(&format!("- {it}")));
+        heading
+            .into_iter()
+            .chain(items.map(|it| textwrap::indent(&it, "  ")))
+    });
+    lines.collect()
 }
 
 /// `label: message`, and under it the remark's place in the source.
