@@ -158,6 +158,57 @@ pub(crate) mod infer {
     pub const STEP_EFFORT: [u32; 2] = [100, 1600];
 }
 
+pub(crate) mod thresholds {
+    use std::time::Duration;
+
+    /// The small points go up to this n, unless there are enough of them after the least levels.
+    pub const LARGEST_N: i64 = 13;
+    pub const LEAST_LEVELS: i64 = 7;
+    pub const ENOUGH_POINTS: usize = 1200;
+    pub const MAX_POINTS: usize = 6000;
+    /// So many points are guessed at an n that admits none of the usual ones.
+    pub const STRAY_POINTS: usize = 40;
+    pub const MAX_FREE_PARAMS: usize = 6;
+
+    /// Every run is searched up to the first n, and up to the second where that is cheap or would
+    /// show the condition exact. Up to the third, only runs with so many kinds of process are.
+    pub const SEARCHED_N: i64 = 4;
+    pub const CONFIRMED_N: i64 = 7;
+    pub const FAR_N: i64 = 40;
+    pub const KINDS: [usize; 2] = [3, 4];
+    /// The phases of those runs: at most at first, and after the driver has shown a longer one.
+    pub const USUAL_DEPTH: usize = 3;
+    pub const MAX_DEPTH: usize = 4;
+    /// A run that is shown has at least this n, if it can.
+    pub const TELLING_N: i64 = 3;
+
+    /// Each of these is one of so many parts of the time-out.
+    pub const SHARE_OF_QUERY: u32 = 60;
+    pub const SHARE_OF_SMALL_N: u32 = 40;
+    pub const SHARE_OF_SURVEY: u32 = 3;
+    pub const SHARE_OF_WEAKENING: u32 = 15;
+    pub const SHARE_OF_TIGHTNESS: u32 = 8;
+    pub const SHARE_OF_POINTS: u32 = 30;
+    pub const SHARE_OF_PREMISES: u32 = 8;
+    /// What each of the last steps may take past the time-out.
+    pub const TIME_TO_FINISH: Duration = Duration::from_millis(500);
+
+    /// What it is worth to keep a safe point within a condition, and one where nothing happens.
+    pub const WORTH: i64 = 16;
+    pub const IDLE_WORTH: i64 = 1;
+    /// What an inequality costs, and each unit of its factors and of a usual constant.
+    pub const INEQUALITY_PRICE: i64 = 8;
+    pub const UNIT_PRICE: i64 = 2;
+    pub const USUAL_CONSTANT: i64 = 4;
+    /// The factors of an inequality sum to no more than this, or less if there are many directions.
+    pub const MAX_FACTOR_SUM: i64 = 12;
+    pub const MAX_DIRECTIONS: usize = 2500;
+    /// An `or` must win one of so many parts of all that the safe points are worth.
+    pub const SHARE_OF_ALTERNATIVE: i64 = 16;
+    pub const MAX_ALTERNATIVES: usize = 2;
+    pub const MAX_OPTIMISED_SIZES: usize = 12;
+}
+
 pub(crate) mod prover {
     use std::time::Duration;
 

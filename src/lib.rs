@@ -33,10 +33,11 @@ mod tactics;
 #[cfg(test)]
 #[path = "../tests/twins/mod.rs"]
 mod twins;
+mod thresholds;
 
 pub use api::{
     Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Recheck, Report, Runs,
-    Sweep, SweepReport, Unconfirmed, Verdict, recheck,
+    Sweep, SweepReport, Thresholds, Unconfirmed, Verdict, recheck,
 };
 #[cfg(feature = "internals")]
 #[doc(hidden)]

@@ -11,6 +11,7 @@ mod runs;
 mod simulate;
 mod stack;
 mod sweep;
+mod thresholds;
 
 pub use algorithm::Algorithm;
 pub use error::Error;
@@ -21,5 +22,6 @@ pub use report::{Finding, Report};
 pub use simulate::Runs;
 pub(crate) use stack::on_large_stack;
 pub use sweep::{Sweep, SweepReport};
+pub use thresholds::Thresholds;
 
 pub use crate::report::verdicts::Verdict;

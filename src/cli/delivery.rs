@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use itertools::Itertools;
 
 use super::output;
-use crate::api::Report;
+use crate::api::{Report, Thresholds};
 use crate::job::{Failure, Status, files};
 use crate::report::verdicts::failure_json;
 
@@ -29,6 +29,29 @@ pub(super) struct Delivery {
     html: Option<PathBuf>,
 }
 
+/// A result in each of its forms.
+pub(super) trait Deliverable {
+    fn styled(&self) -> String;
+    fn json(&self) -> String;
+    fn trace(&self) -> Option<String>;
+    fn html(&self) -> String;
+    fn status(&self) -> Status;
+}
+
+macro_rules! deliverable {
+    ($($ty:ty),*) => {$(
+        impl Deliverable for $ty {
+            fn styled(&self) -> String { <$ty>::styled(self) }
+            fn json(&self) -> String { <$ty>::json(self).to_owned() }
+            fn trace(&self) -> Option<String> { <$ty>::trace(self) }
+            fn html(&self) -> String { <$ty>::html(self) }
+            fn status(&self) -> Status { <$ty>::status(self) }
+        }
+    )*};
+}
+
+deliverable!(Report, Thresholds);
+
 impl Delivery {
     /// Refuses, before any work is done, a file that could not be written after it.
     pub fn check(&self, inputs: &[PathBuf]) -> Result<(), Failure> {
@@ -43,10 +66,10 @@ impl Delivery {
     }
 
     /// No failure to print or to save costs another output, or hides a violation.
-    pub fn deliver(&self, report: &Report) -> Status {
+    pub fn deliver(&self, report: &impl Deliverable) -> Status {
         let printed = match self.format {
             Format::Text => output::print_styled(&report.styled()),
-            Format::Json => output::print(report.json()),
+            Format::Json => output::print(&report.json()),
         };
         let trace = self.trace_out.iter().map(|path| match report.trace() {
             Some(trace) => files::write_file(path, trace),

@@ -12,6 +12,7 @@ mod runs;
 mod signals;
 mod table;
 mod table_progress;
+mod thresholds;
 mod verify;
 mod watch;
 
@@ -59,6 +60,9 @@ enum Command {
     /// Print a minimal `proof` block, ready to paste into the file
     #[command(args_override_self = true)]
     Infer(flags::JobArgs),
+    /// Derive a condition on n and the parameters under which the properties hold
+    #[command(args_override_self = true)]
+    Thresholds(thresholds::ThresholdsArgs),
     /// Write the algorithm, or its proof, in another tool's language
     #[command(args_override_self = true)]
     Export(export::ExportArgs),
@@ -118,6 +122,7 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Check { targets } => library::check(targets),
             Self::Infer(args) => export::infer(args),
+            Self::Thresholds(args) => thresholds::run(args),
             Self::Export(args) => export::export(args),
             Self::Recheck(args) => recheck::run(args),
             Self::Simulate(args) => Ok(runs::simulate(args)),

@@ -102,7 +102,7 @@ pub(super) fn merged(theorems: &[Theorem]) -> Vec<Hint> {
     by_size.chain(locks).collect()
 }
 
-pub(super) fn as_block(hints: &[Hint]) -> Hints {
+pub(crate) fn as_block(hints: &[Hint]) -> Hints {
     let has = |role| hints.iter().any(|hint| hint.role == role);
     let stretches = hints.iter().filter_map(|hint| match hint.role {
         Role::Between(stretch) => Some(stretch + 1),

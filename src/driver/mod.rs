@@ -22,7 +22,7 @@ pub(crate) mod stages;
 mod threads;
 mod verify;
 
-pub(crate) use block::infer;
+pub(crate) use block::{as_block, infer};
 pub(crate) use explain::{claim_of, name_of, text_of};
 pub(crate) use files::{Portable, portable_proof};
 pub(crate) use outcome::*;
@@ -30,4 +30,5 @@ pub(crate) use outcome::*;
 pub(crate) use proofs::written_hints;
 pub(crate) use request::*;
 pub(crate) use sizes::admitted_sizes;
+pub(crate) use threads::{join, lock, spawn};
 pub(crate) use verify::verify;

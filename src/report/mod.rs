@@ -2,4 +2,5 @@
 
 pub(crate) mod runs;
 pub(crate) mod sweep;
+pub(crate) mod thresholds;
 pub(crate) mod verdicts;

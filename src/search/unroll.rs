@@ -7,7 +7,7 @@ use crate::logic::{Encoder, FALSE, Phase, Sort, State, TRUE, Term, Universe};
 use crate::semantics::Run;
 use crate::tactics::{Halt, Probe};
 
-pub(super) struct Unrolling<'a> {
+pub(crate) struct Unrolling<'a> {
     pub encoder: Encoder<'a>,
     initial: State,
     /// Some initialiser is undefined.

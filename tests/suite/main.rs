@@ -10,3 +10,4 @@ mod runs;
 mod spin;
 mod support;
 mod table;
+mod thresholds;

@@ -15,7 +15,7 @@ mod turn;
 
 pub(crate) use claim::Claim;
 pub(crate) use itf::itf;
-pub(crate) use page::{Overview, Row, html};
+pub(crate) use page::{Overview, Row, html, illustrated_html};
 pub(crate) use story::Story;
 pub(crate) use text::{failed_step_text, run_text};
 pub(crate) use trace::Trace;

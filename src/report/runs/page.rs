@@ -38,6 +38,15 @@ pub(crate) struct Row {
 }
 
 pub(crate) fn html(algorithm: &Algorithm, overview: &Overview) -> String {
+    illustrated_html(algorithm, overview, "")
+}
+
+/// `figures` is markup from another template, to stand before the runs.
+pub(crate) fn illustrated_html(
+    algorithm: &Algorithm,
+    overview: &Overview,
+    figures: &str,
+) -> String {
     let source = &algorithm.source;
     let claims = overview.rows.iter().flat_map(|row| &row.claims);
     let claims = claims.map(|(_, claim)| claim);
@@ -74,6 +83,7 @@ pub(crate) fn html(algorithm: &Algorithm, overview: &Overview) -> String {
         version: env!("CARGO_PKG_VERSION"),
         unreachable: UNREACHABLE,
         overview,
+        figures,
         runs,
         lines: lines.collect(),
     };
@@ -88,6 +98,7 @@ struct Page<'a> {
     version: &'a str,
     unreachable: &'a str,
     overview: &'a Overview<'a>,
+    figures: &'a str,
     runs: Vec<RunView<'a>>,
     lines: Vec<Line<'a>>,
 }

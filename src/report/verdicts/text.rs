@@ -252,7 +252,7 @@ fn explained(algorithm: &Algorithm, label: &str, remark: &Remark) -> String {
 }
 
 /// Paths and commands stay whole, so that they can be copied.
-fn wrapped(text: &str) -> String {
+pub(crate) fn wrapped(text: &str) -> String {
     let layout = textwrap::Options::new(WIDTH)
         .subsequent_indent("  ")
         .break_words(false)

@@ -13,6 +13,7 @@ const ORDER: [&str; 20] = [
     "infer",
     "search",
     "driver",
+    "thresholds",
     "export",
     "spin",
     "report",
