@@ -30,10 +30,10 @@ mod smt;
 mod spin;
 mod sweep;
 mod tactics;
+mod thresholds;
 #[cfg(test)]
 #[path = "../tests/twins/mod.rs"]
 mod twins;
-mod thresholds;
 
 pub use api::{
     Algorithm, Cancel, Engine, Error, Finding, Language, Options, Output, Recheck, Report, Runs,

@@ -239,7 +239,8 @@ impl Instantiator {
     }
 
     fn instance(&mut self, universal: Term, process: Term, part: usize, depth: u32) {
-        let Axiom { statement, reason } = rules::instances(&mut self.terms, universal, process)[part];
+        let Axiom { statement, reason } =
+            rules::instances(&mut self.terms, universal, process)[part];
         self.knowledge.instances.push(Instance {
             universal,
             process,
@@ -309,14 +310,23 @@ impl Instantiator {
                         .insert(term, rules::keys(&mut self.terms, term));
                 }
                 // Each member of such a set has a rank in turn, which leads nowhere.
-                if let Some(process) = self.terms.ranked(term).filter(|it| self.knowledge.depths.get(it).unwrap_or(&depth) == &0) {
+                if let Some(process) = self
+                    .terms
+                    .ranked(term)
+                    .filter(|it| self.knowledge.depths.get(it).unwrap_or(&depth) == &0)
+                {
                     let prefix = self.terms.ranked_up_to(process);
                     self.knowledge.escorts.insert(term, prefix);
                     pending.push(prefix);
                 }
                 for at in 0..self.plain.len() {
                     let universal = self.plain[at];
-                    if self.terms.function(self.terms.application(universal).0).binds == self.terms.sort(term) {
+                    if self
+                        .terms
+                        .function(self.terms.application(universal).0)
+                        .binds
+                        == self.terms.sort(term)
+                    {
                         self.instance(universal, term, 0, depth);
                     }
                 }
@@ -349,7 +359,14 @@ fn plain_facts(terms: &Terms, query: &[Term]) -> Vec<Term> {
                         let function = terms.function(func);
                         matches!(function.meaning, Meaning::Free(_)) && function.sort != Sort::Proc
                     };
-                    found.extend(terms.functions_in(&open).into_iter().all(is_plain).then_some(denied).filter(|_| super::knob("PLAIN", 1) == 1));
+                    found.extend(
+                        terms
+                            .functions_in(&open)
+                            .into_iter()
+                            .all(is_plain)
+                            .then_some(denied)
+                            .filter(|_| super::knob("PLAIN", 1) == 1),
+                    );
                 }
             }
             _ => {}

@@ -16,12 +16,14 @@ mod relevance;
 mod suggest;
 mod survey;
 mod trim;
-mod waypoints;
 mod walk;
+mod waypoints;
 
 pub(crate) use discharge::Tactics;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};
 pub(crate) use probe::Probe;
 pub(crate) use trim::trimmed;
 
-pub(crate) fn knob(name: &str, default: u32) -> u32 { std::env::var(name).map_or(default, |it| it.parse().unwrap()) } // KNOB
+pub(crate) fn knob(name: &str, default: u32) -> u32 {
+    std::env::var(name).map_or(default, |it| it.parse().unwrap())
+} // KNOB

@@ -44,7 +44,10 @@ impl Ports {
                     }
                 }
             }
-            if self.rank.is_some_and(|rank| reached[function.arity()].contains(rank)) {
+            if self
+                .rank
+                .is_some_and(|rank| reached[function.arity()].contains(rank))
+            {
                 self.about_ranks.insert(func);
             }
             self.reached.insert(func, reached);

@@ -30,11 +30,16 @@ impl Suggestion {
         let text = |term: &Term| Printer::expression(terms, *term);
         match self {
             Self::Unfold(application) => format!("unfold {}", text(application)),
-            Self::Instantiate { universal, process, .. } => {
+            Self::Instantiate {
+                universal, process, ..
+            } => {
                 format!("instantiate {} at {}", text(universal), text(process))
             }
             Self::Suppose(regions, _) => {
-                format!("suppose that {} meet", describe(terms, regions.iter().map(|it| &it.0)))
+                format!(
+                    "suppose that {} meet",
+                    describe(terms, regions.iter().map(|it| &it.0))
+                )
             }
             Self::Count(regions, overlap) => {
                 format!("count {} beyond {overlap}", describe(terms, regions.iter()))
@@ -195,11 +200,12 @@ fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32
 
         let may_meet = |family: &[usize]| {
             let mut sets = family.iter().map(|position| &within[*position].0.0);
-            sets.all_unique() && !knowledge.disjoint.iter().any(|regions| {
-                regions
-                    .iter()
-                    .all(|region| family.iter().any(|position| within[*position].1 == region))
-            })
+            sets.all_unique()
+                && !knowledge.disjoint.iter().any(|regions| {
+                    regions
+                        .iter()
+                        .all(|region| family.iter().any(|position| within[*position].1 == region))
+                })
         };
         if let Some(family) = unwitnessed(&extents, case.elements.len(), n, may_meet) {
             let member = |position: usize| (*within[position].1, extents[position].deficit);

@@ -108,7 +108,11 @@ impl Survey {
                     .map(|(_, reason)| reason),
             );
             let sets = case.regions.keys().map(|(cell, _)| cell);
-            if !prefixes.is_empty() && sets.chain(case.universals.keys()).any(|cell| ports.is_about_ranks(cell.0)) {
+            if !prefixes.is_empty()
+                && sets
+                    .chain(case.universals.keys())
+                    .any(|cell| ports.is_about_ranks(cell.0))
+            {
                 for prefix in prefixes.drain(..) {
                     justification.add(prefix, false);
                     reasons.push(prefix);

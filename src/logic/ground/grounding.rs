@@ -292,10 +292,12 @@ impl Grounding {
                 self.any_process(source, &label(), at)
             }
             // Only the steps of a proof name a choice of certificate, and they say what it is.
-            Meaning::Free(_) | Meaning::Choice { .. } if function.sort == Sort::Cert => match &mut self.handles {
-                Some(handles) => handles.fresh()?,
-                None => self.one_of(&label(), self.universe.processes),
-            },
+            Meaning::Free(_) | Meaning::Choice { .. } if function.sort == Sort::Cert => {
+                match &mut self.handles {
+                    Some(handles) => handles.fresh()?,
+                    None => self.one_of(&label(), self.universe.processes),
+                }
+            }
             Meaning::Rank => smallvec![self.first_rank(at[0])],
             Meaning::Free(ref range) => {
                 let constant = self.terms.fresh(&label(), 0, function.sort);

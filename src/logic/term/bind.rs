@@ -177,9 +177,17 @@ impl Terms {
             self.substitute(phase, &[handle])
         });
         let is_past = self.at_most(rival, now);
-        let bodies = [self.and(others.into_iter().chain([is_past])), self.at_most(rival, winner)];
+        let bodies = [
+            self.and(others.into_iter().chain([is_past])),
+            self.at_most(rival, winner),
+        ];
         let (args, [member, beats]) = self.lift(level, bodies);
-        let latest = self.apply_shared("latest", args, Sort::Cert, Meaning::Choice { member, beats });
+        let latest = self.apply_shared(
+            "latest",
+            args,
+            Sort::Cert,
+            Meaning::Choice { member, beats },
+        );
         self.latest.insert(func, latest);
     }
 

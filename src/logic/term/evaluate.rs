@@ -21,10 +21,7 @@ impl FromIterator<(Term, Int)> for Assignment {
     }
 }
 
-<<<<<<< HEAD
-=======
 /// Terms that were evaluated before keep their values.
->>>>>>> a5d7823 (wip)
 impl Extend<(Term, Int)> for Assignment {
     fn extend<I: IntoIterator<Item = (Term, Int)>>(&mut self, values: I) {
         self.values.extend(values);
