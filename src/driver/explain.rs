@@ -72,7 +72,7 @@ pub(crate) fn claim_of(algorithm: &Algorithm, obligation: Obligation) -> String 
     sentence.into()
 }
 
-pub(super) fn halted(halt: &Halt) -> (Doubt, Remark) {
+pub(crate) fn halted(halt: &Halt) -> (Doubt, Remark) {
     let (doubt, message) = match halt {
         Halt::Stopped(StopReason::TimedOut) => (Doubt::TimedOut, "timed out"),
         Halt::Stopped(_) => (Doubt::Interrupted, "interrupted"),

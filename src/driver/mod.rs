@@ -23,7 +23,7 @@ mod threads;
 mod verify;
 
 pub(crate) use block::{as_block, infer};
-pub(crate) use explain::{claim_of, name_of, text_of};
+pub(crate) use explain::{claim_of, halted, name_of, text_of};
 pub(crate) use files::{Portable, portable_proof};
 pub(crate) use outcome::*;
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Engine, Size};
 use crate::kernel::Theorem;
-use crate::lang::{Algorithm, Expr, Int, Property, Span};
+use crate::lang::{Expr, Int, Property, Span};
 use crate::semantics::Run;
 
 #[derive(Clone, Debug, Default)]
@@ -129,16 +129,6 @@ pub(crate) struct FailedStep {
 pub(crate) struct Refusal {
     pub message: String,
     pub span: Option<Span>,
-}
-
-impl Refusal {
-    pub fn if_unsupported(algorithm: &Algorithm) -> Result<(), Self> {
-        algorithm.unsupported().map_or(Ok(()), |(construct, span)| {
-            let message = format!("only `simulate` supports {construct}");
-            let span = Some(span);
-            Err(Self { message, span })
-        })
-    }
 }
 
 /// What happens during verification, for a progress display.

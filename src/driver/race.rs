@@ -57,6 +57,9 @@ pub(super) struct Race<'a> {
     pub content: Content,
 }
 
+/// Those of the proof, the search and the inquiry.
+type Ends = (Proofs, Result<(), Halt>, Option<Content>);
+
 impl<'a> Job<'a> {
     pub fn setting<'s>(&self, size: Size, stop: &'s Stop) -> Setting<'s>
     where
@@ -143,7 +146,7 @@ impl<'a> Job<'a> {
         agenda: &Agenda,
         board: &Board,
         stop: &Stop,
-    ) -> Result<(Proofs, Result<(), Halt>, Option<Content>), Halt> {
+    ) -> Result<Ends, Halt> {
         let (request, size, written) = (self.request, agenda.size, &self.written());
         let (room, inquiry_stop) = ((self.algorithm, None), &stop.child());
         let prover = Prover {

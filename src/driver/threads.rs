@@ -12,7 +12,7 @@ pub(super) static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// `phases` is the length of the runs that the work was asked to unroll, if it was.
-pub(super) fn spawn<'scope, T: Send + 'scope>(
+pub(crate) fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     (algorithm, phases): (&Algorithm, Option<usize>),
     work: impl FnOnce() -> T + Send + 'scope,
@@ -27,11 +27,11 @@ pub(super) fn spawn<'scope, T: Send + 'scope>(
 }
 
 /// What a thread returned; if it panicked, so does this one.
-pub(super) fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+pub(crate) fn join<T>(thread: ScopedJoinHandle<T>) -> T {
     (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A panic reaches the caller through its scope, so poisoning carries no news.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

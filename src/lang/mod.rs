@@ -13,7 +13,6 @@ mod source;
 mod sugar;
 pub(crate) mod syntax;
 mod typing;
-mod unsupported;
 
 pub(crate) use algorithm::*;
 pub(crate) use check::constant::check_constant;

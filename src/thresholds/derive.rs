@@ -17,7 +17,9 @@ use super::tightness::{settle_outside, witnesses};
 use crate::budget::thresholds::{
     MAX_FREE_PARAMS, SHARE_OF_PREMISES, SHARE_OF_TIGHTNESS, SHARE_OF_WEAKENING, TIME_TO_FINISH,
 };
-use crate::driver::{Engine, Refusal, Remark, Request, Size, Verdict, admitted_sizes, join, spawn};
+use crate::driver::{
+    Engine, Refusal, Remark, Request, Size, Verdict, admitted_sizes, halted, join, spawn,
+};
 use crate::lang::{Algorithm, Expr, ExprKind, FoldOp, Property, Relation};
 use crate::smt::{Pool, Stop};
 
@@ -50,11 +52,18 @@ pub(crate) fn derive(
     };
     let (space, conjectures) = (&Space::of(task), &Conjectures::default());
     let parts = std::thread::scope(|scope| {
-        let work = |&property| spawn(scope, move || part(task, space, conjectures, property));
+        let work = |&property| {
+            let derivation = move || part(task, space, conjectures, property);
+            spawn(scope, (algorithm, None), derivation)
+        };
         let threads = request.properties.iter().map(work).collect_vec();
-        let parts = threads.into_iter().map(|thread| join(thread.join()));
-        parts.collect_vec()
+        let parts = threads.into_iter().map(|thread| thread.map(join));
+        parts.collect::<Result<Vec<_>, _>>()
     });
+    let parts = parts.map_err(|halt| Refusal {
+        message: halted(&halt).1.message,
+        span: None,
+    })?;
     let warnings = parts.iter().flat_map(|part| part.warnings.clone());
     let mut thresholds = Thresholds {
         properties: parts.iter().map(|part| part.derived.clone()).collect(),

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
+use super::cases;
 use super::handles::{Existential, Handles};
 use super::universe::{Abandoned, Sizes, Tuple, Universe, extended};
 use crate::logic::{Args, FALSE, Func, Meaning, Node, Sort, TRUE, Term, Terms};
@@ -144,11 +145,23 @@ impl Grounding {
                 let children = children
                     .map(|child| self.scalar(source, child, at))
                     .try_collect()?;
-                smallvec![self.terms.rebuild(node, children)]
+                smallvec![self.rebuild(node, children)]
             }
         };
         self.known.insert(key, result.clone());
         Ok(result)
+    }
+
+    /// A proof rests on no decision diagram: only the search for models takes them.
+    fn rebuild(&mut self, node: &Node, children: Args) -> Term {
+        if let (Node::AtMost(..), None) = (node, &self.handles) {
+            let limit = self.universe.processes * crate::tactics::knob("DD", 1) as usize;
+            let sides = [children[0], children[1]];
+            if let Some(holds) = cases::at_most(&mut self.terms, sides, &self.weights, limit) {
+                return holds;
+            }
+        }
+        self.terms.rebuild(node, children)
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), Abandoned> {

@@ -1,5 +1,6 @@
 //! Terms spelt out over a few processes, with no quantifier and no function left.
 
+mod cases;
 mod grounding;
 mod handles;
 mod ranks;

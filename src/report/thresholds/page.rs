@@ -35,7 +35,7 @@ pub(crate) fn page(account: Account) -> String {
         rows,
         notes: optima.chain(premises).chain(account.notes()).collect(),
         warnings: early.chain(warnings).collect(),
-        sample: None,
+        ..Overview::default()
     };
     illustrated_html(algorithm, &overview, &regions(account, &links))
 }

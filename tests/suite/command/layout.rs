@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 20] = [
+const ORDER: [&str; 21] = [
     "budget",
     "lang",
     "semantics",
