@@ -9,32 +9,40 @@ pub(crate) mod tactics {
         Prove(usize),
         /// Looks for a counterexample with so many kinds of process, and this effort.
         Refute(usize, u32),
-        /// Tries each cut that so many kinds of process do not refute, with so many models.
-        Cut(usize, usize),
+        /// The same among small numbers.
+        Glance(usize, u32),
+        /// Proves it by cases and by rounds, as so many kinds of process suggest, each part with so
+        /// many models.
+        Divide(usize, usize),
     }
-    use Move::{Cut, Prove, Refute};
+    use Move::{Divide, Glance, Prove, Refute};
 
     /// Ever longer attempts at one sequent. Each has its own seed, as early models can lead a proof
     /// far astray.
     pub const ATTEMPTS: [&[Move]; 4] = [
         &[
-            Prove(20),
-            Refute(2, 1000),
-            Cut(2, 32),
+            Prove(14),
+            Glance(3, 30),
+            Divide(3, 30),
+            Refute(2, 300),
+            Refute(3, 300),
             Prove(60),
             Refute(1, 1000),
-            Refute(3, 300),
-            Cut(3, 80),
+            Refute(4, 300),
+            Divide(3, 80),
             Prove(120),
             Refute(3, 1000),
             Refute(4, 1000),
         ],
-        &[Cut(3, 200), Prove(160), Refute(5, 1000)],
+        &[Divide(4, 200), Prove(160), Refute(5, 1000)],
         &[Prove(300), Refute(4, 5000), Refute(6, 5000)],
         &[Prove(1000)],
     ];
     pub const INSTANCES_EFFORT: u32 = 10_000;
-    pub const CUT_EFFORT: u32 = 200;
+    /// To see whether a goal follows from some cuts, and whether one of them can be spared.
+    pub const CUT_EFFORT: u32 = 100;
+    pub const SPARING_EFFORT: u32 = 30;
+    pub const MAX_CUTS: usize = 200;
     /// Up to this n, sizes spelt out are no slower than lemmas.
     pub const SPELT_OUT_UP_TO: u64 = 4;
     /// Formulas that are spelt out grow with n³.
@@ -49,6 +57,14 @@ pub(crate) mod tactics {
     /// The moves toward a variant favour numbers up to one of these, and n up to this.
     pub const SMALL_NUMBERS: [i64; 3] = [1, 2, 4];
     pub const SMALL_N: i64 = 7;
+
+    /// A search among small numbers takes n up to the first, or a given n up to the second.
+    pub const USUAL_SMALL_N: usize = 8;
+    pub const MAX_SMALL_N: u64 = 16;
+    /// The constants of the file that it takes in, and the most values of a sum.
+    pub const MAX_NAMED_NUMBERS: usize = 4;
+    pub const MAX_VALUES: usize = 200;
+    pub const CONFLICTS_PER_EFFORT: u64 = 30;
 
     pub const MAX_TERMS: usize = 100_000;
     /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.

@@ -52,7 +52,8 @@ pub(super) fn start_log(verbosity: u8) {
     let level = match verbosity {
         0 => return,
         1 => Level::INFO,
-        _ => Level::DEBUG,
+        2 => Level::DEBUG,
+        _ => Level::TRACE,
     };
     let log = tracing_subscriber::fmt()
         .with_max_level(level)

@@ -265,7 +265,7 @@ fn failed_step(
             .map(|number| terms.within(number, zero, few))
             .collect_vec();
         let small = terms.and(small);
-        for wishes in [vec![probe.symbol(small)], Vec::new()] {
+        for wishes in [vec![small], Vec::new()] {
             if probe.check(&wishes, Some(SHOWN_STEP_EFFORT))? == Answer::Sat {
                 let mut decoder = probe.decoder(encoder)?;
                 let run = decoder.run(&schema.start, sequent.obligation.is_initial(), &phases)?;

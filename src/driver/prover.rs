@@ -192,6 +192,7 @@ impl Prover<'_, '_> {
                 ..self.setting
             },
         );
+        let _span = tracing::trace_span!("", of = ?sequent.obligation).entered();
         let outcome = setting
             .tactics()
             .discharge(self.kernel, &sequent, &hints, number);
@@ -239,7 +240,8 @@ impl Schedule<'_, '_> {
                 self.order(claim, Order::Drop);
                 continue;
             }
-            let head_start = HEAD_START[usize::from(!self.prover.written.is_empty())];
+            let head_start = HEAD_START[usize::from(!self.prover.written.is_empty())]
+                * crate::tactics::knob("HS", 1);
             let is_in_doubt = |trial: &Trial| {
                 trial.is_stalled
                     || trial.origin == Origin::Pruned

@@ -236,7 +236,7 @@ impl<'a> Job<'a> {
     }
 
     fn search(&self, agenda: &Agenda, board: &Board) -> Result<(), Halt> {
-        if agenda.open.is_empty() || !board.await_search() {
+        if crate::tactics::knob("HS", 1) > 1 || agenda.open.is_empty() || !board.await_search() {
             return Ok(());
         }
         board.announce("looking for a run that breaks it");

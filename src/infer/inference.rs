@@ -20,10 +20,11 @@ use super::vocabulary::Sources;
 use crate::budget::infer::{
     ATOM_COST, KINDS, MAX_KINDS, MAX_N, RUN_EFFORT, STEP_EFFORT, STEP_N, TIERS,
 };
+use crate::budget::tactics::USUAL_SMALL_N;
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Expr, Int, Property};
 use crate::smt::Solver;
-use crate::tactics::{Counterexample, Halt};
+use crate::tactics::{Counterexample, Halt, Numbers};
 
 pub(crate) enum Advance {
     Working,
@@ -43,6 +44,8 @@ pub(crate) struct Inference<'s, 'a> {
     pub(super) grammars: Vec<Grammar<'s>>,
     kinds: usize,
     effort: u32,
+    /// Failed steps are sought among small numbers, until the prover finds one that this missed.
+    is_bounded: bool,
     /// One solver for obligations, and one for runs.
     steps: [Option<Steps<'a>>; 2],
     /// The most phases of a run within which a solver has tried to break each guess.
@@ -84,6 +87,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             grammars: Vec::new(),
             kinds: KINDS + usize::from(algorithm.faults.byzantine.is_some()),
             effort: STEP_EFFORT[0],
+            is_bounded: crate::tactics::knob("SAT", 1) == 1,
             facts: None,
             steps: [None, None],
             tried: FxHashMap::default(),
@@ -137,6 +141,9 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         };
         if example.before.weights.len() <= self.kinds {
             self.effort = (2 * self.effort).min(STEP_EFFORT[1]);
+            if self.effort > 2 * STEP_EFFORT[0] && std::mem::take(&mut self.is_bounded) {
+                self.steps[0] = None;
+            }
         } else if self.kinds < MAX_KINDS {
             (self.kinds, self.steps) = (self.kinds + 1, [None, None]);
         }
@@ -385,12 +392,18 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                     .first()
                     .map_or(MAX_N, |instance| instance.n);
                 let largest = (2 * least).clamp(STEP_N, MAX_N);
+                let numbers = match self.is_bounded {
+                    true => Numbers::Small(
+                        (least + 4).max(crate::tactics::knob("SN", USUAL_SMALL_N as u32) as usize),
+                    ),
+                    false => Numbers::All,
+                };
                 none.insert(Steps::new(
                     self.model,
                     self.solver,
                     self.kinds,
                     self.n,
-                    largest,
+                    (numbers, largest),
                 )?)
             }
         };
@@ -399,7 +412,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             given,
             goal,
             if is_run { RUN_EFFORT } else { self.effort },
-        )?;
+        );
+        let checked = match checked {
+            Err(Halt::TooLarge) if std::mem::take(&mut self.is_bounded) => {
+                self.steps = [None, None];
+                return self.check(course, given, goal);
+            }
+            checked => checked?,
+        };
         let answer = match checked {
             Checked::Holds(_) => "holds",
             Checked::Fails(_) => "fails",

@@ -70,6 +70,11 @@ impl Search {
                 let shared = &mut easy[&obligation];
                 shared.given = shared.given.drain(..).chain(given).unique().collect();
                 shared.goals.push(goal);
+            } else if let Some(shared) = hard.iter_mut().find(|it: &&mut Sequent| {
+                it.obligation == obligation && crate::tactics::knob("JOIN", 1) == 1
+            }) {
+                shared.given = shared.given.drain(..).chain(given).unique().collect();
+                shared.goals.push(goal);
             } else {
                 hard.push(Sequent {
                     obligation,

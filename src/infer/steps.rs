@@ -9,7 +9,7 @@ use super::runs::Region;
 use crate::kernel::{Conjunct, Foreign, Goal, Hint, Model, Obligation, Schema};
 use crate::logic::{N, Phase, Sizes, Term, Universe};
 use crate::smt::{Answer, Solver};
-use crate::tactics::{Counterexample, Halt, Probe};
+use crate::tactics::{Counterexample, Halt, Numbers, Probe};
 
 pub(super) enum Checked {
     /// With the hints that it took.
@@ -32,9 +32,9 @@ pub(super) struct Steps<'a> {
     /// The first phases of a run.
     run: Vec<Arc<Phase>>,
     /// With the literal for its premises.
-    schemas: FxHashMap<Course, (Schema, String)>,
-    facts: FxHashMap<Hint, (Term, String)>,
-    denials: FxHashMap<(Course, Goal), (Vec<Conjunct>, String)>,
+    schemas: FxHashMap<Course, (Schema, Term)>,
+    facts: FxHashMap<Hint, (Term, Term)>,
+    denials: FxHashMap<(Course, Goal), (Vec<Conjunct>, Term)>,
 }
 
 impl<'a> Steps<'a> {
@@ -44,12 +44,17 @@ impl<'a> Steps<'a> {
         solver: Solver,
         kinds: usize,
         n: Option<u64>,
-        largest_n: usize,
+        (numbers, largest_n): (Numbers, usize),
     ) -> Result<Self, Halt> {
         let kinds = n.map_or(kinds, |n| kinds.min(n as usize));
         let (mut model, mut probe) = (
             model.clone(),
-            Probe::new(solver, Universe::of(kinds, Sizes::Weighted, n))?,
+            Probe::among(
+                numbers,
+                solver,
+                Universe::of(kinds, Sizes::Weighted, n),
+                &model.encoder,
+            )?,
         );
         let terms = &mut model.encoder.terms;
         let largest = terms.int(n.unwrap_or(largest_n as u64));
@@ -145,7 +150,7 @@ impl<'a> Steps<'a> {
                 }
                 Answer::Unknown => Checked::Unsettled,
                 Answer::Unsat => {
-                    let core = probe.session.unsat_assumptions()?;
+                    let core = probe.core()?;
                     Checked::Holds(
                         given
                             .iter()

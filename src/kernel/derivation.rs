@@ -34,7 +34,7 @@ pub(crate) enum Method {
     Direct,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Step {
     Unfold(Name),
@@ -53,14 +53,14 @@ pub(crate) enum Step {
 }
 
 /// The set that a size counts or that holds just one process, or else its complement.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Side {
     pub set: Name,
     pub complemented: bool,
 }
 
 /// A closed application.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Name {
     /// A function of the query, and its arguments.

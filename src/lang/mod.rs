@@ -16,7 +16,7 @@ mod typing;
 
 pub(crate) use algorithm::*;
 pub(crate) use check::constant::check_constant;
-pub(crate) use check::{Analysis, analyse, check_hint, load};
+pub(crate) use check::{Analysis, analyse, check_hint, load, type_name};
 pub(crate) use expr::*;
 #[cfg(test)]
 pub(crate) use samples::samples;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
+use super::names::Names;
 use super::protocol::{Position, Range};
 use crate::lang::{self, Analysis, Source, Span};
 
@@ -18,6 +19,7 @@ pub(super) struct Document {
     line_end: &'static str,
     /// Left until it is needed, so that a burst of edits is checked once.
     analysis: OnceLock<Analysis>,
+    names: OnceLock<Names>,
 }
 
 impl Document {
@@ -32,6 +34,7 @@ impl Document {
             source,
             uri,
             analysis: OnceLock::new(),
+            names: OnceLock::new(),
         }
     }
 
@@ -42,6 +45,10 @@ impl Document {
     pub fn analysis(&self) -> &Analysis {
         self.analysis
             .get_or_init(|| lang::analyse(self.source.clone()))
+    }
+
+    pub fn names(&self) -> &Names {
+        (self.names).get_or_init(|| Names::of(&self.analysis().file, self.text()))
     }
 
     /// A position past the end of a line or of the text stands for that end.

@@ -3,7 +3,10 @@
 mod actions;
 mod client;
 mod document;
+mod glossary;
 mod marks;
+mod names;
+mod navigation;
 mod outline;
 mod protocol;
 mod server;

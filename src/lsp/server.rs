@@ -14,7 +14,7 @@ use super::client::Client;
 use super::document::Document;
 use super::protocol::{Invocation, Level, Params};
 use super::session::{Outcome, Session, Task};
-use super::{actions, outline};
+use super::{actions, navigation, outline};
 use crate::api::Options;
 use crate::job::Failure;
 use crate::smt::Stop;
@@ -62,6 +62,11 @@ fn greet(connection: &Connection, stop: &Stop) -> Result<Value, ProtocolError> {
         "serverInfo": { "name": "heardof", "version": env!("CARGO_PKG_VERSION") },
         "capabilities": {
             "textDocumentSync": { "openClose": true, "change": 1, "save": true },
+            "hoverProvider": true,
+            "definitionProvider": true,
+            "referencesProvider": true,
+            "renameProvider": true,
+            "completionProvider": { "triggerCharacters": ["."] },
             "documentSymbolProvider": true,
             "codeActionProvider": { "codeActionKinds": ["quickfix", "source"] },
             "codeLensProvider": { "resolveProvider": false },
@@ -193,6 +198,11 @@ impl<'scope, 'env> Server<'scope, 'env> {
                 return Ok(Value::Null);
             }
             "workspace/executeCommand" => return self.execute(&read(params)?),
+            "textDocument/hover" => |it, at| Ok(navigation::hover(&it.document, at)),
+            "textDocument/definition" => |it, at| Ok(navigation::definition(&it.document, at)),
+            "textDocument/references" => |it, at| Ok(navigation::references(&it.document, at)),
+            "textDocument/rename" => |it, at| navigation::rename(&it.document, at),
+            "textDocument/completion" => |it, at| Ok(navigation::completion(&it.document, at)),
             "textDocument/documentSymbol" => |it, _| Ok(outline::outline(&it.document)),
             "textDocument/codeLens" => |it, _| Ok(actions::lenses(it)),
             "textDocument/codeAction" => {

@@ -95,7 +95,7 @@ impl<'p> Family<'p> {
         let grounding = &mut self.probe.grounding;
         let number = grounding.terms.int(n);
         let is_n = grounding.terms.equal(grounding.n, number);
-        let assumed = [self.probe.symbol(is_n)];
+        let assumed = [is_n];
         let answer = self.probe.check(&assumed, Some(RANGE_EFFORT))?;
         if answer == Answer::Sat {
             let model = self.probe.model()?;

@@ -284,7 +284,6 @@ fn lower_n(probe: &mut Probe, effort: u32) -> Result<Answer, Halt> {
     let at_most = |probe: &mut Probe, bound: u64, effort| {
         let (n, bound) = (probe.grounding.n, probe.grounding.terms.int(bound));
         let is_small = probe.grounding.terms.at_most(n, bound);
-        let is_small = probe.symbol(is_small);
         probe.check(&[is_small], effort)
     };
     let (mut low, mut high) = (probe.grounding.universe.processes as u64, n_in(probe)?);

@@ -212,7 +212,7 @@ impl<'a> Witnesses<'a> {
         loop {
             let (n, bound) = (probe.grounding.n, probe.grounding.terms.int(least));
             let is_large = probe.grounding.terms.at_most(bound, n);
-            let assumed = Vec::from_iter((is_large != TRUE).then(|| probe.symbol(is_large)));
+            let assumed = Vec::from_iter((is_large != TRUE).then_some(is_large));
             match probe.check(&assumed, Some(effort))? {
                 Answer::Sat => self.note(goal, least),
                 Answer::Unsat => beyond = least,

@@ -1,81 +1,176 @@
-//! Statements about the state between two rounds. With them a hard proof is made a round at a time,
-//! and not again for each sender that a later round speaks of. Each is proved before it is used.
+//! Guesses at what holds between two rounds. Each is proved before it is used.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
-use super::waypoints;
 use crate::kernel::{Cut, Goal, Hint, Obligation, Query, Role, Sequent};
-use crate::lang::{Base, Expr, ExprKind, FoldOp, Slot};
-use crate::logic::{FALSE, Func, Node, State, TRUE, Term, Terms};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot};
+use crate::logic::FALSE;
 
 /// In the order of the rounds. `hints` are those of the whole proof.
 pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Vec<Cut> {
-    let states = query.schema.states();
-    let mut found = Vec::new();
+    let (algorithm, states) = (query.model.encoder.algorithm, query.schema.states());
+    let guesses = Guesses::new(algorithm, sequent.obligation);
+    let (carried, mut found) = (carried(sequent, hints), Vec::new());
     for rounds in 1..states.len() - 1 {
-        let (before, after) = (states[rounds - 1], states[rounds]);
-        match sequent.obligation {
-            Obligation::GoodPhases { .. } => found.extend(early_decision(query, rounds)),
-            Obligation::FirstDecision(_) | Obligation::Stability | Obligation::ValidityStep(_) => {
-                found.extend(held_values(query, before, after).map(|hint| vec![(rounds, hint)]));
-            }
-            _ => {}
+        let (first, state) = (states[0], states[rounds]);
+        let is_set =
+            |var: &usize| state.vars[*var] != first.vars[*var] && state.vars[*var].present != FALSE;
+        let set = (0..algorithm.vars.len()).filter(is_set).collect_vec();
+        let formulas = guesses.of_certificates((rounds - 1) % algorithm.rounds.len());
+        let formulas = formulas.into_iter().chain(guesses.of_variables(&set));
+        let guessed = formulas.map(|formula| Hint::new(Role::Lock, formula));
+        let hints = guessed.chain(carried.iter().cloned());
+        found.extend(hints.map(|hint| vec![(rounds, hint)]));
+        if guesses.is_good {
+            found.extend(early_decision(query, rounds));
         }
-        let guesses = waypoints::guesses(query.model.encoder.algorithm, sequent.obligation, rounds);
-        found.extend(guesses.into_iter().map(|hint| vec![(rounds, hint)]));
-        found.extend(carried(sequent, hints, rounds).map(|hint| vec![(rounds, hint.clone())]));
     }
-    // A cut that says what a fact, an earlier cut or the goal itself says is of no use.
-    let mut model = query.model.clone();
-    let mut known: FxHashSet<Term> = query.facts.iter().copied().chain([TRUE, FALSE]).collect();
-    if let [Goal::Hint(goal)] = &sequent.goals[..] {
-        known.insert(model.holds(goal, query.schema.end()));
-    }
-    found.retain(|cut| match &cut[..] {
-        [(rounds, hint)] => known.insert(model.holds(hint, states[*rounds])),
-        _ => true,
-    });
     found
 }
 
-/// The hints that a round may keep just as the whole phase does.
-fn carried<'h>(
-    sequent: &'h Sequent,
-    hints: &'h [Hint],
-    rounds: usize,
-) -> impl Iterator<Item = &'h Hint> {
-    let is_locked =
-        matches!(sequent.obligation, Obligation::FirstDecision(round) if round < rounds);
-    let locks = hints
-        .iter()
-        .filter(move |hint| is_locked && hint.role == Role::Lock);
-    let counts = |hint: &&Hint| {
-        let mut parts = hint.formula.descendants().into_iter();
-        parts.any(|part| matches!(&part.kind, ExprKind::Fold(fold) if fold.op == FoldOp::Count))
-    };
-    let is_worth_it = move |hint: &&Hint| hint.role == Role::Lock || counts(hint);
-    sequent.given.iter().filter(is_worth_it).chain(locks)
+/// The parts of the hints that a round may keep, or establish, just as the whole phase does.
+fn carried(sequent: &Sequent, hints: &[Hint]) -> Vec<Hint> {
+    let locks = matches!(sequent.obligation, Obligation::FirstDecision(_));
+    let locks = hints.iter().filter(|it| locks && it.role == Role::Lock);
+    let goals = sequent.goals.iter().filter_map(Goal::hint);
+    let wholes = sequent.given.iter().chain(goals).chain(locks).unique();
+    let parts = wholes.flat_map(|hint| {
+        let parts = conjuncts(&hint.formula).into_iter();
+        let parts = parts.flat_map(|part| [in_next_phase(part.clone()), part]);
+        parts.map(|part| Hint::new(hint.role, part))
+    });
+    parts.unique().collect()
 }
 
-/// A variable that the round sets holds no other value than v, and holds that.
-fn held_values(query: &Query, before: &State, after: &State) -> impl Iterator<Item = Hint> {
-    let (algorithm, mut found) = (query.model.encoder.algorithm, Vec::new());
-    for (index, var) in algorithm.vars.iter().enumerate() {
-        let (old, new) = (&before.vars[index], &after.vars[index]);
-        if var.ty.base == Base::Value && old != new && new.present != FALSE {
-            let held = algorithm.slot_of(1, Slot::Var(index));
-            let is_value = held
-                .clone()
-                .equals(Expr::plain(ExprKind::Local(0), Base::Value));
-            if var.ty.optional {
-                found.push(Expr::any_of([held.is_none(), is_value.clone()]));
-            }
-            found.push(is_value);
+fn conjuncts(formula: &Expr) -> Vec<Expr> {
+    match &formula.kind {
+        ExprKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
+        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && fold.filter.is_none() => {
+            let parts = fold.body.iter().flat_map(conjuncts);
+            let bound = |part: Expr| part.over(fold.op, "p", fold.domain.clone());
+            parts.map(bound).collect()
+        }
+        _ => vec![formula.clone()],
+    }
+}
+
+/// Between rounds, `phase` has not yet moved on as the variables have.
+fn in_next_phase(mut formula: Expr) -> Expr {
+    let mut pending = vec![&mut formula];
+    while let Some(part) = pending.pop() {
+        if part.kind == ExprKind::Phase {
+            let one = Expr::plain(ExprKind::Literal(1.into()), Base::Int);
+            part.kind = ExprKind::Sum(vec![part.clone(), one]);
+        } else {
+            pending.extend(part.children_mut());
         }
     }
-    let of_all = |claim: Expr| Hint::new(Role::Lock, claim.over_procs(FoldOp::Forall, "p"));
-    found.into_iter().map(of_all)
+    formula
+}
+
+/// What the processes that are still running often have in common. Local 0 is v.
+struct Guesses<'a> {
+    algorithm: &'a Algorithm,
+    /// What may be said of v: that it is the value held, or that it is not.
+    of_value: Option<bool>,
+    is_good: bool,
+}
+
+impl<'a> Guesses<'a> {
+    fn new(algorithm: &'a Algorithm, obligation: Obligation) -> Self {
+        let of_value = match obligation {
+            Obligation::FirstDecision(_) | Obligation::Stability => Some(true),
+            Obligation::ValidityStep(_) => Some(false),
+            _ => None,
+        };
+        Self {
+            algorithm,
+            of_value,
+            is_good: matches!(obligation, Obligation::GoodPhases { .. }),
+        }
+    }
+
+    fn with_value(&self, held: &Expr) -> Option<Expr> {
+        let value = Expr::plain(ExprKind::Local(0), Base::Value);
+        let is_value = held.clone().equals(value);
+        self.of_value.map(|is_it| match is_it {
+            true => is_value,
+            false => is_value.complement(),
+        })
+    }
+
+    fn of_all(&self, local: usize, cases: impl IntoIterator<Item = Expr>) -> Expr {
+        let faults = &self.algorithm.faults;
+        let crashed = [Slot::Crashed, Slot::Faulty][usize::from(self.is_good)];
+        let excuses = [
+            faults.byzantine.is_some().then_some(Slot::Byzantine),
+            faults.crash.is_some().then_some(crashed),
+            self.algorithm.waits().then_some(Slot::Blocked),
+        ];
+        let excuses = excuses.into_iter().flatten();
+        let excuses = excuses.map(|slot| self.algorithm.slot_of(local, slot));
+        Expr::any_of(excuses.chain(cases)).over_procs(FoldOp::Forall, ["p", "q"][local - 1])
+    }
+
+    /// The certificates that this round has just made are for v.
+    fn of_certificates(&self, round: usize) -> Vec<Expr> {
+        let (kinds, mut found) = (self.algorithm.certificates.iter(), Vec::new());
+        for kind in kinds.positions(|it| it.round == round) {
+            let content = |part, ty| {
+                let certificate = Expr::plain(ExprKind::Local(1), Base::Certificate(kind));
+                Expr::built(ExprKind::Content(Box::new(certificate), part), ty)
+            };
+            let now = Expr::plain(ExprKind::Phase, Base::Int);
+            let is_new = content(Part::Phase, now.ty).equals(now);
+            let fields = self.algorithm.certified_fields(kind).iter().enumerate();
+            for (at, field) in fields.filter(|(_, it)| it.value.ty.base == Base::Value) {
+                let conforms = self.with_value(&content(Part::Field(at), field.value.ty));
+                let claim = conforms.map(|conforms| is_new.clone().implies(conforms));
+                let domain = Domain::Certificates(kind);
+                found.extend(claim.map(|it| it.over(FoldOp::Forall, "c", domain)));
+            }
+        }
+        found
+    }
+
+    fn of_variables(&self, set: &[usize]) -> Vec<Expr> {
+        let held = |local, var| self.algorithm.slot_of(local, Slot::Var(var));
+        let if_set = |it: &Expr| it.ty.optional.then(|| it.is_none());
+        let is_flag = |it: &Expr| it.ty.base == Base::Bool && !it.ty.optional;
+        let flags = set.iter().map(|var| held(1, *var)).filter(is_flag);
+        let mut found = Vec::new();
+        for &var in set {
+            let (own, other) = (held(1, var), held(2, var));
+            if is_flag(&own) {
+                let both = [own.clone(), own.complement()];
+                found.extend(both.map(|it| self.of_all(1, [it])));
+                continue;
+            }
+            let agrees = own.clone().equals(other.clone());
+            if self.is_good && own.ty.optional {
+                found.push(self.of_all(1, [own.is_none().complement()]));
+            }
+            if own.ty.base != Base::Value && !self.is_good {
+                continue;
+            }
+            let of_set = self.of_all(2, if_set(&other).into_iter().chain([agrees.clone()]));
+            let is_value = self.with_value(&own).filter(|_| own.ty.base == Base::Value);
+            for claim in is_value.iter().cloned().chain([of_set]) {
+                found.push(self.of_all(1, if_set(&own).into_iter().chain([claim])));
+            }
+            found.extend(is_value.clone().map(|it| self.of_all(1, [it])));
+            for flag in flags.clone().filter(|_| own.ty.base == Base::Value) {
+                for claim in is_value
+                    .iter()
+                    .cloned()
+                    .chain([self.of_all(2, [agrees.clone()])])
+                {
+                    found.push(self.of_all(1, [flag.clone().complement(), claim]));
+                }
+            }
+        }
+        found
+    }
 }
 
 /// All have decided before the last round that can decide, unless somebody had when the phase
@@ -96,37 +191,4 @@ fn early_decision(query: &Query, rounds: usize) -> Option<Cut> {
             (rounds, case(FoldOp::Forall)),
         ]
     })
-}
-
-/// The query as if it began after so many rounds: how that state came about is forgotten, and so are
-/// the facts about earlier ones. `None` if the goal speaks of an earlier state.
-pub(super) fn from_round(query: &Query, rounds: usize) -> Option<(Terms, Vec<Term>)> {
-    let (mut terms, states) = (query.model.encoder.terms.clone(), query.schema.states());
-    let functions_of = |terms: &Terms, state: &State| {
-        let parts = state.parts().filter_map(|part| match terms.node(part) {
-            Node::Apply(func, args) if !args.is_empty() && part != query.model.encoder.input => {
-                Some(*func)
-            }
-            _ => None,
-        });
-        parts.collect::<FxHashSet<Func>>()
-    };
-    let current = functions_of(&terms, states[rounds]);
-    let earlier = states[..rounds]
-        .iter()
-        .flat_map(|state| functions_of(&terms, state));
-    let earlier: FxHashSet<Func> = earlier.filter(|func| !current.contains(func)).collect();
-    current.iter().for_each(|func| terms.forget(*func));
-    let is_later = |fact: &Term| {
-        !terms
-            .functions_in(&[*fact])
-            .iter()
-            .any(|it| earlier.contains(it))
-    };
-    let kept = query
-        .assertions()
-        .into_iter()
-        .filter(is_later)
-        .collect_vec();
-    (!earlier.is_empty() && kept.last() == Some(&query.denial)).then_some((terms, kept))
 }

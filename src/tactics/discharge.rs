@@ -8,12 +8,11 @@ use tracing::trace;
 use super::cuts;
 use super::instantiate::Instantiator;
 use super::outcome::{Counterexample, Halt, Outcome};
-use super::probe::Probe;
+use super::probe::{Numbers, Probe};
+use super::stages::Stages;
 use super::trim::trimmed;
-use crate::budget::tactics::{ATTEMPTS, CUT_EFFORT, MAX_EXACT_N, Move, SPELT_OUT_UP_TO};
-use crate::kernel::{
-    Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Refutation, Rejection, Sequent,
-};
+use crate::budget::tactics::{ATTEMPTS, MAX_EXACT_N, Move, SPELT_OUT_UP_TO, USUAL_SMALL_N};
+use crate::kernel::{Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Rejection, Sequent};
 use crate::logic::{Sizes, Universe};
 use crate::smt::{Answer, Solver};
 
@@ -27,9 +26,7 @@ pub(crate) struct Tactics<'a> {
 struct Attempt<'q, 'a> {
     solver: Solver<'q>,
     query: Query<'a>,
-    /// The cuts that are still worth trying, and those that have been proved.
     candidates: Vec<Cut>,
-    cuts: Vec<(Cut, Refutation)>,
 }
 
 type Check<'c, T> = &'c dyn Fn(&Derivation) -> Result<T, Rejection>;
@@ -89,7 +86,6 @@ impl Tactics<'_> {
             },
             query: query.clone(),
             candidates,
-            cuts: Vec::new(),
         };
         let outcome = match (self.method, query.n.filter(|n| *n <= MAX_EXACT_N)) {
             (Some(Method::Exact), Some(n)) if n > SPELT_OUT_UP_TO => attempt.guided(query, check),
@@ -108,7 +104,10 @@ impl Tactics<'_> {
 
 impl Attempt<'_, '_> {
     fn count<T>(&mut self, plan: &[Move], check: Check<T>) -> Result<Outcome<T>, Halt> {
-        let mut instantiator = None;
+        let (mut instantiator, mut stages) = (None, None);
+        // Byzantine processes are a kind of their own.
+        let faults = &self.query.model.encoder.algorithm.faults;
+        let liars = usize::from(faults.byzantine.is_some());
         for &step in plan {
             trace!("{step:?}");
             let found = match step {
@@ -119,93 +118,38 @@ impl Attempt<'_, '_> {
                     let found = own.refute(&self.query, models)?;
                     // The kernel can have its solver.
                     instantiator = found.is_none().then_some(own);
-                    found
+                    let cuts = Vec::new();
+                    found.map(|last| Derivation { cuts, last })
                 }
-                Move::Refute(kinds, effort) => match self.refute(kinds, effort)? {
+                Move::Refute(kinds, effort) => match self.refute(Numbers::All, kinds, effort)? {
                     Some(example) => return Ok(Outcome::Fails(example)),
                     None => None,
                 },
-                Move::Cut(kinds, models) => match self.cut(kinds, models)? {
-                    true => {
-                        instantiator = None;
-                        self.past_cuts(&self.query, models)?
+                Move::Glance(kinds, effort) => {
+                    match self.refute(Numbers::Small(USUAL_SMALL_N), kinds + liars, effort)? {
+                        Some(example) => return Ok(Outcome::Fails(example)),
+                        None => None,
                     }
-                    false => None,
-                },
+                }
+                Move::Divide(kinds, models) => {
+                    let own = stages.get_or_insert_with(|| {
+                        Stages::new(&self.query, self.candidates.clone(), self.solver)
+                    });
+                    match own.divides().then(|| own.prove(kinds + liars, models)) {
+                        None | Some(Err(Halt::TooLarge)) => None,
+                        Some(found) => found?,
+                    }
+                }
             };
-            if let Some(last) = found {
-                let cuts = std::mem::take(&mut self.cuts);
-                return match check(&Derivation { cuts, last }) {
+            if let Some(derivation) = found {
+                drop((instantiator, stages));
+                return match check(&derivation) {
                     Err(Rejection::Unsettled) => Ok(Outcome::Open),
                     checked => Ok(Outcome::Holds(checked?)),
                 };
             }
         }
         Ok(Outcome::Open)
-    }
-
-    /// Whether another cut was proved.
-    fn cut(&mut self, kinds: usize, models: usize) -> Result<bool, Halt> {
-        let known = self.cuts.len();
-        for cut in self.plausible(kinds)? {
-            let (premise, rest) = self.query.cut(&cut)?;
-            let found = match self.past_cuts(&premise, models)? {
-                None => Instantiator::of(&premise, self.solver)?.refute(&premise, models)?,
-                found => found,
-            };
-            trace!(
-                proved = found.is_some(),
-                "a cut after round {}",
-                cut[cut.len() - 1].0
-            );
-            match found {
-                Some(refutation) => {
-                    self.cuts.push((cut, refutation));
-                    self.query = rest;
-                }
-                None => self.candidates.push(cut),
-            }
-        }
-        Ok(self.cuts.len() > known)
-    }
-
-    /// A refutation that looks back no further than the latest cut before the goal.
-    fn past_cuts(&self, query: &Query, models: usize) -> Result<Option<Refutation>, Halt> {
-        let rounds = self
-            .cuts
-            .iter()
-            .flat_map(|(cut, _)| cut)
-            .map(|(rounds, _)| *rounds);
-        let mut latest_first = rounds.sorted().rev().dedup();
-        match latest_first.find_map(|rounds| cuts::from_round(query, rounds)) {
-            Some((terms, assertions)) => {
-                Instantiator::new(terms, assertions, query.model.culprit, self.solver)?
-                    .refute(query, models)
-            }
-            None => Ok(None),
-        }
-    }
-
-    /// Takes the candidates that seem to follow from the facts among so many kinds of process.
-    fn plausible(&mut self, kinds: usize) -> Result<Vec<Cut>, Halt> {
-        let mut kept = Vec::new();
-        if self.candidates.is_empty() {
-            return Ok(kept);
-        }
-        let mut probe = Probe::new(
-            self.solver,
-            Universe::of(kinds, Sizes::Weighted, self.query.n),
-        )?;
-        probe.assume(&self.query.model.encoder.terms, &self.query.facts)?;
-        let mut grown = self.query.clone();
-        for cut in std::mem::take(&mut self.candidates) {
-            grown = grown.cut(&cut)?.0;
-            let fails = probe.literal(&grown.model.encoder.terms, grown.denial)?;
-            if probe.check(&[fails], Some(CUT_EFFORT))? != Answer::Sat {
-                kept.push(cut);
-            }
-        }
-        Ok(kept)
     }
 
     /// Spelt out, a query has so many symmetric cases that a solver needs to be shown the way.
@@ -231,7 +175,7 @@ impl Attempt<'_, '_> {
     fn spelt_out<T>(&mut self, method: Method, check: Check<T>) -> Result<Outcome<T>, Halt> {
         Ok(match (check(&Derivation::by(method)), self.query.n) {
             (Err(Rejection::Satisfiable), Some(n)) => {
-                let example = self.failed_step(Universe::exact(n as usize), None)?;
+                let example = self.failed_step(Numbers::All, Universe::exact(n as usize), None)?;
                 example.map_or(Outcome::Open, Outcome::Fails)
             }
             (Err(Rejection::Unsettled), _) => Outcome::Open,
@@ -240,12 +184,21 @@ impl Attempt<'_, '_> {
     }
 
     /// A real step among so many kinds of process. Finding none proves nothing.
-    fn refute(&mut self, kinds: usize, effort: u32) -> Result<Option<Box<Counterexample>>, Halt> {
+    fn refute(
+        &mut self,
+        numbers: Numbers,
+        kinds: usize,
+        effort: u32,
+    ) -> Result<Option<Box<Counterexample>>, Halt> {
         let n = self.query.n;
         if n.is_some_and(|n| n < kinds as u64) {
             return Ok(None);
         }
-        match self.failed_step(Universe::of(kinds, Sizes::Weighted, n), Some(effort)) {
+        match self.failed_step(
+            numbers,
+            Universe::of(kinds, Sizes::Weighted, n),
+            Some(effort),
+        ) {
             Err(Halt::TooLarge) => Ok(None),
             found => found,
         }
@@ -253,6 +206,7 @@ impl Attempt<'_, '_> {
 
     fn failed_step(
         &self,
+        numbers: Numbers,
         universe: Universe,
         effort: Option<u32>,
     ) -> Result<Option<Box<Counterexample>>, Halt> {
@@ -262,7 +216,7 @@ impl Attempt<'_, '_> {
             conjuncts,
             ..
         } = &self.query;
-        let mut probe = Probe::new(self.solver, universe)?;
+        let mut probe = Probe::among(numbers, self.solver, universe, &model.encoder)?;
         probe.assume(&model.encoder.terms, &self.query.assertions())?;
         probe.observe_step(model, schema)?;
         probe.observe(

@@ -1,10 +1,12 @@
 //! Which rules to try on one query. A poor choice costs only time: the kernel replays the result.
 
+mod bounded;
 mod case;
 mod circuit;
 mod cuts;
 mod discharge;
 mod family;
+mod gates;
 mod instantiate;
 mod knowledge;
 mod names;
@@ -13,15 +15,16 @@ mod overlap;
 mod ports;
 mod probe;
 mod relevance;
+mod slice;
+mod stages;
 mod suggest;
 mod survey;
 mod trim;
 mod walk;
-mod waypoints;
 
 pub(crate) use discharge::Tactics;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};
-pub(crate) use probe::Probe;
+pub(crate) use probe::{Numbers, Probe};
 pub(crate) use trim::trimmed;
 
 pub(crate) fn knob(name: &str, default: u32) -> u32 {

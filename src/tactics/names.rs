@@ -1,10 +1,11 @@
 //! From the terms that the instantiator worked with to steps that the kernel can replay.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::knowledge::Knowledge;
 use crate::kernel::rules::SKOLEMS;
-use crate::kernel::{Name, Side, Step};
+use crate::kernel::{Method, Name, Refutation, Side, Step};
 use crate::logic::{Node, Term, Terms};
 
 struct Namer<'a> {
@@ -50,6 +51,38 @@ pub(super) fn steps(terms: &Terms, query: &Terms, knowledge: &Knowledge) -> Opti
         });
     }
     Some(steps)
+}
+
+/// One refutation of all the cases that these refute. Each lemma keeps a witness of its own.
+pub(super) fn joined(cases: impl IntoIterator<Item = Refutation>) -> Refutation {
+    let (mut steps, mut offset) = (IndexSet::new(), 0);
+    for case in cases {
+        let first = offset;
+        for mut step in case.steps {
+            let names = match &mut step {
+                Step::Unfold(name) => vec![name],
+                Step::Instance { of, at, .. } => vec![of, at],
+                Step::Count { sides, member, .. } => {
+                    (*member, offset) = (*member + first, offset + 1);
+                    sides.iter_mut().map(|side| &mut side.set).collect()
+                }
+            };
+            names.into_iter().for_each(|name| renumber(name, first));
+            steps.insert(step);
+        }
+    }
+    Refutation {
+        method: Method::Counting,
+        steps: steps.into_iter().collect(),
+    }
+}
+
+fn renumber(name: &mut Name, first: u32) {
+    match name {
+        Name::Apply(_, args) => args.iter_mut().for_each(|arg| renumber(arg, first)),
+        Name::Skolem(_, existential) => renumber(existential, first),
+        Name::Member(member) => *member += first,
+    }
 }
 
 impl Namer<'_> {

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
+use super::bounded::Bounded;
 use super::outcome::{Counterexample, Halt, Variant};
 use super::walk::{Terrain, Walk};
-use crate::budget::tactics::{MAX_WALKED_KINDS, VARIANTS};
+use crate::budget::tactics::{MAX_NAMED_NUMBERS, MAX_SMALL_N, MAX_WALKED_KINDS, VARIANTS};
 use crate::kernel::{Conjunct, Model, Schema};
-use crate::lang::Int;
+use crate::lang::{Algorithm, ExprKind, Int};
 use crate::logic::{
     Abandoned, Assignment, Decoder, Dialect, Encoder, Grounding, Node, Printer, TRUE, Term, Terms,
     Universe,
@@ -15,19 +16,79 @@ use crate::smt::{Answer, Logic, ModelValue, Session, Solver};
 
 pub(crate) struct Probe {
     pub grounding: Grounding,
-    pub session: Session,
-    printer: Printer,
+    engine: Engine,
     asserted: Vec<Term>,
+    /// How many of those the engine has, and what its last check assumed.
+    told: usize,
+    assumed: Vec<Term>,
+}
+
+enum Engine {
+    Smt(Box<Session>, Box<Printer>),
+    Sat(Box<Bounded>),
+}
+
+/// The numbers among which a model is sought.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Numbers {
+    /// With n up to this.
+    Small(usize),
+    All,
 }
 
 impl Probe {
     pub fn new(solver: Solver, universe: Universe) -> Result<Self, Halt> {
-        Ok(Self {
-            grounding: Grounding::for_models(universe, solver.stop.poll()),
-            session: solver.session(Logic::QfLia)?,
-            printer: Printer::new(Dialect::SmtLib),
+        let session = solver.session(Logic::QfLia)?;
+        let engine = Engine::Smt(session.into(), Printer::new(Dialect::SmtLib).into());
+        Ok(Self::with(
+            Grounding::for_models(universe, solver.stop.poll()),
+            engine,
+        ))
+    }
+
+    pub fn among(
+        numbers: Numbers,
+        solver: Solver,
+        universe: Universe,
+        encoder: &Encoder,
+    ) -> Result<Self, Halt> {
+        let largest = match (numbers, universe.n) {
+            (Numbers::Small(largest), None) => largest.max(universe.processes),
+            (Numbers::Small(_), Some(n)) if n <= MAX_SMALL_N => n as usize,
+            _ => return Self::new(solver, universe),
+        };
+        let mut grounding = Grounding::for_models(universe, solver.stop.poll());
+        let mut bounded = Bounded::new(small_numbers(encoder.algorithm), solver.stop.poll());
+        let heaviest = largest + 1 - universe.processes;
+        let mut sizes = vec![(grounding.n, universe.processes as i64..=largest as i64)];
+        sizes.extend(
+            grounding
+                .weights
+                .iter()
+                .map(|it| (*it, 1..=heaviest as i64)),
+        );
+        for &param in &encoder.params {
+            sizes.push((
+                grounding.scalar(&encoder.terms, param, &[])?,
+                -1..=largest as i64,
+            ));
+        }
+        for (size, range) in sizes {
+            if grounding.terms.literal(size).is_none() {
+                bounded.declare(size, range.map(Int::from));
+            }
+        }
+        Ok(Self::with(grounding, Engine::Sat(Box::new(bounded))))
+    }
+
+    fn with(grounding: Grounding, engine: Engine) -> Self {
+        Self {
+            grounding,
+            engine,
             asserted: Vec::new(),
-        })
+            told: 0,
+            assumed: Vec::new(),
+        }
     }
 
     /// Asserts closed terms of `source`, and returns them grounded.
@@ -55,23 +116,14 @@ impl Probe {
         let mut all = std::mem::take(&mut self.grounding.constraints);
         all.extend(grounded);
         all.retain(|term| *term != TRUE);
-        self.printer.assert(&self.grounding.terms, &all);
         self.asserted.extend(all);
     }
 
-    /// A literal for a grounded condition, to assume it by.
-    pub fn symbol(&mut self, grounded: Term) -> String {
-        match *self.grounding.terms.node(grounded) {
-            Node::Not(inner) => format!("(not {})", self.symbol(inner)),
-            _ => self.printer.symbol(&self.grounding.terms, grounded),
-        }
-    }
-
-    /// The same for a closed term of `source`.
-    pub fn literal(&mut self, source: &Terms, term: Term) -> Result<String, Halt> {
+    /// A closed term of `source`, grounded so that a check can assume it.
+    pub fn literal(&mut self, source: &Terms, term: Term) -> Result<Term, Halt> {
         let grounded = self.grounding.scalar(source, term, &[])?;
         self.assert(&[]);
-        Ok(self.symbol(grounded))
+        Ok(grounded)
     }
 
     /// Call before solving, for [`Self::counterexample`].
@@ -157,18 +209,44 @@ impl Probe {
         })
     }
 
-    pub fn check(&mut self, assumptions: &[String], effort: Option<u32>) -> Result<Answer, Halt> {
-        self.session.send(&self.printer.take());
-        Ok(self.session.check(assumptions, effort)?)
+    pub fn check(&mut self, assumed: &[Term], effort: Option<u32>) -> Result<Answer, Halt> {
+        let (terms, news) = (&self.grounding.terms, &self.asserted[self.told..]);
+        (self.told, self.assumed) = (self.asserted.len(), assumed.to_vec());
+        match &mut self.engine {
+            Engine::Smt(session, printer) => {
+                printer.assert(terms, news);
+                let symbols = assumed.iter().map(|it| symbol(printer, terms, *it));
+                let symbols = symbols.collect_vec();
+                session.send(&printer.take());
+                Ok(session.check(&symbols, effort)?)
+            }
+            Engine::Sat(bounded) => {
+                news.iter().try_for_each(|it| bounded.assert(terms, *it))?;
+                Ok(bounded.check(terms, assumed, effort)?)
+            }
+        }
+    }
+
+    /// What the last check assumed, and needed for its refutation.
+    pub fn core(&mut self) -> Result<Vec<Term>, Halt> {
+        let (terms, mut core) = (&self.grounding.terms, self.assumed.clone());
+        match &mut self.engine {
+            Engine::Smt(session, printer) => {
+                let used = session.unsat_assumptions()?;
+                core.retain(|it| used.contains(&symbol(printer, terms, *it)));
+            }
+            Engine::Sat(bounded) => core.retain(|it| bounded.was_used(*it)),
+        }
+        Ok(core)
     }
 
     pub fn model(&mut self) -> Result<Assignment, Halt> {
-        read_model(
-            &mut self.session,
-            &mut self.printer,
-            &self.grounding.terms,
-            &[],
-        )
+        match &mut self.engine {
+            Engine::Smt(session, printer) => {
+                read_model(session, printer, &self.grounding.terms, &[])
+            }
+            Engine::Sat(bounded) => Ok(bounded.model()),
+        }
     }
 
     pub fn decoder<'d, 'a>(
@@ -180,6 +258,36 @@ impl Probe {
             encoder,
             grounding: &mut self.grounding,
         })
+    }
+}
+
+/// A few around zero, and those next to the constants of the file.
+fn small_numbers(algorithm: &Algorithm) -> Vec<Int> {
+    let parts = algorithm.expressions().flat_map(|it| it.descendants());
+    let named = parts.filter_map(|part| match &part.kind {
+        ExprKind::Literal(value) => Some(value.clone()),
+        ExprKind::Constant(index) => Some((*index).into()),
+        _ => None,
+    });
+    let ends = algorithm
+        .inputs
+        .iter()
+        .flat_map(|it| [it.0.clone(), it.1.clone()]);
+    let usual = -1..=super::knob("TOP", 4) as i64;
+    let named = named
+        .chain(ends)
+        .filter(|it| !i64::try_from(it).is_ok_and(|it| it < *usual.end() && it >= -1));
+    let near = named.unique().take(MAX_NAMED_NUMBERS);
+    let near = near
+        .flat_map(|it| [-1, 0, 1].map(|offset| &it + offset))
+        .collect_vec();
+    usual.map(Int::from).chain(near).sorted().dedup().collect()
+}
+
+fn symbol(printer: &mut Printer, terms: &Terms, grounded: Term) -> String {
+    match *terms.node(grounded) {
+        Node::Not(inner) => format!("(not {})", printer.symbol(terms, inner)),
+        _ => printer.symbol(terms, grounded),
     }
 }
 

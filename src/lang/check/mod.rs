@@ -19,10 +19,12 @@ mod range;
 mod scope;
 mod sets;
 mod statements;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-use super::{Algorithm, Expr};
+use super::{Algorithm, Expr, Type};
 use crate::lang::{Diagnostic, Diagnostics, Rejection, Severity, Source, syntax};
 use globals::Globals;
 use scope::{Local, Place, Scope};
@@ -85,6 +87,11 @@ pub(crate) fn load(source: Source) -> Result<Algorithm, Rejection> {
         source: analysis.source,
         diagnostics: analysis.diagnostics,
     })
+}
+
+/// As a file writes it, in backticks.
+pub(crate) fn type_name(algorithm: &Algorithm, ty: Type) -> String {
+    Globals::of(algorithm).type_name(ty)
 }
 
 /// Checks one state formula. If the locked value has a name, it is local 0.

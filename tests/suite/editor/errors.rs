@@ -48,3 +48,20 @@ fn marks_and_fixes_are_in_place_after_any_character_in_a_file_saved_on_windows()
     );
     assert_eq!(saved, edited(&text, "&&", "and"));
 }
+
+#[test]
+fn two_syntax_errors_show_at_once_and_the_verdicts_follow_when_they_are_mended() {
+    let text = edited(ONE_THIRD, "send x to all", "send x all");
+    Neovim::editing(&edited(&text, "x := most", "x := := most")).does(
+        r#"
+        sees("6 ERROR ", "8 ERROR ")
+        replace("send x all", "send x to all")
+        sees("8 ERROR ")
+        replace(":= :=", ":=")
+        sees()
+        save()
+        await(function() return table.concat(marks()):find("proved") ~= nil end)
+        has(table.concat(marks()), "agreement")
+        "#,
+    );
+}

@@ -2,6 +2,7 @@
 
 mod errors;
 mod extension;
+mod names;
 mod neovim;
 mod processes;
 mod verdicts;

@@ -4,6 +4,7 @@ mod diagnostics;
 mod faults;
 mod limits;
 mod meaning;
+mod recovery;
 mod saved_files;
 mod warnings;
 

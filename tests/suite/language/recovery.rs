@@ -64,7 +64,10 @@ const MISTAKES: &[(&str, &str)] = &[
 fn errors(mistakes: &[(&str, &str)]) -> Vec<String> {
     let apply = |text: String, (from, to): &(&str, &str)| crate::support::edited(&text, from, to);
     let ran = check(mistakes.iter().fold(FILE.to_owned(), apply)).exits(2);
-    let errors = ran.stderr.split("\n\n").filter(|it| it.starts_with("error"));
+    let errors = ran
+        .stderr
+        .split("\n\n")
+        .filter(|it| it.starts_with("error"));
     errors.map(str::to_owned).collect()
 }
 
@@ -91,7 +94,10 @@ fn a_mistake_hides_none_that_is_elsewhere() {
 #[test]
 fn a_flood_of_errors_is_cut_short() {
     for line in ["x = 1\n", "y := 1\n", "if ) }\n", "@", "{"] {
-        let text = format!("algorithm A var x: int := 0 round r {{\n{}}}", line.repeat(50_000));
+        let text = format!(
+            "algorithm A var x: int := 0 round r {{\n{}}}",
+            line.repeat(50_000)
+        );
         let count = check(text).exits(2).stderr.matches("error: ").count();
         assert!((1..=20).contains(&count), "{line}: {count}");
     }
