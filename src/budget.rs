@@ -38,10 +38,13 @@ pub(crate) mod tactics {
         &[Prove(300), Refute(4, 5000), Refute(6, 5000)],
         &[Prove(1000)],
     ];
+    /// What a model of a usual size costs, in terms, and what any costs besides its terms.
+    pub const USUAL_WORK: usize = 2000;
+    pub const LEAST_WORK: usize = 400;
     pub const INSTANCES_EFFORT: u32 = 10_000;
     /// To see whether a goal follows from some cuts, and whether one of them can be spared.
-    pub const CUT_EFFORT: u32 = 100;
-    pub const SPARING_EFFORT: u32 = 30;
+    pub const CUT_EFFORT: u32 = 35;
+    pub const SPARING_EFFORT: u32 = 15;
     pub const MAX_CUTS: usize = 200;
     /// Up to this n, sizes spelt out are no slower than lemmas.
     pub const SPELT_OUT_UP_TO: u64 = 4;
@@ -59,7 +62,7 @@ pub(crate) mod tactics {
     pub const SMALL_N: i64 = 7;
 
     /// A search among small numbers takes n up to the first, or a given n up to the second.
-    pub const USUAL_SMALL_N: usize = 8;
+    pub const USUAL_SMALL_N: usize = 6;
     pub const MAX_SMALL_N: u64 = 16;
     /// The constants of the file that it takes in, and the most values of a sum.
     pub const MAX_NAMED_NUMBERS: usize = 4;
@@ -168,10 +171,10 @@ pub(crate) mod infer {
     pub const MAX_KINDS: usize = 4;
     /// After so many failed steps of a guess, a solver looks for a run of so many phases that breaks it.
     pub const RUN_PHASES: [(usize, usize); 2] = [(1, 2), (4, 3)];
-    pub const RUN_EFFORT: u32 = 400;
+    pub const RUN_EFFORT: u32 = 40;
     pub const STEP_N: usize = 13;
     /// It doubles whenever the prover finds a failed step that was missed, up to the second.
-    pub const STEP_EFFORT: [u32; 2] = [100, 1600];
+    pub const STEP_EFFORT: [u32; 2] = [35, 1120];
 }
 
 pub(crate) mod thresholds {
@@ -373,10 +376,8 @@ pub(crate) mod race {
 
     /// The proof has the cores to itself for so long, unless it runs into trouble.
     pub const HEAD_START: Duration = Duration::from_millis(100);
-    /// A proof that takes longer is likely to fail, and the search stops making way for it.
-    pub const PATIENCE: Duration = Duration::from_millis(1200);
-    /// A search that has worked so long is likely to fail, and makes way again.
-    pub const SEARCH_SPRINT: Duration = Duration::from_secs(4);
+    /// While the proof has work for every core, it gets so many times the search's time.
+    pub const PROOF_SHARE: u32 = 3;
 
     /// How long the search goes on once the proof has ended.
     pub fn after_proof(timeout: Duration) -> Duration {

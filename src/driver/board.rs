@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::outcome::Progress;
 use super::threads::lock;
-use crate::budget::race::{HEAD_START, PATIENCE, SEARCH_SPRINT};
+use crate::budget::prover::TICK;
+use crate::budget::race::{HEAD_START, PROOF_SHARE};
 use crate::lang::Property;
 use crate::search::Watcher;
 use crate::semantics::Run;
@@ -23,7 +24,6 @@ pub(super) struct Board<'a> {
     entries: Mutex<BTreeMap<Property, Entry>>,
     /// The proof has work for every core.
     is_crowded: AtomicBool,
-    searched: Mutex<Duration>,
     progress: &'a (dyn Fn(Progress) + Sync),
 }
 
@@ -53,12 +53,11 @@ impl<'a> Board<'a> {
         let entries = properties.iter().map(|it| (*it, Entry::default()));
         Self {
             proof_stop: stop.child(),
-            doubt: search_stop.child_until(Instant::now() + PATIENCE),
+            doubt: search_stop.child(),
             alarm: stop.child(),
             search_stop,
             entries: Mutex::new(entries.collect()),
             is_crowded: AtomicBool::new(false),
-            searched: Mutex::default(),
             progress,
         }
     }
@@ -101,7 +100,7 @@ impl<'a> Board<'a> {
         self.read(property, |entry| entry.ruled_out.clone())
     }
 
-    /// Lets the search start at once and at full pace.
+    /// Lets the search start at once.
     pub fn doubt(&self) {
         self.doubt.cancel();
     }
@@ -156,19 +155,12 @@ impl Watcher for Board<'_> {
         self.update(property, |entry| entry.ruled_out.extend([(n, phases)]));
     }
 
-    /// The search rests only if the proof can use its core: while the proof goes well, and once the
-    /// search has gone on for long.
+    /// The search rests while the proof can use its core, but still gets a share of the time.
     fn make_way(&self, worked: Duration) {
-        let searched = {
-            let mut searched = lock(&self.searched);
-            *searched += worked;
-            *searched
-        };
-        if self.is_crowded.load(Ordering::Relaxed) {
-            match searched < SEARCH_SPRINT {
-                true => self.doubt.wait(2 * worked),
-                false => self.proof_stop.wait(worked),
-            };
-        }
+        let rested = Instant::now() + worked * PROOF_SHARE;
+        while self.is_crowded.load(Ordering::Relaxed)
+            && Instant::now() < rested
+            && self.proof_stop.wait(TICK).is_none()
+        {}
     }
 }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug;
 
-use super::evidence::failed_steps;
+use super::evidence::is_excluded;
 use super::grammar::{Grammar, Supposed};
 use super::plan::{Plan, obvious};
 use super::runs::{Runs, Situation};
@@ -21,8 +21,8 @@ use crate::budget::infer::{
     ATOM_COST, KINDS, MAX_KINDS, MAX_N, RUN_EFFORT, STEP_EFFORT, STEP_N, TIERS,
 };
 use crate::budget::tactics::USUAL_SMALL_N;
-use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Role, Sequent};
-use crate::lang::{Algorithm, Expr, Int, Property};
+use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
+use crate::lang::{Algorithm, Int, Property};
 use crate::smt::Solver;
 use crate::tactics::{Counterexample, Halt, Numbers};
 
@@ -50,8 +50,6 @@ pub(crate) struct Inference<'s, 'a> {
     steps: [Option<Steps<'a>>; 2],
     /// The most phases of a run within which a solver has tried to break each guess.
     pub(super) tried: FxHashMap<Hint, usize>,
-    /// The literals that are inductive together.
-    facts: Option<Vec<Hint>>,
     own_goals: FxHashMap<Obligation, usize>,
     /// They do not depend on the claim, so claims share them.
     supports: FxHashMap<Task, Vec<Hint>>,
@@ -88,7 +86,6 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             kinds: KINDS + usize::from(algorithm.faults.byzantine.is_some()),
             effort: STEP_EFFORT[0],
             is_bounded: crate::tactics::knob("SAT", 1) == 1,
-            facts: None,
             steps: [None, None],
             tried: FxHashMap::default(),
             own_goals: FxHashMap::default(),
@@ -211,10 +208,6 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         };
         self.observe(&mut search);
         let literals = self.grammars[tier].facts();
-        let facts = match self.facts.take() {
-            Some(facts) => facts,
-            None => self.inductive(literals.clone())?,
-        };
         let properties = (0..algorithm.properties.len())
             .flat_map(|index| obvious(algorithm, Claim::Property(Property::User(index))));
         for hint in self
@@ -226,48 +219,12 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.believe(&mut search, &hint, GIVEN);
         }
         for literal in literals {
-            let cost = if facts.contains(&literal) {
-                FACT
-            } else {
-                ATOM_COST
-            };
-            search.believed.entry(literal).or_insert(cost);
+            search.believed.entry(literal).or_insert(FACT);
         }
         for hint in properties {
             self.believe(&mut search, &hint, 2 * ATOM_COST);
         }
-        self.facts = Some(facts);
         Ok(search)
-    }
-
-    /// The most of the literals that a phase keeps true together.
-    fn inductive(&mut self, mut literals: Vec<Hint>) -> Result<Vec<Hint>, Halt> {
-        let algorithm = self.algorithm();
-        while !literals.is_empty() {
-            let all = Expr::all_of(literals.iter().map(|it| (*it.formula).clone()));
-            let (goal, known) = (Goal::Hint(Hint::new(Role::Invariant, all)), literals.len());
-            match self.check(Course::Of(Obligation::Step), &literals, &goal)? {
-                Checked::Holds(_) => break,
-                Checked::Fails(example) => {
-                    let steps = failed_steps(&example);
-                    literals
-                        .retain(|it| steps.iter().all(|step| step.after.satisfies(algorithm, it)));
-                }
-                Checked::Unsettled => {}
-            }
-            if literals.len() == known {
-                // The hard ones are those that compare two variables, and they come last.
-                literals.truncate(known * 2 / 3);
-            }
-        }
-        for literal in &literals {
-            let goal = Goal::Hint(literal.clone());
-            self.supports
-                .insert((Obligation::Base, goal.clone()), Vec::new());
-            self.supports
-                .insert((Obligation::Step, goal), literals.clone());
-        }
-        Ok(literals)
     }
 
     /// Gives up what the newest states of the runs refute.
@@ -394,7 +351,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 let largest = (2 * least).clamp(STEP_N, MAX_N);
                 let numbers = match self.is_bounded {
                     true => Numbers::Small(
-                        (least + 4).max(crate::tactics::knob("SN", USUAL_SMALL_N as u32) as usize),
+                        (least + 1).max(crate::tactics::knob("SN", USUAL_SMALL_N as u32) as usize),
                     ),
                     false => Numbers::All,
                 };
@@ -411,7 +368,11 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             course,
             given,
             goal,
-            if is_run { RUN_EFFORT } else { self.effort },
+            if is_run {
+                crate::tactics::knob("RUNE", RUN_EFFORT)
+            } else {
+                self.effort * crate::tactics::knob("STEPE", 100) / 100
+            },
         );
         let checked = match checked {
             Err(Halt::TooLarge) if std::mem::take(&mut self.is_bounded) => {
@@ -435,25 +396,44 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         evidence.retain(|hint| search.believed.contains_key(hint));
         let open = evidence.open();
         if !open.is_empty() {
-            let failures = evidence.failures;
-            if self.is_broken_by_a_run(search, goal, failures)? {
-                return Ok(());
+            let (failures, algorithm) = (evidence.failures, self.algorithm());
+            let excludes_all = |hint: &Hint| {
+                obligation.assumes(hint.role)
+                    && open.iter().all(|it| !it.before.satisfies(algorithm, hint))
+            };
+            let cheapest = search.believed.iter().sorted_by_key(|(_, cost)| **cost);
+            // A step that a known hint excludes is no cause to doubt the goal.
+            let known = cheapest
+                .map(|(hint, _)| hint)
+                .find(|hint| excludes_all(hint));
+            match known.cloned() {
+                Some(hint) if evidence.add_hint(algorithm, hint.clone()) => {
+                    evidence.failures = failures.saturating_sub(1)
+                }
+                _ if self.is_broken_by_a_run(search, goal, failures)? => {}
+                _ => self.exclude(search, &task, &open),
             }
-            self.exclude(search, &task, &open);
             return Ok(());
         }
         let needed = search.evidence[&task].needed(|hint| search.believed[hint]);
-        let is_free = |hint: &Hint| goal.hint() == Some(hint) || search.believed[hint] <= FACT;
-        let usable = search
-            .believed
-            .keys()
-            .filter(|hint| obligation.assumes(hint.role));
-        let mut given = usable
-            .filter(|hint| is_free(hint) || needed.contains(hint))
-            .cloned()
-            .collect_vec();
-        match self.check(Course::Of(*obligation), &given, goal)? {
-            Checked::Fails(example) => {
+        let usable = |most: u32| {
+            let believed = search.believed.iter();
+            let usable = believed.filter(|(hint, cost)| {
+                let is_free = goal.hint() == Some(hint) || **cost <= most;
+                obligation.assumes(hint.role) && (is_free || needed.contains(hint))
+            });
+            usable.map(|(hint, _)| hint.clone()).collect_vec()
+        };
+        let (course, mut given) = (Course::Of(*obligation), usable(GIVEN));
+        match self.check(course, &given, goal)? {
+            Checked::Fails(mut example) => {
+                // A step that agrees with the facts is more like a real one, and teaches more.
+                let facts = usable(FACT);
+                if !is_excluded(self.algorithm(), &example, &facts)
+                    && let Checked::Fails(better) = self.check(course, &facts, goal)?
+                {
+                    example = better;
+                }
                 self.take_in(search, &task, example);
                 return Ok(());
             }

@@ -8,7 +8,7 @@ use super::evidence::{FailedStep, failed_steps};
 use super::grammar::Guess;
 use super::inference::Inference;
 use super::runs::Region;
-use super::search::{Search, Task, describe, is_needed};
+use super::search::{FACT, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course};
 use crate::budget::infer::{
     ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, RUN_PHASES, SCORE_PER_COST,
@@ -44,7 +44,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         if task
             .1
             .hint()
-            .is_some_and(|hint| search.believed.get(hint) >= Some(&ATOM_COST))
+            .is_some_and(|hint| search.believed.get(hint) >= Some(&FACT))
         {
             for near in self.grammars[search.tier].nearest(&unwanted, unwanted.anchor) {
                 self.runs
@@ -64,11 +64,13 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
     ) -> Result<bool, Halt> {
         let Some(hint) = goal
             .hint()
-            .filter(|hint| search.believed.get(*hint) >= Some(&ATOM_COST))
+            .filter(|hint| search.believed.get(*hint) >= Some(&FACT))
         else {
             return Ok(false);
         };
-        let due = RUN_PHASES.iter().rfind(|(after, _)| failures >= *after);
+        let due = RUN_PHASES
+            .iter()
+            .rfind(|(after, _)| failures >= *after + crate::tactics::knob("RUNA", 0) as usize);
         let Some(&(_, phases)) = due.filter(|(_, phases)| self.tried.get(hint) < Some(phases))
         else {
             return Ok(false);

@@ -12,8 +12,8 @@ use crate::kernel::{Claim, Goal, Hint, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Property, print};
 use crate::tactics::Counterexample;
 
-/// The cost of a hint that is written or obvious, and of a literal that is inductive among its like.
-/// Both are taken for granted in every step.
+/// The cost of a hint that is written or obvious, which every step takes for granted, and of a literal
+/// that holds in all runs.
 pub(super) const GIVEN: u32 = 0;
 pub(super) const FACT: u32 = 1;
 
@@ -52,41 +52,25 @@ impl Search {
             .collect()
     }
 
-    /// The easy goals of an obligation share a sequent, which it has even if it has no goals.
+    /// The goals of an obligation share a sequent, and so their cuts; it has one even if it has no
+    /// goals. The step of a fact stands alone, as other claims are likely to need the same.
     pub fn sequents(&self, supported: Vec<(Task, Vec<Hint>)>) -> Vec<Sequent> {
         let empty = |obligation| Sequent {
             obligation,
             given: Vec::new(),
             goals: Vec::new(),
         };
-        let mut easy: IndexMap<Obligation, Sequent> =
-            self.route.iter().map(|it| (*it, empty(*it))).collect();
-        let mut hard = Vec::new();
+        let route = self.route.iter().rev();
+        let mut sequents: IndexMap<_, _> = route.map(|it| ((*it, None), empty(*it))).collect();
         for ((obligation, goal), given) in supported {
-            let is_cheap = |hint: &Hint| self.believed[hint] == FACT;
-            if obligation.is_initial()
-                || goal.hint().is_some_and(is_cheap) && given.iter().all(is_cheap)
-            {
-                let shared = &mut easy[&obligation];
-                shared.given = shared.given.drain(..).chain(given).unique().collect();
-                shared.goals.push(goal);
-            } else if let Some(shared) = hard.iter_mut().find(|it: &&mut Sequent| {
-                it.obligation == obligation && crate::tactics::knob("JOIN", 1) == 1
-            }) {
-                shared.given = shared.given.drain(..).chain(given).unique().collect();
-                shared.goals.push(goal);
-            } else {
-                hard.push(Sequent {
-                    obligation,
-                    given,
-                    goals: vec![goal],
-                });
-            }
+            let is_apart =
+                |it: &&Hint| obligation == Obligation::Step && self.believed[*it] <= FACT;
+            let key = (obligation, goal.hint().filter(is_apart).cloned());
+            let shared = sequents.entry(key).or_insert_with(|| empty(obligation));
+            shared.given = shared.given.drain(..).chain(given).unique().collect();
+            shared.goals.push(goal);
         }
-        easy.retain(|obligation, sequent| {
-            !sequent.goals.is_empty() || hard.iter().all(|it| it.obligation != *obligation)
-        });
-        hard.into_iter().chain(easy.into_values()).collect()
+        sequents.into_values().collect()
     }
 }
 

@@ -115,7 +115,17 @@ impl Gates {
 
     pub fn solve(&mut self, assumptions: &[Lit], conflicts: u64) -> Answer {
         self.solver.cb_mut().conflicts_left = conflicts;
-        match self.solver.solve_limited(assumptions) {
+        let (started, answer) = (
+            std::time::Instant::now(),
+            self.solver.solve_limited(assumptions),
+        );
+        tracing::trace!(
+            "SAT {answer:?} {} conflicts {} vars {:.0?}",
+            conflicts - self.solver.cb_mut().conflicts_left,
+            self.solver.num_vars(),
+            started.elapsed()
+        ); // KNOB
+        match answer {
             answer if answer == lbool::TRUE => Answer::Sat,
             answer if answer == lbool::FALSE => Answer::Unsat,
             _ => Answer::Unknown,

@@ -15,7 +15,9 @@ use super::names;
 use super::outcome::Halt;
 use super::probe::read_model;
 use super::suggest::{Suggester, Suggestion, describe};
-use crate::budget::tactics::{EAGER_LEVELS, FEW_REGIONS, INSTANCES_EFFORT, MAX_TERMS};
+use crate::budget::tactics::{
+    EAGER_LEVELS, FEW_REGIONS, INSTANCES_EFFORT, LEAST_WORK, MAX_TERMS, USUAL_WORK,
+};
 use crate::kernel::rules::{self, Axiom, Region};
 use crate::kernel::{Method, Query, Refutation};
 use crate::logic::{Dialect, FALSE, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term, Terms};
@@ -30,7 +32,8 @@ pub(super) struct Instantiator {
     printer: Printer,
     suggester: Suggester,
     knowledge: Knowledge,
-    rounds: usize,
+    /// It grows with each model, by the model's size.
+    work: usize,
     /// No more can be done: a model agrees with every instance, or the solver gave up.
     is_stuck: bool,
 }
@@ -55,7 +58,7 @@ impl Instantiator {
             printer: Printer::new(Dialect::SmtLib),
             suggester: Suggester::default(),
             knowledge: Knowledge::of(somebody),
-            rounds: 0,
+            work: 0,
             is_stuck: false,
         };
         this.session.send(PROCESSES);
@@ -67,12 +70,12 @@ impl Instantiator {
         Ok(this)
     }
 
-    /// A refutation of the query that this was made from, before so many models have been seen in all.
+    /// A refutation of the query that this was made from, before so many models of a usual size have been seen in all.
     pub fn refute(&mut self, query: &Query, models: usize) -> Result<Option<Refutation>, Halt> {
         let is_refuted = self.query.contains(&FALSE) || self.instantiate(models)?;
         trace!(
             is_refuted,
-            models = self.rounds,
+            models = self.work / USUAL_WORK,
             terms = self.size(),
             "instantiated"
         );
@@ -82,9 +85,9 @@ impl Instantiator {
         Ok(steps.flatten().map(|steps| Refutation { method, steps }))
     }
 
-    fn instantiate(&mut self, rounds: usize) -> Result<bool, Halt> {
-        while self.rounds < rounds && self.size() < MAX_TERMS && !self.is_stuck {
-            self.rounds += 1;
+    fn instantiate(&mut self, models: usize) -> Result<bool, Halt> {
+        while self.work < models * USUAL_WORK && self.size() < MAX_TERMS && !self.is_stuck {
+            self.work += self.size() + LEAST_WORK;
             let supposed = self
                 .knowledge
                 .suppositions
@@ -319,7 +322,9 @@ impl Instantiator {
                     self.knowledge.escorts.insert(term, prefix);
                     pending.push(prefix);
                 }
-                for at in 0..self.plain.len() {
+                let takes_rank = |it: &Term| self.terms.ranked(*it).is_some();
+                let is_alias = self.terms.application(term).1.iter().any(takes_rank);
+                for at in (0..self.plain.len()).filter(|_| !is_alias) {
                     let universal = self.plain[at];
                     if self
                         .terms

@@ -99,6 +99,10 @@ impl Namer<'_> {
             return applied(function);
         }
         if let Some((label, owner)) = self.terms.owner(*func) {
+            // Whoever has the rank of a process is that process.
+            if let Some(process) = args.first().and_then(|rank| self.terms.ranked(*rank)) {
+                return self.name(process);
+            }
             let which = SKOLEMS.iter().position(|skolem| *skolem == label)?;
             let existential = applied(&self.terms.function(owner).name)?;
             return Some(Name::Skolem(which, Box::new(existential)));

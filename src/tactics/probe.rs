@@ -273,10 +273,10 @@ fn small_numbers(algorithm: &Algorithm) -> Vec<Int> {
         .inputs
         .iter()
         .flat_map(|it| [it.0.clone(), it.1.clone()]);
-    let usual = -1..=super::knob("TOP", 4) as i64;
+    let usual = -(super::knob("LOW", 1) as i64)..=super::knob("TOP", 3) as i64;
     let named = named
         .chain(ends)
-        .filter(|it| !i64::try_from(it).is_ok_and(|it| it < *usual.end() && it >= -1));
+        .filter(|it| !i64::try_from(it).is_ok_and(|it| usual.contains(&it)));
     let near = named.unique().take(MAX_NAMED_NUMBERS);
     let near = near
         .flat_map(|it| [-1, 0, 1].map(|offset| &it + offset))

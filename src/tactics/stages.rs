@@ -156,7 +156,11 @@ impl<'q, 'a> Stages<'q, 'a> {
                 }
             }
         }
-        if end > 1 && self.check(target, 0, &[], CUT_EFFORT)? == Answer::Sat {
+        // Sifting may have missed a rare case, and that is cheaper to find than to fail on.
+        let is_doubtful = end > 1 && matches!(target, Target::Cut(_));
+        if is_doubtful
+            && self.check(target, 0, &[], super::knob("CUTE", CUT_EFFORT))? == Answer::Sat
+        {
             return Ok(None);
         }
         self.instantiate(target, 0, &(0..self.candidates.len()).collect_vec())
@@ -184,7 +188,7 @@ impl<'q, 'a> Stages<'q, 'a> {
 
     /// The cuts with which the target seems to hold from this round on, if any will do.
     fn needed(&mut self, target: Target, rounds: usize) -> Result<Option<Vec<usize>>, Halt> {
-        if self.check(target, rounds, &[], CUT_EFFORT)? == Answer::Unsat {
+        if self.check(target, rounds, &[], super::knob("CUTE", CUT_EFFORT))? == Answer::Unsat {
             return Ok(Some(Vec::new()));
         }
         self.sift()?;
@@ -201,7 +205,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             .iter()
             .positions(is_usable)
             .collect_vec();
-        match self.check(target, rounds, &cuts, CUT_EFFORT)? {
+        match self.check(target, rounds, &cuts, super::knob("CUTE", CUT_EFFORT))? {
             Answer::Sat => return Ok(None),
             Answer::Unknown => return Ok(Some(cuts)),
             Answer::Unsat => {}
@@ -211,7 +215,9 @@ impl<'q, 'a> Stages<'q, 'a> {
         unproved.retain(|it| self.candidates[*it].standing == Standing::Open);
         for spare in unproved.into_iter().rev() {
             let others = cuts.iter().copied().filter(|it| *it != spare).collect_vec();
-            if self.check(target, rounds, &others, SPARING_EFFORT)? == Answer::Unsat {
+            if self.check(target, rounds, &others, super::knob("SPAE", SPARING_EFFORT))?
+                == Answer::Unsat
+            {
                 cuts = others;
             }
         }
@@ -235,7 +241,7 @@ impl<'q, 'a> Stages<'q, 'a> {
                 literals.push((at, probe.grounding.scalar(terms, term, &[])?));
             }
             let denial = probe.literal(terms, denial)?;
-            if probe.check(&[denial], Some(CUT_EFFORT))? == Answer::Sat {
+            if probe.check(&[denial], Some(super::knob("CUTE", CUT_EFFORT)))? == Answer::Sat {
                 let mut model = probe.model()?;
                 literals.retain(|(_, it)| !model.holds(&probe.grounding.terms, *it));
                 refuted = literals;
@@ -259,7 +265,7 @@ impl<'q, 'a> Stages<'q, 'a> {
                 facts.retain(|fact| slice.keeps(&terms, *fact));
                 let universe = Universe::of(self.kinds, Sizes::Weighted, self.query.n);
                 let mut probe = Probe::among(
-                    Numbers::Small(USUAL_SMALL_N),
+                    Numbers::Small(super::knob("SSN", USUAL_SMALL_N as u32) as usize),
                     self.solver,
                     universe,
                     &self.query.model.encoder,
