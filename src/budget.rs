@@ -24,17 +24,22 @@ pub(crate) mod tactics {
             Prove(14),
             Glance(3, 30),
             Divide(3, 30),
-            Refute(2, 300),
-            Refute(3, 300),
-            Prove(60),
-            Refute(1, 1000),
-            Refute(4, 300),
+            Glance(3, 200),
+            Refute(2, 200),
             Divide(3, 80),
-            Prove(120),
-            Refute(3, 1000),
-            Refute(4, 1000),
+            Refute(3, 300),
+            Prove(80),
+            Refute(1, 300),
+            Glance(4, 300),
+            Refute(4, 500),
         ],
-        &[Divide(4, 200), Prove(160), Refute(5, 1000)],
+        &[
+            Divide(4, 240),
+            Glance(3, 2000),
+            Prove(200),
+            Refute(3, 1000),
+            Refute(5, 1000),
+        ],
         &[Prove(300), Refute(4, 5000), Refute(6, 5000)],
         &[Prove(1000)],
     ];
@@ -46,6 +51,8 @@ pub(crate) mod tactics {
     pub const CUT_EFFORT: u32 = 35;
     pub const SPARING_EFFORT: u32 = 15;
     pub const MAX_CUTS: usize = 200;
+    /// The most cases for which cuts are guessed apart.
+    pub const MAX_CASES: usize = 2;
     /// Up to this n, sizes spelt out are no slower than lemmas.
     pub const SPELT_OUT_UP_TO: u64 = 4;
     /// Formulas that are spelt out grow with n³.
@@ -64,6 +71,7 @@ pub(crate) mod tactics {
     /// A search among small numbers takes n up to the first, or a given n up to the second.
     pub const USUAL_SMALL_N: usize = 6;
     pub const MAX_SMALL_N: u64 = 16;
+    pub const LARGEST_USUAL_NUMBER: i64 = 3;
     /// The constants of the file that it takes in, and the most values of a sum.
     pub const MAX_NAMED_NUMBERS: usize = 4;
     pub const MAX_VALUES: usize = 200;
@@ -169,9 +177,10 @@ pub(crate) mod infer {
     /// The kinds of process in a failed step, at first and at most, and its least bound on n.
     pub const KINDS: usize = 3;
     pub const MAX_KINDS: usize = 4;
-    /// After so many failed steps of a guess, a solver looks for a run of so many phases that breaks it.
-    pub const RUN_PHASES: [(usize, usize); 2] = [(1, 2), (4, 3)];
-    pub const RUN_EFFORT: u32 = 40;
+    /// After so many failed steps of a guess, a solver looks for a run of so many phases that breaks
+    /// it, with this effort.
+    pub const RUN_SEARCHES: [(usize, usize, u32); 4] =
+        [(1, 2, 40), (2, 2, 150), (3, 3, 150), (6, 3, 500)];
     pub const STEP_N: usize = 13;
     /// It doubles whenever the prover finds a failed step that was missed, up to the second.
     pub const STEP_EFFORT: [u32; 2] = [35, 1120];

@@ -17,9 +17,7 @@ use super::runs::{Runs, Situation};
 use super::search::{FACT, GIVEN, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course, Steps};
 use super::vocabulary::Sources;
-use crate::budget::infer::{
-    ATOM_COST, KINDS, MAX_KINDS, MAX_N, RUN_EFFORT, STEP_EFFORT, STEP_N, TIERS,
-};
+use crate::budget::infer::{ATOM_COST, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS};
 use crate::budget::tactics::USUAL_SMALL_N;
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
 use crate::lang::{Algorithm, Int, Property};
@@ -48,7 +46,7 @@ pub(crate) struct Inference<'s, 'a> {
     is_bounded: bool,
     /// One solver for obligations, and one for runs.
     steps: [Option<Steps<'a>>; 2],
-    /// The most phases of a run within which a solver has tried to break each guess.
+    /// After how many failures a solver has last tried to break each guess by a run.
     pub(super) tried: FxHashMap<Hint, usize>,
     own_goals: FxHashMap<Obligation, usize>,
     /// They do not depend on the claim, so claims share them.
@@ -333,11 +331,16 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         })
     }
 
-    pub(super) fn check(
+    fn check(&mut self, course: Course, given: &[Hint], goal: &Goal) -> Result<Checked, Halt> {
+        self.check_with(course, given, goal, self.effort)
+    }
+
+    pub(super) fn check_with(
         &mut self,
         course: Course,
         given: &[Hint],
         goal: &Goal,
+        effort: u32,
     ) -> Result<Checked, Halt> {
         let is_run = matches!(course, Course::Run(..));
         let steps = match &mut self.steps[usize::from(is_run)] {
@@ -364,20 +367,10 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 )?)
             }
         };
-        let checked = steps.check(
-            course,
-            given,
-            goal,
-            if is_run {
-                crate::tactics::knob("RUNE", RUN_EFFORT)
-            } else {
-                self.effort * crate::tactics::knob("STEPE", 100) / 100
-            },
-        );
-        let checked = match checked {
+        let checked = match steps.check(course, given, goal, effort) {
             Err(Halt::TooLarge) if std::mem::take(&mut self.is_bounded) => {
                 self.steps = [None, None];
-                return self.check(course, given, goal);
+                return self.check_with(course, given, goal, effort);
             }
             checked => checked?,
         };

@@ -11,7 +11,8 @@ use super::runs::Region;
 use super::search::{FACT, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course};
 use crate::budget::infer::{
-    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, RUN_PHASES, SCORE_PER_COST,
+    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, RUN_SEARCHES,
+    SCORE_PER_COST,
 };
 use crate::kernel::{Goal, Hint, Sequent};
 use crate::tactics::{Counterexample, Halt};
@@ -68,16 +69,16 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         else {
             return Ok(false);
         };
-        let due = RUN_PHASES
-            .iter()
-            .rfind(|(after, _)| failures >= *after + crate::tactics::knob("RUNA", 0) as usize);
-        let Some(&(_, phases)) = due.filter(|(_, phases)| self.tried.get(hint) < Some(phases))
-        else {
+        let due = RUN_SEARCHES.iter().rfind(|(after, ..)| failures >= *after);
+        let is_new = |(after, ..): &&(usize, usize, u32)| self.tried.get(hint) < Some(after);
+        let Some(&(after, phases, effort)) = due.filter(is_new) else {
             return Ok(false);
         };
-        self.tried.insert(hint.clone(), phases);
+        self.tried.insert(hint.clone(), after);
         let region = Region::of(hint.role, &search.route);
-        if let Checked::Fails(example) = self.check(Course::Run(region, phases), &[], goal)? {
+        if let Checked::Fails(example) =
+            self.check_with(Course::Run(region, phases), &[], goal, effort)?
+        {
             failed_steps(&example)
                 .iter()
                 .for_each(|step| self.runs.admit(&step.after));

@@ -1,6 +1,7 @@
 //! The best clause that is false for one pair in one state, and true in all the states of some tables.
 
 use std::cell::Cell;
+use std::cmp::Reverse;
 
 use itertools::Itertools;
 
@@ -208,7 +209,9 @@ impl<'a> Separation<'a> {
                     .collect_vec(),
             )
         });
-        pairs.map(separation).sorted_by_key(|it| it.cost).collect()
+        // What holds of all certificates holds of those that processes have.
+        let order = |it: &Self| (it.cost, Reverse(it.target.row.sorts));
+        pairs.map(separation).sorted_by_key(order).collect()
     }
 
     /// The best clause without a count.

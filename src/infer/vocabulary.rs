@@ -515,13 +515,10 @@ impl<'a> Builder<'_, 'a> {
         truncate(&mut counted, MAX_COUNTED_ATOMS);
         let thresholds = self.sources.thresholds.clone();
         // A clause has one count that is searched for, and may have more that say how many hold v.
-        for ((position, (atom, _)), (threshold, (_, cost))) in
+        for ((position, (atom, own_cost)), (threshold, (_, cost))) in
             iproduct!(counted.iter().enumerate(), thresholds.iter().enumerate())
         {
-            if matches!(atom, Atom::Equal(_, Operand::Value))
-                && *cost == 0
-                && tier.atom_cost >= FAR_FETCHED
-            {
+            if matches!(atom, Atom::Equal(_, Operand::Value)) && *cost == 0 && *own_cost == USUAL {
                 atoms.push((Atom::Reaches((position, true), threshold), FAR_FETCHED));
             }
         }

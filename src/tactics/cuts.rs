@@ -1,7 +1,8 @@
 //! Guesses at what holds between two rounds. Each is proved before it is used.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
+use crate::budget::tactics::MAX_CASES;
 use crate::kernel::{Cut, Goal, Hint, Obligation, Query, Role, Sequent};
 use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot};
 use crate::logic::FALSE;
@@ -11,6 +12,13 @@ pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Ve
     let (algorithm, states) = (query.model.encoder.algorithm, query.schema.states());
     let guesses = Guesses::new(algorithm, sequent.obligation);
     let (carried, mut found) = (carried(sequent, hints), Vec::new());
+    let exceptions = sequent.given.iter().filter_map(|hint| {
+        let case = lasting_case(&hint.formula)?;
+        let is_telling = |it: &&Expr| matches!(it.kind, ExprKind::Phase | ExprKind::Rank(_));
+        case.descendants().into_iter().find(is_telling)?;
+        Some(Hint::new(hint.role, case.complement()))
+    });
+    let exceptions = exceptions.unique().take(MAX_CASES).collect_vec();
     for rounds in 1..states.len() - 1 {
         let (first, state) = (states[0], states[rounds]);
         let is_set =
@@ -18,9 +26,13 @@ pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Ve
         let set = (0..algorithm.vars.len()).filter(is_set).collect_vec();
         let formulas = guesses.of_certificates((rounds - 1) % algorithm.rounds.len());
         let formulas = formulas.into_iter().chain(guesses.of_variables(&set));
-        let guessed = formulas.map(|formula| Hint::new(Role::Lock, formula));
-        let hints = guessed.chain(carried.iter().cloned());
-        found.extend(hints.map(|hint| vec![(rounds, hint)]));
+        let guessed = formulas.map(|formula| (rounds, Hint::new(Role::Lock, formula)));
+        let guessed = guessed.collect_vec();
+        found.extend(guessed.iter().map(|guess| vec![guess.clone()]));
+        found.extend(carried.iter().map(|hint| vec![(rounds, hint.clone())]));
+        for (exception, guess) in iproduct!(&exceptions, guessed) {
+            found.push(vec![(rounds, exception.clone()), guess]);
+        }
         if guesses.is_good {
             found.extend(early_decision(query, rounds));
         }
@@ -51,6 +63,33 @@ fn conjuncts(formula: &Expr) -> Vec<Expr> {
             parts.map(bound).collect()
         }
         _ => vec![formula.clone()],
+    }
+}
+
+/// When the formula says anything, as far as that is settled for the whole phase. What holds
+/// between rounds may differ in that case.
+fn lasting_case(formula: &Expr) -> Option<Expr> {
+    let is_lasting = |expr: &&Expr| {
+        let mut parts = expr.descendants().into_iter();
+        parts.all(|part| match part.kind {
+            ExprKind::Of(_, slot) => matches!(slot, Slot::Faulty | Slot::Byzantine | Slot::Input),
+            _ => !matches!(part.ty.base, Base::Certificate(_)),
+        })
+    };
+    match &formula.kind {
+        ExprKind::Implies(premise, rest) if is_lasting(&&**premise) => Some(Expr::all_of(
+            [(**premise).clone()].into_iter().chain(lasting_case(rest)),
+        )),
+        ExprKind::Or(ways) => {
+            let excuses = ways.iter().filter(is_lasting).cloned().collect_vec();
+            (!excuses.is_empty()).then(|| Expr::any_of(excuses).complement())
+        }
+        ExprKind::Fold(fold)
+            if fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs) =>
+        {
+            Some(lasting_case(fold.body.as_ref()?)?.over_procs(FoldOp::Exists, "p"))
+        }
+        _ => None,
     }
 }
 
@@ -147,7 +186,7 @@ impl<'a> Guesses<'a> {
                 continue;
             }
             let agrees = own.clone().equals(other.clone());
-            if self.is_good && own.ty.optional {
+            if own.ty.optional {
                 found.push(self.of_all(1, [own.is_none().complement()]));
             }
             if own.ty.base != Base::Value && !self.is_good {

@@ -11,9 +11,11 @@ use super::outcome::{Counterexample, Halt, Outcome};
 use super::probe::{Numbers, Probe};
 use super::stages::Stages;
 use super::trim::trimmed;
-use crate::budget::tactics::{ATTEMPTS, MAX_EXACT_N, Move, SPELT_OUT_UP_TO, USUAL_SMALL_N};
+use crate::budget::tactics::{
+    ATTEMPTS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO, USUAL_SMALL_N,
+};
 use crate::kernel::{Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Rejection, Sequent};
-use crate::logic::{Sizes, Universe};
+use crate::logic::{Grounding, Sizes, Universe};
 use crate::smt::{Answer, Solver};
 
 #[derive(Clone, Copy)]
@@ -232,6 +234,17 @@ impl Attempt<'_, '_> {
         )?;
         if probe.check(&[], effort)? != Answer::Sat {
             return Ok(None);
+        }
+        // Inference can learn nothing from a step among very many processes.
+        if numbers == Numbers::All && universe.n.is_none() {
+            let Grounding { terms, n, .. } = &mut probe.grounding;
+            let largest = terms.int(MAX_SMALL_N);
+            let is_small = terms.at_most(*n, largest);
+            if probe.check(&[is_small], effort)? != Answer::Sat
+                && probe.check(&[], None)? != Answer::Sat
+            {
+                return Ok(None);
+            }
         }
         let example = probe.counterexample(model, schema, conjuncts, &self.query.assertions())?;
         if example.failing.is_empty() {

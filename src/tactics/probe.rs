@@ -5,9 +5,11 @@ use itertools::Itertools;
 use super::bounded::Bounded;
 use super::outcome::{Counterexample, Halt, Variant};
 use super::walk::{Terrain, Walk};
-use crate::budget::tactics::{MAX_NAMED_NUMBERS, MAX_SMALL_N, MAX_WALKED_KINDS, VARIANTS};
+use crate::budget::tactics::{
+    LARGEST_USUAL_NUMBER, MAX_NAMED_NUMBERS, MAX_SMALL_N, MAX_WALKED_KINDS, VARIANTS,
+};
 use crate::kernel::{Conjunct, Model, Schema};
-use crate::lang::{Algorithm, ExprKind, Int};
+use crate::lang::{Algorithm, Base, ExprKind, FoldOp, Int, StmtKind};
 use crate::logic::{
     Abandoned, Assignment, Decoder, Dialect, Encoder, Grounding, Node, Printer, TRUE, Term, Terms,
     Universe,
@@ -58,7 +60,10 @@ impl Probe {
             _ => return Self::new(solver, universe),
         };
         let mut grounding = Grounding::for_models(universe, solver.stop.poll());
-        let mut bounded = Bounded::new(small_numbers(encoder.algorithm), solver.stop.poll());
+        let mut bounded = Bounded::new(
+            small_numbers(encoder.algorithm, largest),
+            solver.stop.poll(),
+        );
         let heaviest = largest + 1 - universe.processes;
         let mut sizes = vec![(grounding.n, universe.processes as i64..=largest as i64)];
         sizes.extend(
@@ -261,8 +266,8 @@ impl Probe {
     }
 }
 
-/// A few around zero, and those next to the constants of the file.
-fn small_numbers(algorithm: &Algorithm) -> Vec<Int> {
+/// A few around zero, those next to the constants of the file, and sizes if a variable holds one.
+fn small_numbers(algorithm: &Algorithm, largest_n: usize) -> Vec<Int> {
     let parts = algorithm.expressions().flat_map(|it| it.descendants());
     let named = parts.filter_map(|part| match &part.kind {
         ExprKind::Literal(value) => Some(value.clone()),
@@ -273,7 +278,26 @@ fn small_numbers(algorithm: &Algorithm) -> Vec<Int> {
         .inputs
         .iter()
         .flat_map(|it| [it.0.clone(), it.1.clone()]);
-    let usual = -(super::knob("LOW", 1) as i64)..=super::knob("TOP", 3) as i64;
+    let assigned = algorithm
+        .statements()
+        .into_iter()
+        .filter_map(|it| match &it.kind {
+            StmtKind::Assign { value, .. } => Some(value),
+            _ => None,
+        });
+    let numbers = assigned.chain(algorithm.vars.iter().map(|var| &var.init));
+    let mut parts = numbers
+        .filter(|it| it.ty.base == Base::Int)
+        .flat_map(|it| it.descendants());
+    let holds_size = parts.any(|part| match &part.kind {
+        ExprKind::Fold(fold) => fold.op == FoldOp::Count,
+        kind => matches!(kind, ExprKind::N | ExprKind::Param(_)),
+    });
+    let usual = -1..=if holds_size {
+        largest_n as i64
+    } else {
+        LARGEST_USUAL_NUMBER
+    };
     let named = named
         .chain(ends)
         .filter(|it| !i64::try_from(it).is_ok_and(|it| usual.contains(&it)));
