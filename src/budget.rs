@@ -80,6 +80,8 @@ pub(crate) mod tactics {
     pub const MAX_TERMS: usize = 100_000;
     /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
     pub const EAGER_LEVELS: u32 = 2;
+    /// A set whose size is compared with at most this number is counted member by member.
+    pub const FEW_MEMBERS: usize = 4;
     /// A lemma about so few regions is not worth the checks that would trim it.
     pub const FEW_REGIONS: usize = 2;
     /// What is added to the depth of an instance whose process plays no part in the statement.
@@ -166,6 +168,8 @@ pub(crate) mod infer {
     pub const PHASES_OF_NEW_INSTANCE: usize = 60;
     /// The random phases that are added for each clause that is tried.
     pub const PHASES_PER_CLAUSE: usize = 60;
+    /// The same for each guess that only a solver could break.
+    pub const PHASES_PER_MISS: usize = 500;
     /// To break a guess, so many phases are played from each of the states nearest to its failed step.
     pub const NEAREST_STATES: usize = 24;
     pub const PHASES_FROM_NEAREST: usize = 8;

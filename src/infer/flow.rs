@@ -260,10 +260,9 @@ fn live_slots(algorithm: &Algorithm) -> Vec<Slot> {
         algorithm.waits().then_some(Slot::Blocked),
         algorithm.faults.crash.as_ref().map(|_| Slot::Crashed),
         algorithm.faults.crash.as_ref().map(|_| Slot::Faulty),
+        live.contains(&Slot::Input).then_some(Slot::Input),
     ];
-    vars.chain(built_in.into_iter().flatten())
-        .chain([Slot::Input])
-        .collect()
+    vars.chain(built_in.into_iter().flatten()).collect()
 }
 
 fn read(expr: &Expr, assigned: &FxHashSet<Slot>, live: &mut FxHashSet<Slot>) {

@@ -11,8 +11,8 @@ use super::runs::Region;
 use super::search::{FACT, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course};
 use crate::budget::infer::{
-    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, RUN_SEARCHES,
-    SCORE_PER_COST,
+    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, PHASES_PER_MISS,
+    RUN_SEARCHES, SCORE_PER_COST,
 };
 use crate::kernel::{Goal, Hint, Sequent};
 use crate::tactics::{Counterexample, Halt};
@@ -82,6 +82,8 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             failed_steps(&example)
                 .iter()
                 .for_each(|step| self.runs.admit(&step.after));
+            // The runs were too few, so other guesses are likely to be wrong too.
+            self.runs.extend_by(PHASES_PER_MISS);
             self.observe(search);
         }
         Ok(!search.believed.contains_key(hint))

@@ -156,7 +156,8 @@ fn lifted(placed: &Placed, owner: &mut Option<Owner>) -> Option<Expr> {
                 Some(definition) => {
                     *part = is_constant(definition.expr).then(|| definition.expr.clone())?
                 }
-                None => *part = owned_by(Some(index)).map(|()| me())?,
+                None if part.ty == me().ty => *part = owned_by(Some(index)).map(|()| me())?,
+                None => return None,
             },
             ExprKind::Field { message, .. } => {
                 let sent = lifted(&defined(message)?, &mut None).filter(is_plain)?;

@@ -15,8 +15,8 @@ use crate::budget::infer::{
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Slot, Timing};
 use crate::semantics::{
-    Instance, ProcessState, State, holds, initial_state, instances, literals, random_faulty,
-    random_inputs, some_phase,
+    Instance, ProcessState, State, admits, holds, initial_state, instances, literals,
+    random_faulty, random_inputs, some_phase,
 };
 use crate::smt::Stop;
 
@@ -84,6 +84,16 @@ impl Situation {
     }
 }
 
+/// Whether its parameters count for something and leave no process to spare. The close calls happen there.
+fn is_tight(algorithm: &Algorithm, instance: &Instance) -> bool {
+    let smaller = Instance {
+        n: instance.n - 1,
+        ..instance.clone()
+    };
+    let counts = instance.n > 2 && instance.params.iter().all(|it| !it.is_zero());
+    counts && (instance.n == 3 || admits(algorithm, &smaller).is_err())
+}
+
 impl Region {
     pub fn of(role: Role, route: &[Obligation]) -> Self {
         match role {
@@ -124,7 +134,10 @@ impl<'a> Runs<'a> {
                 .into_iter()
                 .map(|found| found[..1].to_vec()),
         );
-        let instances = by_n.into_iter().flatten().map(Arc::new).collect_vec();
+        let instances = by_n.into_iter().flatten().map(Arc::new);
+        let instances = instances
+            .sorted_by_key(|it| !is_tight(algorithm, it))
+            .collect_vec();
         let parts = super::flow::expressions(algorithm)
             .into_iter()
             .map(|placed| placed.expr);
@@ -156,7 +169,11 @@ impl<'a> Runs<'a> {
             let (known, rng) = (self.frontier.len(), &mut self.rng);
             if known == 0 || rng.u8(..5) == 0 {
                 // Small instances are cheap, and the close calls are likelier in them.
-                let index = [(); 2].map(|()| rng.usize(..self.instances.len()));
+                let among = match rng.bool() && !self.algorithm.params.is_empty() {
+                    true => self.instances.len().min(2),
+                    false => self.instances.len(),
+                };
+                let index = [(); 2].map(|()| rng.usize(..among));
                 self.begin(Arc::clone(&self.instances[index[0].min(index[1])]));
                 continue;
             }
@@ -170,7 +187,13 @@ impl<'a> Runs<'a> {
                     instance, state, ..
                 } = &self.reached[position].situation;
                 let age = u32::try_from(&state.phase).unwrap_or(0);
-                (1 << 20) * (1 + finds) / ((1 + tries) * (1 + age) * instance.n.max(3) as u32)
+                let is_first = self
+                    .instances
+                    .iter()
+                    .take(2)
+                    .any(|it| Arc::ptr_eq(it, instance));
+                (1 << (19 + u32::from(is_first))) * (1 + finds)
+                    / ((1 + tries) * (1 + age) * instance.n.max(3) as u32)
             };
             let lead = [(); 3]
                 .map(|()| rng.usize(..known))

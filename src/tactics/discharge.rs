@@ -144,9 +144,9 @@ impl Attempt<'_, '_> {
                     let own = stages.get_or_insert_with(|| {
                         Stages::new(&self.query, self.candidates.clone(), self.solver)
                     });
-                    match own.divides().then(|| own.prove(kinds + liars, models)) {
-                        None | Some(Err(Halt::TooLarge)) => None,
-                        Some(found) => found?,
+                    match own.prove(kinds + liars, models) {
+                        Err(Halt::TooLarge) => None,
+                        found => found?,
                     }
                 }
             };

@@ -6,6 +6,7 @@ mod circuit;
 mod cuts;
 mod discharge;
 mod family;
+mod few;
 mod gates;
 mod instantiate;
 mod knowledge;

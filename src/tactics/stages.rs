@@ -13,7 +13,7 @@ use super::probe::{Numbers, Probe};
 use super::slice::{Slice, conjuncts};
 use crate::budget::tactics::{CUT_EFFORT, MAX_CUTS, SPARING_EFFORT, USUAL_SMALL_N};
 use crate::kernel::{Cut, Derivation, Query, Refutation};
-use crate::logic::{FALSE, Sizes, TRUE, Term, Terms, Universe};
+use crate::logic::{FALSE, Meaning, Sizes, TRUE, Term, Terms, Universe};
 use crate::smt::{Answer, Solver};
 
 pub(super) struct Stages<'q, 'a> {
@@ -30,6 +30,8 @@ pub(super) struct Stages<'q, 'a> {
     /// By the rounds that they skip.
     views: Vec<Option<View>>,
     is_sifted: bool,
+    /// The first try leaves out the facts that seem to play no part.
+    is_lean: bool,
     kinds: usize,
     /// The most that one instantiation looks at.
     models: usize,
@@ -65,6 +67,21 @@ enum Target {
     Cut(usize),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Premise {
+    Fact(Term),
+    Cut(usize),
+}
+
+/// Whether it can bring a process or a set into a proof.
+fn is_quantified(terms: &Terms, fact: Term) -> bool {
+    let mut applied = terms.constants_in(fact).into_iter();
+    applied.any(|it| {
+        let function = terms.function(terms.application(it).0);
+        !matches!(function.meaning, Meaning::Free(_))
+    })
+}
+
 impl<'q, 'a> Stages<'q, 'a> {
     pub fn new(query: &Query<'a>, cuts: Vec<Cut>, solver: Solver<'q>) -> Self {
         let (mut query, mut candidates) = (query.clone(), Vec::new());
@@ -96,6 +113,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             terms: model.encoder.terms,
             proved: Vec::new(),
             is_sifted: false,
+            is_lean: true,
             kinds: 0,
             models: 0,
             solver,
@@ -105,11 +123,6 @@ impl<'q, 'a> Stages<'q, 'a> {
         }
     }
 
-    /// Whether it can do anything but what one instantiation of the whole query does.
-    pub fn divides(&self) -> bool {
-        self.views.len() > 1 || self.goals.len() > 1
-    }
-
     /// What an earlier call has proved is kept.
     pub fn prove(&mut self, kinds: usize, models: usize) -> Result<Option<Derivation>, Halt> {
         let kinds = self.query.n.map_or(kinds, |n| kinds.min(n as usize));
@@ -117,6 +130,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             self.views.fill_with(|| None);
             self.is_sifted = false;
         }
+        self.is_lean = self.kinds == 0;
         (self.kinds, self.models) = (kinds, models);
         self.solver.seed = self.solver.seed.wrapping_add(1);
         let resisting = self.candidates.iter_mut();
@@ -142,9 +156,9 @@ impl<'q, 'a> Stages<'q, 'a> {
             Target::Goal(_) => self.views.len(),
             Target::Cut(at) => self.candidates[at].rounds,
         };
-        for rounds in (1..end).rev() {
-            let [own, before] = [rounds, rounds - 1].map(|it| Slice::after(&self.query, it));
-            if own.is_like(&before) {
+        for rounds in (0..end).rev() {
+            let slice = |rounds| Slice::after(&self.query, rounds);
+            if rounds > 0 && slice(rounds).is_like(&slice(rounds - 1)) {
                 continue;
             }
             while let Some(needed) = self.needed(target, rounds)? {
@@ -156,18 +170,14 @@ impl<'q, 'a> Stages<'q, 'a> {
                 }
             }
         }
-        // Sifting may have missed a rare case, and that is cheaper to find than to fail on.
-        let is_doubtful = end > 1 && matches!(target, Target::Cut(_));
-        if is_doubtful
-            && self.check(target, 0, &[], super::knob("CUTE", CUT_EFFORT))? == Answer::Sat
-        {
-            return Ok(None);
-        }
-        self.instantiate(target, 0, &(0..self.candidates.len()).collect_vec())
+        Ok(None)
     }
 
-    fn are_proved(&mut self, cuts: &[usize]) -> Result<bool, Halt> {
-        for &at in cuts {
+    fn are_proved(&mut self, premises: &[Premise]) -> Result<bool, Halt> {
+        for &premise in premises {
+            let Premise::Cut(at) = premise else {
+                continue;
+            };
             if self.candidates[at].standing == Standing::Open {
                 let (found, candidate) =
                     (self.establish(Target::Cut(at))?, &mut self.candidates[at]);
@@ -186,42 +196,69 @@ impl<'q, 'a> Stages<'q, 'a> {
         Ok(true)
     }
 
-    /// The cuts with which the target seems to hold from this round on, if any will do.
-    fn needed(&mut self, target: Target, rounds: usize) -> Result<Option<Vec<usize>>, Halt> {
-        if self.check(target, rounds, &[], super::knob("CUTE", CUT_EFFORT))? == Answer::Unsat {
-            return Ok(Some(Vec::new()));
+    /// The premises with which the target seems to hold from this round on, if any will do.
+    fn needed(&mut self, target: Target, rounds: usize) -> Result<Option<Vec<Premise>>, Halt> {
+        let facts = self.view(rounds)?.facts.iter().copied().map(Premise::Fact);
+        let mut premises = facts.collect_vec();
+        if rounds == 0 {
+            // Nothing is forgotten, so cuts only save work that has been done before.
+            premises.extend(self.usable(target, rounds, |it| matches!(it, Standing::Proved(_))));
         }
-        self.sift()?;
+        let mut answer = self.check(target, rounds, &premises, CUT_EFFORT)?;
+        if answer == Answer::Sat && rounds > 0 {
+            self.sift()?;
+            let may_hold = |it| matches!(it, Standing::Open | Standing::Proved(_));
+            premises.extend(self.usable(target, rounds, may_hold));
+            answer = self.check(target, rounds, &premises, CUT_EFFORT)?;
+        }
+        if answer == Answer::Sat {
+            return Ok(None);
+        }
+        let mut spare = premises.clone();
+        spare.retain(|premise| match *premise {
+            Premise::Cut(at) if self.candidates[at].standing == Standing::Open => true,
+            Premise::Cut(_) => self.is_lean && rounds > 0,
+            Premise::Fact(fact) => self.is_lean && is_quantified(&self.terms, fact),
+        });
+        let is_refuted = answer == Answer::Unsat;
+        loop {
+            if answer == Answer::Unsat {
+                let core = self.core(rounds, &spare)?;
+                premises.retain(|it| core.contains(it) || !spare.contains(it));
+                spare = core;
+            }
+            let Some(doubtful) = spare.pop() else {
+                return Ok(Some(premises));
+            };
+            let others = premises.iter().copied().filter(|it| *it != doubtful);
+            let others = others.collect_vec();
+            answer = self.check(target, rounds, &others, SPARING_EFFORT)?;
+            // Where nothing is refuted, a premise is spared if no model shows the need for it.
+            let is_cut = matches!(doubtful, Premise::Cut(_));
+            if answer == Answer::Unsat
+                || answer == Answer::Unknown && !is_refuted && (is_cut || self.is_lean)
+            {
+                premises = others;
+            }
+        }
+    }
+
+    fn usable(
+        &self,
+        target: Target,
+        rounds: usize,
+        allows: impl Fn(Standing) -> bool,
+    ) -> Vec<Premise> {
         let end = match target {
             Target::Goal(_) => self.candidates.len(),
             Target::Cut(at) => at,
         };
-        let View { slice, terms, .. } = self.views[rounds].as_ref().expect("it was checked");
+        let View { slice, terms, .. } = self.views[rounds].as_ref().expect("it has been made");
         let is_usable = |it: &Candidate| {
-            matches!(it.standing, Standing::Open | Standing::Proved(_))
-                && (it.rounds >= rounds || slice.keeps(terms, it.term))
+            allows(it.standing) && (it.rounds >= rounds || slice.keeps(terms, it.term))
         };
-        let mut cuts = self.candidates[..end]
-            .iter()
-            .positions(is_usable)
-            .collect_vec();
-        match self.check(target, rounds, &cuts, super::knob("CUTE", CUT_EFFORT))? {
-            Answer::Sat => return Ok(None),
-            Answer::Unknown => return Ok(Some(cuts)),
-            Answer::Unsat => {}
-        }
-        let mut unproved = self.core(rounds, &cuts)?;
-        cuts.retain(|it| unproved.contains(it) || self.candidates[*it].standing != Standing::Open);
-        unproved.retain(|it| self.candidates[*it].standing == Standing::Open);
-        for spare in unproved.into_iter().rev() {
-            let others = cuts.iter().copied().filter(|it| *it != spare).collect_vec();
-            if self.check(target, rounds, &others, super::knob("SPAE", SPARING_EFFORT))?
-                == Answer::Unsat
-            {
-                cuts = others;
-            }
-        }
-        Ok(Some(cuts))
+        let cuts = self.candidates[..end].iter().positions(is_usable);
+        cuts.map(Premise::Cut).collect()
     }
 
     /// Drops the candidates that some model of the facts refutes.
@@ -232,6 +269,8 @@ impl<'q, 'a> Stages<'q, 'a> {
                 .iter()
                 .positions(|it| it.standing == Standing::Open);
             let open = open.map(|at| (at, self.candidates[at].term)).collect_vec();
+            let facts = self.facts.iter().copied().map(Premise::Fact).collect_vec();
+            let mut assumed = self.literals(0, &facts)?;
             let View { terms, probe, .. } = self.view(0)?;
             let all = terms.and(open.iter().map(|(_, term)| *term));
             let denial = terms.not(all);
@@ -240,8 +279,8 @@ impl<'q, 'a> Stages<'q, 'a> {
             for &(at, term) in &open {
                 literals.push((at, probe.grounding.scalar(terms, term, &[])?));
             }
-            let denial = probe.literal(terms, denial)?;
-            if probe.check(&[denial], Some(super::knob("CUTE", CUT_EFFORT)))? == Answer::Sat {
+            assumed.push(probe.literal(terms, denial)?);
+            if probe.check(&assumed, Some(CUT_EFFORT))? == Answer::Sat {
                 let mut model = probe.model()?;
                 literals.retain(|(_, it)| !model.holds(&probe.grounding.terms, *it));
                 refuted = literals;
@@ -264,13 +303,8 @@ impl<'q, 'a> Stages<'q, 'a> {
                 let mut facts = self.facts.clone();
                 facts.retain(|fact| slice.keeps(&terms, *fact));
                 let universe = Universe::of(self.kinds, Sizes::Weighted, self.query.n);
-                let mut probe = Probe::among(
-                    Numbers::Small(super::knob("SSN", USUAL_SMALL_N as u32) as usize),
-                    self.solver,
-                    universe,
-                    &self.query.model.encoder,
-                )?;
-                probe.assume(&terms, &facts)?;
+                let (numbers, encoder) = (Numbers::Small(USUAL_SMALL_N), &self.query.model.encoder);
+                let probe = Probe::among(numbers, self.solver, universe, encoder)?;
                 none.insert(View {
                     slice,
                     terms,
@@ -281,55 +315,56 @@ impl<'q, 'a> Stages<'q, 'a> {
         })
     }
 
-    /// Whether the target can fail in spite of the cuts.
+    /// Whether the target can fail in spite of the premises.
     fn check(
         &mut self,
         target: Target,
         rounds: usize,
-        cuts: &[usize],
+        premises: &[Premise],
         effort: u32,
     ) -> Result<Answer, Halt> {
         let claim = match target {
             Target::Goal(at) => self.goals[at].0,
             Target::Cut(at) => self.candidates[at].term,
         };
-        let mut literals = self.literals(rounds, cuts)?;
+        let mut literals = self.literals(rounds, premises)?;
         let View { terms, probe, .. } = self.view(rounds)?;
         let denial = terms.not(claim);
-        literals.push(probe.literal(terms, denial)?);
+        literals.insert(0, probe.literal(terms, denial)?);
         let answer = probe.check(&literals, Some(effort))?;
         trace!(
-            "after {rounds} rounds, with {} cuts: {answer:?}",
-            cuts.len()
+            "after {rounds} rounds, from {} premises: {answer:?}",
+            premises.len()
         );
         Ok(answer)
     }
 
-    fn literals(&mut self, rounds: usize, cuts: &[usize]) -> Result<Vec<Term>, Halt> {
-        let claims = cuts
-            .iter()
-            .map(|at| self.candidates[*at].term)
-            .collect_vec();
+    fn literals(&mut self, rounds: usize, premises: &[Premise]) -> Result<Vec<Term>, Halt> {
+        let claims = premises.iter().map(|premise| match *premise {
+            Premise::Fact(fact) => fact,
+            Premise::Cut(at) => self.candidates[at].term,
+        });
+        let claims = claims.collect_vec();
         let View { terms, probe, .. } = self.view(rounds)?;
         claims.iter().map(|it| probe.literal(terms, *it)).collect()
     }
 
-    /// Those of the cuts that the last check used.
-    fn core(&mut self, rounds: usize, cuts: &[usize]) -> Result<Vec<usize>, Halt> {
+    /// Those of the premises that the last check used.
+    fn core(&mut self, rounds: usize, premises: &[Premise]) -> Result<Vec<Premise>, Halt> {
         let core = self.view(rounds)?.probe.core()?;
-        let literals = self.literals(rounds, cuts)?.into_iter().zip(cuts);
+        let literals = self.literals(rounds, premises)?.into_iter().zip(premises);
         Ok(literals
             .filter(|(it, _)| core.contains(it))
-            .map(|(_, at)| *at)
+            .map(|(_, it)| *it)
             .collect())
     }
 
-    /// From this round on, with those of the cuts that are proved.
+    /// From this round on. The cuts among the premises are proved.
     fn instantiate(
         &mut self,
         target: Target,
         rounds: usize,
-        cuts: &[usize],
+        premises: &[Premise],
     ) -> Result<Option<Refutation>, Halt> {
         let (mut query, claim) = match target {
             Target::Goal(at) => (self.query.clone(), self.goals[at].0),
@@ -352,17 +387,15 @@ impl<'q, 'a> Stages<'q, 'a> {
         let terms = &mut query.model.encoder.terms;
         let denials = conjuncts(terms, &[claim]).into_iter();
         let denials = denials.map(|part| terms.not(part)).collect_vec();
-        let (terms, mut facts) = match &self.views[rounds] {
-            Some(view) => (view.slice.applied_to(terms), view.facts.clone()),
-            None => (terms.clone(), self.facts.clone()),
-        };
-        facts.extend(
-            cuts.iter()
-                .filter_map(|at| match self.candidates[*at].standing {
-                    Standing::Proved(fact) => Some(fact),
-                    _ => None,
-                }),
-        );
+        let terms = Slice::after(&self.query, rounds).applied_to(terms);
+        let facts = premises.iter().filter_map(|premise| match *premise {
+            Premise::Fact(fact) => Some(fact),
+            Premise::Cut(at) => match self.candidates[at].standing {
+                Standing::Proved(fact) => Some(fact),
+                _ => None,
+            },
+        });
+        let facts = facts.collect_vec();
         let mut found = Vec::new();
         for denial in denials {
             let assertions = [&facts[..], &[denial]].concat();

@@ -1,16 +1,18 @@
 //! From a model to the instances that might rule it out. A poor suggestion costs only time.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::case::{Case, Cell, Distance, Reader};
 use super::family::{Extent, unwitnessed};
+use super::few;
 use super::knowledge::Knowledge;
 use super::overlap::{Seen, broken_lemma};
 use super::ports::Ports;
 use super::survey::Survey;
 use crate::budget::tactics::{MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
 use crate::kernel::rules::Region;
-use crate::logic::{Assignment, Printer, Term, Terms};
+use crate::logic::{Assignment, Func, Printer, Term, Terms};
 
 pub(super) enum Suggestion {
     Unfold(Term),
@@ -59,6 +61,8 @@ pub(super) fn describe<'r>(terms: &Terms, regions: impl Iterator<Item = &'r Regi
 #[derive(Default)]
 pub(super) struct Suggester {
     ports: Ports,
+    /// The sizes that are compared with a small number.
+    few: Option<FxHashSet<Func>>,
 }
 
 impl Suggester {
@@ -95,6 +99,8 @@ impl Suggester {
                 .min()
                 .unwrap_or(u32::MAX)
         };
+        let few = self.few.get_or_insert_with(|| few::sizes(terms, query));
+        steps.extend(few::lemmas(reader, knowledge, few));
         steps.extend(supposition(reader, knowledge, least(&steps)));
         if steps.is_empty() {
             steps = instances(
