@@ -20,6 +20,9 @@ use crate::smt::Stop;
 /// Unless n is given, it is the first of these that the parameter conditions allow.
 const USUAL_SIZES: [usize; 12] = [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 2, 1];
 
+/// After so many runs in a row for which no start is found, a simulation gives up.
+const START_MISSES: usize = 200;
+
 const RANDOM_PHASES: usize = 6;
 const EXHAUSTIVE_PHASES: usize = 3;
 
@@ -70,6 +73,8 @@ struct Findings {
     effort: Effort,
     /// What was tried, to follow the algorithm's name.
     heading: String,
+    /// How many values an exploration gave the inputs, in words.
+    values: String,
     /// Why the absence of a violation says less than was asked.
     shortfall: Option<String>,
     violations: BTreeMap<Property, Run>,
@@ -158,24 +163,32 @@ impl Simulation<'_> {
             )));
         }
         let (mut rng, stop) = (Rng::with_seed(seed.into()), self.stop);
-        let (mut made, mut all_decided, mut longest) = (0, 0, 0);
+        let (mut made, mut misses, mut all_decided, mut longest) = (0, 0, 0, 0);
         let mut violations = BTreeMap::<Property, Run>::new();
         let mut sample: Option<(usize, Run)> = None;
-        while made < runs && stop.reason().is_none() {
+        while made < runs && misses < START_MISSES && stop.reason().is_none() {
             let instance = &self.instances[rng.usize(..self.instances.len())];
             let watched = stop.clone();
             let is_stopped = move || watched.reason().is_some();
             let judged = semantics::cancellable(is_stopped, || {
-                let run = semantics::random_run(algorithm, instance, self.phases, &mut rng);
+                let Some(run) = semantics::random_run(algorithm, instance, self.phases, &mut rng)
+                else {
+                    return Ok(None);
+                };
                 let execution = semantics::execute(algorithm, &run).map_err(internal_error)?;
                 let broken = (self.request.properties.iter())
                     .filter_map(|&it| Some((it, execution.violation(algorithm, it)?)))
                     .collect_vec();
-                Ok::<_, Failure>((run, execution, broken))
+                Ok::<_, Failure>(Some((run, execution, broken)))
             });
-            let Some((run, execution, broken)) = judged.transpose()? else {
+            let Some(judged) = judged.transpose()? else {
                 break;
             };
+            let Some((run, execution, broken)) = judged else {
+                misses += 1;
+                continue;
+            };
+            misses = 0;
             let first = |phases: usize| Run {
                 phases: run.phases[..phases].to_vec(),
                 ..run.clone()
@@ -213,7 +226,10 @@ impl Simulation<'_> {
                 "{count} of {phases}, seed {seed}{}",
                 tally.unwrap_or_default()
             ),
-            shortfall: if made < runs {
+            values: String::new(),
+            shortfall: if misses == START_MISSES {
+                Some("found no start that satisfies `assume initially`".into())
+            } else if made < runs {
                 Some("interrupted".into())
             } else {
                 let is_stuck = longest == 0 && self.phases > 0 && violations.is_empty();
@@ -252,6 +268,7 @@ impl Simulation<'_> {
         let Some(found) = semantics::cancellable(move || stop.reason().is_some(), explore) else {
             return Ok(Findings {
                 heading: "every run over two values".into(),
+                values: String::new(),
                 shortfall: Some("interrupted".into()),
                 effort: Effort::Exhaustive {
                     states: 0,
@@ -265,8 +282,13 @@ impl Simulation<'_> {
             counted(found.phases, "phase"),
             counted(found.states, "state"),
         );
+        let values = match found.values {
+            ..=2 => "two values".into(),
+            more => counted(more, "value"),
+        };
         Ok(Findings {
-            heading: format!("every run of {phases} over two values, {states}"),
+            heading: format!("every run of {phases} over {values}, {states}"),
+            values,
             shortfall: match (found.exhausted, found.stuck) {
                 (true, _) => Some(format!(
                     "the budget ran out in phase {}; `--budget` raises it",
@@ -302,7 +324,7 @@ impl Simulation<'_> {
             (Some(shortfall), _) => (Verdict::Unknown, shortfall.clone()),
             (None, Effort::Exhaustive { .. }) => (
                 Verdict::Bounded,
-                format!("two values, {}", counted(self.phases, "phase")),
+                format!("{}, {}", findings.values, counted(self.phases, "phase")),
             ),
             (None, Effort::Random { .. }) => (Verdict::NotViolated, String::new()),
         };

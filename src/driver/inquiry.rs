@@ -119,7 +119,12 @@ impl Inquiry<'_> {
     /// Whether it can be shown that no run above `bound` processes reaches the goal.
     fn refutes(self, goal: &Goal, bound: u64, depth: Depth) -> bool {
         let (algorithm, claim) = match goal.need {
-            Need::Parameters | Need::Run | Need::GoodPhases => (self.algorithm.clone(), None),
+            Need::Parameters => {
+                let mut unconditional = self.algorithm.clone();
+                unconditional.initially.clear();
+                (unconditional, None)
+            }
+            Need::Run | Need::GoodPhases => (self.algorithm.clone(), None),
             Need::Decision => (marked(self.algorithm, &[]), Some(Claim::NeverDecides)),
             _ => {
                 let never = Claim::Property(Property::User(0));

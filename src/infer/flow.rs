@@ -1,9 +1,15 @@
 //! Which variables carry something from phase to phase, and which have to do with each other.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::lang::{Algorithm, Expr, ExprKind, FoldOp, Relation, Round, Slot, Stmt, StmtKind};
+use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Relation, Round, Slot, Stmt, StmtKind};
+
+/// What `any value` is taken to be made from: like an input, it is whatever the range allows.
+static ARBITRARY: LazyLock<Expr> =
+    LazyLock::new(|| Expr::plain(ExprKind::Own(Slot::Input), Base::Value));
 
 /// Variables that are assigned to or compared with one another, and all else that flows into them.
 #[derive(Clone, Debug, Default)]
@@ -94,7 +100,10 @@ pub(super) fn expressions(algorithm: &Algorithm) -> Vec<Placed<'_>> {
         .iter()
         .map(|property| &property.formula);
     let good_phases = algorithm.good_phases.iter().map(|good| &good.formula);
-    let formulas = properties.chain(&algorithm.assumptions).chain(good_phases);
+    let formulas = properties
+        .chain(&algorithm.assumptions)
+        .chain(good_phases)
+        .chain(&algorithm.initially);
     found.extend(formulas.map(|formula| Placed::new(formula, &[], None, None)));
     for round in &algorithm.rounds {
         found.extend(sent(round).map(|expr| Placed::new(expr, &[], None, None)));
@@ -130,8 +139,10 @@ fn in_block<'a>(
             let visible = if position == 0 { &inner } else { &scope };
             in_block(block, visible.clone(), round, found);
         }
-        if let StmtKind::Let { value, .. } = &statement.kind {
-            scope.push(Binding::Let(value));
+        match &statement.kind {
+            StmtKind::Let { value, .. } => scope.push(Binding::Let(value)),
+            StmtKind::Any { .. } => scope.push(Binding::Let(&ARBITRARY)),
+            _ => {}
         }
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::kernel::{Claim, Goal, Hint, Kernel, Obligation, Role, Sequent};
-use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Property, Slot};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Property, Slot, StmtKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Plan {
@@ -20,7 +20,12 @@ impl Plan {
         let is_viable =
             |route: &Vec<Obligation>| has_lock || !route.contains(&Obligation::Stability);
         let route = claim.routes(algorithm).into_iter().rfind(is_viable)?;
-        let obvious = obvious(algorithm, claim);
+        let obvious = suggested_by(algorithm, claim);
+        let written = &lasting(algorithm)
+            .into_iter()
+            .chain(written.iter().cloned())
+            .unique()
+            .collect_vec();
         let mut plan = Self {
             hints: Vec::new(),
             sequents: Vec::new(),
@@ -81,8 +86,50 @@ impl Plan {
     }
 }
 
-/// A property is its own invariant, and a variable that starts with no constant holds only inputs.
+/// The hints that nobody writes down, those of the claim itself first.
 pub(super) fn obvious(algorithm: &Algorithm, claim: Claim) -> Vec<Hint> {
+    let all = [suggested_by(algorithm, claim), lasting(algorithm)].concat();
+    all.into_iter().unique().collect()
+}
+
+/// The conjuncts of `assume initially` that read only what never changes.
+fn lasting(algorithm: &Algorithm) -> Vec<Hint> {
+    let statements = algorithm.statements();
+    let is_assigned = |index| {
+        (statements.iter())
+            .any(|it| matches!(it.kind, StmtKind::Assign { var, .. } if var == index))
+    };
+    let is_fixed = |part: &Expr| match &part.kind {
+        ExprKind::Phase => false,
+        ExprKind::Of(_, Slot::Var(index)) => !is_assigned(*index),
+        ExprKind::Of(_, slot) => matches!(slot, Slot::Input | Slot::Faulty | Slot::Byzantine),
+        ExprKind::Fold(fold) => fold.domain == Domain::Procs,
+        _ => true,
+    };
+    let conjuncts = algorithm.initially.iter().flat_map(conjuncts);
+    conjuncts
+        .filter(|it| it.descendants().into_iter().all(is_fixed))
+        .map(|it| Hint::new(Role::Invariant, it))
+        .collect()
+}
+
+fn conjuncts(formula: &Expr) -> Vec<Expr> {
+    match &formula.kind {
+        ExprKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
+        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && fold.domain == Domain::Procs => {
+            let parts = fold.body.iter().flat_map(conjuncts);
+            let whole = |part: Expr| Expr {
+                span: formula.span,
+                ..part.over_procs(FoldOp::Forall, &fold.name)
+            };
+            parts.map(whole).collect()
+        }
+        _ => vec![formula.clone()],
+    }
+}
+
+/// A property is its own invariant, and a variable that starts with no constant holds only inputs.
+fn suggested_by(algorithm: &Algorithm, claim: Claim) -> Vec<Hint> {
     match claim {
         Claim::Property(Property::User(index)) => {
             vec![Hint::new(

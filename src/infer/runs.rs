@@ -15,8 +15,8 @@ use crate::budget::infer::{
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Slot, Timing};
 use crate::semantics::{
-    Instance, ProcessState, State, admits, holds, initial_state, instances, literals,
-    random_faulty, random_inputs, some_phase,
+    Instance, ProcessState, State, admits, holds, initial_state, instances, literals, random_start,
+    some_phase,
 };
 use crate::smt::Stop;
 
@@ -241,8 +241,10 @@ impl<'a> Runs<'a> {
     }
 
     fn begin(&mut self, instance: Arc<Instance>) {
-        let inputs = random_inputs(self.algorithm, instance.n, &mut self.rng);
-        let faulty = random_faulty(self.algorithm, &instance, &mut self.rng);
+        let Some((inputs, faulty)) = random_start(self.algorithm, &instance, &mut self.rng) else {
+            self.played += self.length;
+            return;
+        };
         match initial_state(self.algorithm, &instance, &inputs, &faulty).map(Arc::new) {
             Ok(state) => {
                 let situation = Situation {

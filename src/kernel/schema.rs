@@ -23,6 +23,7 @@ pub(crate) struct Model<'a> {
     admissible: Term,
     initial: State,
     initial_faults: Vec<Placed>,
+    assumed_initially: Vec<Term>,
     /// One phase from an arbitrary state.
     phase: Arc<Phase>,
 }
@@ -58,6 +59,7 @@ impl<'a> Model<'a> {
             culprit: encoder.terms.fresh("culprit", 0, Sort::Proc),
             decider: encoder.terms.fresh("decider", 0, Sort::Proc),
             phase: Arc::new(encoder.phase(&arbitrary)),
+            assumed_initially: encoder.assumed_initially(&initial, &initial_faults),
             n,
             admissible,
             initial,
@@ -146,7 +148,7 @@ impl<'a> Model<'a> {
         Schema {
             start: self.initial.clone(),
             phases: Vec::new(),
-            premises: vec![self.admissible],
+            premises: [&[self.admissible], &self.assumed_initially[..]].concat(),
             goals: Vec::new(),
         }
     }

@@ -28,6 +28,9 @@ pub(crate) struct Algorithm {
     pub rounds: Vec<Round>,
     /// An assumption that is undefined does not hold.
     pub assumptions: Vec<Expr>,
+    /// What is assumed of the initial state. One that is undefined does not hold, and one that
+    /// reads a variable says nothing if an initial value is undefined.
+    pub initially: Vec<Expr>,
     pub properties: Vec<UserProperty>,
     /// The `termination` block in order; empty if there is none.
     pub good_phases: Vec<GoodPhase>,
@@ -109,6 +112,11 @@ pub(crate) enum StmtKind {
     Let {
         name: String,
         value: Expr,
+    },
+    /// Binds the next local, until the end of the block, to any `value` in the range of the inputs.
+    Any {
+        site: Site,
+        name: String,
     },
     If {
         condition: Expr,
@@ -233,6 +241,7 @@ impl Algorithm {
             .chain(self.vars.iter().map(|var| &var.init))
             .chain(self.round_expressions())
             .chain(&self.assumptions)
+            .chain(&self.initially)
             .chain(self.good_phases.iter().map(|good| &good.formula))
             .chain(self.properties.iter().map(|user| &user.formula))
             .chain(
@@ -266,6 +275,19 @@ impl Algorithm {
         statements
             .iter()
             .any(|stmt| matches!(stmt.kind, StmtKind::Decide(_)))
+    }
+
+    pub fn has_any_value(&self) -> bool {
+        let statements = self.statements();
+        statements
+            .iter()
+            .any(|stmt| matches!(stmt.kind, StmtKind::Any { .. }))
+    }
+
+    /// Whether the value is in the range of the inputs.
+    pub fn is_in_range(&self, value: &Int) -> bool {
+        let range = self.inputs.as_ref();
+        range.is_none_or(|(least, greatest)| least <= value && value <= greatest)
     }
 
     pub fn waits(&self) -> bool {
@@ -352,7 +374,7 @@ impl Stmt {
             StmtKind::If { condition, .. } => Some(condition),
             StmtKind::IfSome { condition, .. } => condition.as_ref(),
             StmtKind::Decide(expr) | StmtKind::Wait(expr) => Some(expr),
-            StmtKind::Either { .. } => None,
+            StmtKind::Either { .. } | StmtKind::Any { .. } => None,
         }
     }
 }

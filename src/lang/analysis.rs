@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Domain, Expr, ExprKind, FoldOp};
+use super::{Domain, Expr, ExprKind, FoldOp, Slot};
 
 impl Expr {
     /// Whether it has a value in every state.
@@ -11,6 +11,16 @@ impl Expr {
             ExprKind::Unwrap(_) => false,
             ExprKind::Fold(fold) => !fold.op.is_aggregate(),
             _ => true,
+        })
+    }
+
+    /// Whether it reads a `var` of some process.
+    pub fn reads_variables(&self) -> bool {
+        self.descendants().iter().any(|part| {
+            matches!(
+                part.kind,
+                ExprKind::Own(Slot::Var(_)) | ExprKind::Of(_, Slot::Var(_))
+            )
         })
     }
 

@@ -8,7 +8,7 @@ use crate::lang::Span;
 /// An unbounded integer.
 pub(crate) type Int = dashu_int::IBig;
 
-/// Numbers a round's `if some`, `either` and `suspected` from 0, in source order.
+/// Numbers a round's `if some`, `either`, `any value` and `suspected` from 0, in source order.
 pub(crate) type Site = usize;
 
 /// A bound name may hide these, but a declaration may not.

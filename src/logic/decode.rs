@@ -72,7 +72,8 @@ impl Phase {
         let mut found = vec![self.environment.coord];
         for choices in &self.choices {
             found.extend(choices.forged_fields.iter().flat_map(Value::parts));
-            found.extend(choices.picks.iter().map(|(_, pick)| *pick));
+            let chosen = choices.picks.iter().chain(&choices.values);
+            found.extend(chosen.map(|(_, term)| *term));
         }
         found
     }
@@ -243,6 +244,9 @@ impl Decoder<'_, '_> {
                 _ => usize::try_from(self.int(pick, &[receiver])?).map_err(|_| Abandoned)?,
             };
             turn.picks.insert(site, taken);
+        }
+        for &(site, value) in &choices.values {
+            turn.values.insert(site, self.int(value, &[receiver])?);
         }
         for &(site, answer) in &choices.suspicions {
             for bound in std::iter::repeat_n(0..crowd.0.len(), terms.scope(answer) - 1)

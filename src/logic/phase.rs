@@ -48,6 +48,7 @@ pub(super) struct RoundChoices {
     /// What `Var(0)` gets from `Var(1)` if that is corrupted or a lie.
     pub forged_fields: Vec<Value>,
     pub picks: Vec<(Site, Term)>,
+    pub values: Vec<(Site, Term)>,
     pub suspicions: Vec<(Site, Term)>,
 }
 
@@ -129,6 +130,7 @@ impl Walk<'_, '_> {
             missed: FALSE,
             forged_fields: Vec::new(),
             picks: Vec::new(),
+            values: Vec::new(),
             suspicions: Vec::new(),
         });
         self.stops.push((terms.or([start.blocked, is_idle]), start));
@@ -316,6 +318,14 @@ impl Walk<'_, '_> {
             StmtKind::Let { name, value } => {
                 let value = self.evaluate_as(name, value);
                 self.locals.push(value);
+            }
+            StmtKind::Any { site, name } => {
+                let range = Meaning::Free(self.encoder.algorithm.inputs.clone());
+                let terms = &mut self.encoder.terms;
+                let value = terms.declare(&format!("any_{name}"), 1, Sort::Int, range);
+                let value = terms.apply_to_vars(value);
+                self.phase.choices[self.index].values.push((*site, value));
+                self.locals.push(Value::plain(value));
             }
             StmtKind::If {
                 condition,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::expr::Scope;
 use super::value::Value;
-use super::{Encoder, FALSE, Placed, Sort, State};
+use super::{Encoder, FALSE, Placed, Sort, State, Term};
 use crate::lang::{Base, StmtKind, Type};
 
 impl Encoder<'_> {
@@ -23,6 +23,21 @@ impl Encoder<'_> {
             state.certificates.push(vec![self.handled(kind, FALSE)]);
         }
         (state, faults)
+    }
+
+    /// What `assume initially` says of the state and the faults that [`Self::initial`] gives.
+    pub fn assumed_initially(&mut self, initial: &State, faults: &[Placed]) -> Vec<Term> {
+        let mut facts = Vec::new();
+        for condition in &self.algorithm.initially {
+            let mut ways = vec![self.holds(condition, initial.moment())];
+            // An undefined initial value has arbitrary contents, which must not rule the error out.
+            if condition.reads_variables() {
+                let fails = self.terms.or(faults.iter().map(|fault| fault.term));
+                ways.push(self.terms.exists(0, fails));
+            }
+            facts.push(self.terms.or(ways));
+        }
+        facts
     }
 
     /// Any state with what holds of every algorithm: a variable that is never assigned, or is a

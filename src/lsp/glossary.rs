@@ -35,6 +35,7 @@ let: `let k := e` names a value for the rest of the block.
 if: `if F { … } else { … }`, or `if some m in inbox where F { … }` with any such message.
 maximising: `if some m in inbox maximising m.ts` takes any message with the greatest key.
 minimising: `if some m in inbox minimising m.x` takes any message with the least key.
+any: `any value` is chosen anew each time, within `inputs`. With `coordinator any`, each process has its own `coord`.
 either: `either { … } or { … }` takes any one branch.
 decide: `decide e` sets `decision`.
 wait: `wait F` blocks the process for ever unless F holds.

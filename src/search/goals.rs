@@ -69,9 +69,18 @@ impl Goal {
 /// What the properties need. The parameters come first, and a run second.
 pub(crate) fn goals(algorithm: &Algorithm, properties: &[Property]) -> Vec<Goal> {
     let whole = |formulas: &[Expr]| formulas.iter().map(|it| it.span).reduce(Span::to);
+    let assumed = algorithm.assumptions.iter().chain(&algorithm.initially);
+    let assumed = assumed
+        .map(|it| it.span)
+        .minmax_by_key(|it| it.start)
+        .into_option();
     let mut goals = vec![
         Goal::new(Need::Parameters, whole(&algorithm.param_conditions), None),
-        Goal::new(Need::Run, whole(&algorithm.assumptions), Some(0)),
+        Goal::new(
+            Need::Run,
+            assumed.map(|(first, last)| first.to(last)),
+            Some(0),
+        ),
     ];
     let (run, statements) = (Some(1), algorithm.statements());
     let good_phases = algorithm.good_phases.iter().map(|good| good.formula.span);

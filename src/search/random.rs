@@ -7,9 +7,7 @@ use super::scope::Scope;
 use crate::budget::search::*;
 use crate::infer::turning_points;
 use crate::lang::Algorithm;
-use crate::semantics::{
-    Instance, Run, Start, initial_state, instances, random_faulty, random_inputs, some_phase,
-};
+use crate::semantics::{Instance, Run, Start, initial_state, instances, random_start, some_phase};
 
 pub(super) struct RandomRuns<'a> {
     algorithm: &'a Algorithm,
@@ -57,7 +55,8 @@ impl<'a> RandomRuns<'a> {
         drawn.collect()
     }
 
-    pub fn draw(&mut self, instance: Instance) -> Run {
+    /// `None` if it finds no start that the file allows.
+    pub fn draw(&mut self, instance: Instance) -> Option<Run> {
         self.drawn += 1;
         let is_small = instance.n <= LONG_RUNS_UP_TO || self.sizes.len() == 1;
         // Some slips wait for a late phase, by which most runs have long converged.
@@ -72,10 +71,9 @@ impl<'a> RandomRuns<'a> {
     }
 
     /// Its first `idle` phases change nothing, as far as that can be had.
-    fn run(&mut self, instance: Instance, idle: usize, length: usize) -> Run {
+    fn run(&mut self, instance: Instance, idle: usize, length: usize) -> Option<Run> {
         let (algorithm, rng) = (self.algorithm, &mut self.rng);
-        let inputs = random_inputs(algorithm, instance.n, rng);
-        let faulty = random_faulty(algorithm, &instance, rng);
+        let (inputs, faulty) = random_start(algorithm, &instance, rng)?;
         let mut state = initial_state(algorithm, &instance, &inputs, &faulty).ok();
         let mut phases = Vec::new();
         while let Some(before) = state.take().filter(|_| phases.len() < length) {
@@ -95,11 +93,11 @@ impl<'a> RandomRuns<'a> {
                 state = outcome.error.is_none().then_some(outcome.state);
             }
         }
-        Run {
+        Some(Run {
             instance,
             start: Start::Inputs(inputs),
             faulty,
             phases,
-        }
+        })
     }
 }

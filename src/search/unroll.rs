@@ -12,6 +12,7 @@ pub(crate) struct Unrolling<'a> {
     initial: State,
     /// Some initialiser is undefined.
     fails_at_once: Term,
+    assumed_initially: Vec<Term>,
     phases: Vec<Phase>,
     /// Two arbitrary processes and an arbitrary value.
     witnesses: [Term; 2],
@@ -23,10 +24,12 @@ impl<'a> Unrolling<'a> {
         let mut encoder = Encoder::new(algorithm, params);
         encoder.takes_turns = algorithm.coordinator == Some(Coordinator::Rotating);
         let (initial, faults) = encoder.initial();
+        let assumed_initially = encoder.assumed_initially(&initial, &faults);
         let terms = &mut encoder.terms;
         let fails = terms.or(faults.iter().map(|fault| fault.term));
         Self {
             initial,
+            assumed_initially,
             fails_at_once: terms.exists(0, fails),
             phases: Vec::new(),
             witnesses: ["first", "second"].map(|label| terms.fresh(label, 0, Sort::Proc)),
@@ -50,6 +53,7 @@ impl<'a> Unrolling<'a> {
             self.phases.push(self.encoder.phase(before));
         }
         let mut facts = vec![self.encoder.admissible()];
+        facts.extend(&self.assumed_initially);
         let mut failed_before = self.fails_at_once;
         for phase in &self.phases[..length] {
             facts.push(self.encoder.terms.not(failed_before));

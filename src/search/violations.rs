@@ -104,8 +104,9 @@ impl<'a> Search<'a> {
         for instance in self.random.sweep() {
             let mut targets = self.watcher.unproved();
             targets.retain(|it| self.found.get(it).is_none_or(|best| instance.n < best.n));
-            if !targets.is_empty() {
-                let run = self.random.draw(instance);
+            if !targets.is_empty()
+                && let Some(run) = self.random.draw(instance)
+            {
                 self.record(run, &targets)?;
             }
         }

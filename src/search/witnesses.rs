@@ -12,7 +12,7 @@ use crate::infer::turning_points;
 use crate::lang::{Algorithm, Property, Timing};
 use crate::logic::{Sizes, TRUE, Term, Universe};
 use crate::semantics::{
-    Instance, State, cancellable, holds, initial_state, instances, random_faulty, random_inputs,
+    Instance, State, cancellable, holds, initial_state, instances, may_start, random_start,
     some_phase,
 };
 use crate::smt::Answer;
@@ -114,16 +114,18 @@ impl<'a> Witnesses<'a> {
         chase.open.iter().any(|goal| self.wants(*goal, n))
     }
 
-    /// The first two runs are without loss, and the very first is unanimous. False if it finds no
+    /// The first two runs are without loss, and the very first is unanimous if it may be. False if it finds no
     /// first phase.
     fn follow(&mut self, chase: &Chase, instance: &Instance, run: usize, phases: usize) -> bool {
         let (algorithm, n) = (chase.algorithm, instance.n as u64);
         self.see(chase, instance, &[Need::Parameters], None);
-        let mut inputs = random_inputs(algorithm, instance.n, &mut self.rng);
-        if run == 0 {
-            inputs = vec![inputs[0].clone(); instance.n];
+        let Some((mut inputs, faulty)) = random_start(algorithm, instance, &mut self.rng) else {
+            return false;
+        };
+        let unanimous = vec![inputs[0].clone(); instance.n];
+        if run == 0 && may_start(algorithm, instance, &unanimous, &faulty) {
+            inputs = unanimous;
         }
-        let faulty = random_faulty(algorithm, instance, &mut self.rng);
         let Ok(mut state) = initial_state(algorithm, instance, &inputs, &faulty) else {
             return true;
         };
@@ -248,13 +250,13 @@ pub(super) fn reaching(
 ) -> Option<Vec<Term>> {
     let length = match need {
         Need::Parameters | Need::Run if phases > 1 => return None,
-        Need::Parameters => 0,
+        Need::Parameters => return Some(vec![unrolling.encoder.admissible()]),
         Need::GoodPhases => unrolling.encoder.algorithm.good_phases.len() + phases - 1,
         _ => phases,
     };
     let mut facts = unrolling.run_of(length, universe);
     facts.push(match need {
-        Need::Parameters | Need::Run => TRUE,
+        Need::Run => TRUE,
         Need::GoodPhases => unrolling.ends_good(length),
         Need::Decision => unrolling.decides(length, 0, None),
         _ => {

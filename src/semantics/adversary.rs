@@ -214,7 +214,7 @@ fn value(world: World, ty: Type, rng: &mut Rng) -> Value {
     }
 }
 
-fn number(world: World, base: Base, rng: &mut Rng) -> Int {
+pub(super) fn number(world: World, base: Base, rng: &mut Rng) -> Int {
     let own = &world.processes[rng.usize(..world.instance.n)];
     let index = rng.usize(..=own.vars.len());
     let held = match own.vars.get(index) {

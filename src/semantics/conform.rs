@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::formula::{admits, culprit_in};
 use super::world::World;
 use super::{Certified, Fault, Instance, PhaseChoices, Process, Run, Start, State, Turn, Value};
-use crate::lang::{Algorithm, Base, Coordinator, Int, Round, Span, Type};
+use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Round, Span, Type};
 
 /// Where and why a run is not a run of the algorithm.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -274,14 +274,21 @@ fn check_turn(
 }
 
 pub(super) fn check_assumptions(world: World) -> Result<(), Departure> {
-    let algorithm = world.algorithm;
-    let mut assumptions = algorithm.assumptions.iter();
-    let Some(culprit) = assumptions.find_map(|assumption| culprit_in(world, assumption, None))
-    else {
+    check_assumed(world, "assumption", &world.algorithm.assumptions)
+}
+
+/// `kind` is what the reason calls a formula that does not hold.
+pub(super) fn check_assumed<'e>(
+    world: World,
+    kind: &str,
+    formulas: impl IntoIterator<Item = &'e Expr>,
+) -> Result<(), Departure> {
+    let (algorithm, mut formulas) = (world.algorithm, formulas.into_iter());
+    let Some(culprit) = formulas.find_map(|formula| culprit_in(world, formula, None)) else {
         return Ok(());
     };
     let mut reason = format!(
-        "the assumption {} does not hold",
+        "the {kind} {} does not hold",
         quoted(algorithm, culprit.span)
     );
     for (index, (name, process)) in culprit.bindings.iter().enumerate() {

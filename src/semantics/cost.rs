@@ -25,6 +25,7 @@ pub(crate) fn affordable_n(algorithm: &Algorithm, steps: u64) -> u64 {
     }
     let hints = &algorithm.hints;
     let formulas = (algorithm.assumptions.iter())
+        .chain(&algorithm.initially)
         .chain(algorithm.properties.iter().map(|user| &user.formula))
         .chain(algorithm.good_phases.iter().map(|good| &good.formula))
         .chain(hints.invariants.iter().chain(&hints.locked))

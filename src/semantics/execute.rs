@@ -6,7 +6,9 @@ use super::conform::{Departure, check_assumptions, check_phase, check_start};
 use super::evaluate::{Evaluator, Locals, Undefined};
 use super::faults::{check_faults, check_faulty};
 use super::formula::truth;
-use super::step::{Chooser, Effects, Message, RefusedPick, is_consistent, receive, send};
+use super::random::small_input;
+use super::starts::check_initially;
+use super::step::{Chooser, Effects, Message, RefusedPick, Taken, is_consistent, receive, send};
 use super::world::World;
 use super::{Certificates, Faulty, Instance, Process, ProcessState, Run, Start, State, Turn};
 use crate::lang::{Algorithm, Expr, Int, Site};
@@ -126,6 +128,7 @@ impl Execution {
         match &run.start {
             Start::Assumed(state) => self.states.push(state.clone()),
             Start::Inputs(inputs) => {
+                check_initially(algorithm, &run.instance, inputs, &run.faulty)?;
                 match initial_state(algorithm, &run.instance, inputs, &run.faulty) {
                     Ok(state) => self.states.push(state),
                     Err(error) => self.error = Some(error),
@@ -237,14 +240,19 @@ fn follow_round(world: World, index: usize, turns: &[Turn]) -> Result<RoundRecor
 }
 
 fn refusal(algorithm: &Algorithm, pick: &RefusedPick) -> Departure {
-    let (line, taken) = (
-        algorithm.source.line(pick.span),
-        pick.taken.saturating_add(1),
-    );
-    let reason = if pick.is_branch {
-        format!("the `either` on line {line} has no branch {taken}")
-    } else {
-        format!("the `if some` on line {line} cannot take a message from p{taken}")
+    let line = algorithm.source.line(pick.span);
+    let reason = match &pick.taken {
+        Taken::Branch(branch) => {
+            let branch = branch.saturating_add(1);
+            format!("the `either` on line {line} has no branch {branch}")
+        }
+        Taken::Sender(sender) => {
+            let sender = sender.saturating_add(1);
+            format!("the `if some` on line {line} cannot take a message from p{sender}")
+        }
+        Taken::Value(value) => {
+            format!("the `any value` on line {line} cannot be {value}, which is outside `inputs`")
+        }
     };
     Departure::new(reason).against(pick.span)
 }
@@ -254,6 +262,11 @@ pub(super) struct Recorded<'a>(pub &'a Turn);
 impl Chooser for Recorded<'_> {
     fn pick(&mut self, site: Site, options: &[usize]) -> usize {
         self.0.picks.get(&site).copied().unwrap_or(options[0])
+    }
+
+    fn value(&mut self, site: Site, world: World) -> Int {
+        let recorded = self.0.values.get(&site).cloned();
+        recorded.unwrap_or_else(|| small_input(world.algorithm, 0))
     }
 
     fn suspects(&mut self, site: Site, bound: &[Process]) -> bool {

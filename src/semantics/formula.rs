@@ -134,7 +134,7 @@ pub(super) fn distance(evaluator: &mut Evaluator, formula: &Expr, wanted: bool) 
             let conclusion = distance(evaluator, conclusion, wanted).unwrap_or(1);
             combine(!wanted, vec![premise, conclusion])
         }
-        ExprKind::Fold(fold) => {
+        ExprKind::Fold(fold) if !matches!(fold.domain, Domain::Certificates(_)) => {
             let body = fold.body.as_ref().expect("a quantifier has a body");
             let members = evaluator.set(&fold.domain)?.members();
             let distances =

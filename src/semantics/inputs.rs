@@ -4,8 +4,9 @@ use crate::lang::{Algorithm, Expr, ExprKind, Slot};
 
 /// Whether the inputs can make a difference to a run or a property.
 pub(crate) fn inputs_matter(algorithm: &Algorithm) -> bool {
-    let mut initialisers = algorithm.vars.iter().map(|var| &var.init);
-    algorithm.decides() || initialisers.any(reads_input) || reads_inputs_later(algorithm)
+    let initialisers = algorithm.vars.iter().map(|var| &var.init);
+    let mut at_start = initialisers.chain(&algorithm.initially);
+    algorithm.decides() || at_start.any(reads_input) || reads_inputs_later(algorithm)
 }
 
 /// Whether a round or a property reads an input.

@@ -24,6 +24,7 @@ mod run;
 mod sampling;
 mod shrink;
 mod simulate;
+mod starts;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -32,7 +33,8 @@ mod ways;
 mod wish;
 mod world;
 
-pub(crate) use adversary::random_faulty;
+#[cfg(test)]
+use adversary::random_faulty;
 pub(crate) use cancel::cancellable;
 pub(crate) use conform::{Departure, coordinator_by_rotation};
 pub(crate) use constant::constant_at;
@@ -48,6 +50,7 @@ pub(crate) use run::*;
 pub(crate) use sampling::{instances, largest_replayed_n, literals, some_phase, value_for};
 pub(crate) use shrink::{shrink, shrink_with_params};
 pub(crate) use simulate::{random_instances, random_run};
+pub(crate) use starts::{may_start, random_start};
 pub(crate) use step::{Effects, Message};
 pub(crate) use violation::*;
 pub(crate) use ways::Moment;

@@ -5,12 +5,13 @@ use std::cell::Cell;
 use fastrand::Rng;
 use smallvec::{SmallVec, smallvec};
 
-use super::adversary::{Adversary, corrupt};
+use super::adversary::{Adversary, corrupt, number};
 use super::network::Network;
+use super::sampling::named_values;
 use super::step::{Chooser, Message, is_consistent, receive, send};
 use super::world::{World, have_equal_links};
 use super::{Instance, PhaseChoices, Process, RunError, State};
-use crate::lang::{Algorithm, Expr, Int, Site};
+use crate::lang::{Algorithm, Base, Expr, Int, Site};
 
 #[derive(Clone, Debug)]
 pub(crate) struct PhaseOutcome {
@@ -118,6 +119,21 @@ impl Chooser for Dice<'_> {
             true => options[fashionable],
             false => options[self.rng.usize(..options.len())],
         }
+    }
+
+    fn value(&mut self, site: Site, world: World) -> Int {
+        let algorithm = world.algorithm;
+        let rng = &mut match self.rng.f32() < self.conformity {
+            true => Rng::with_seed(self.fashion ^ site as u64),
+            false => self.rng.fork(),
+        };
+        let drawn = match rng.u8(..6) {
+            0 => rng.choice(named_values(algorithm)),
+            1 => None,
+            _ => Some(number(world, Base::Value, rng)),
+        };
+        let allowed = drawn.filter(|value| algorithm.is_in_range(value));
+        allowed.unwrap_or_else(|| small_input(algorithm, rng.usize(..=world.instance.n)))
     }
 
     fn suspects(&mut self, _: Site, _: &[Process]) -> bool {

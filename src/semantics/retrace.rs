@@ -6,13 +6,15 @@ use itertools::Itertools;
 
 use super::conform::check_phase;
 use super::execute::Recorded;
+use super::random::small_input;
+use super::sampling::named_values;
 use super::step::{Effects, receive, send};
 use super::ways::{MAX_WAYS, Moment, ways};
 use super::world::World;
-use super::{ProcessState, Run, execute_prefix};
+use super::{ProcessState, Run, State, Value, execute_prefix};
 use crate::lang::{Algorithm, Int};
 
-/// Keeps the inputs, coordinators and deliveries of `run`. Of the picks and suspicions open to each
+/// Keeps the inputs, coordinators and deliveries of `run`. Of the picks, values and suspicions open to each
 /// process it takes those with the least `distance`, and the run's own if they do as well as any.
 pub(crate) fn retrace(
     algorithm: &Algorithm,
@@ -44,6 +46,7 @@ pub(crate) fn retrace(
                 let Ok(sent) = sent.collect::<Result<Vec<_>, _>>() else {
                     break 'run;
                 };
+                let values = &likely_values(algorithm, &state);
                 for (process, (own, turn)) in state.processes.iter_mut().zip(turns).enumerate() {
                     let moment = Moment {
                         phase,
@@ -54,7 +57,8 @@ pub(crate) fn retrace(
                     let as_saved =
                         receive(world, rule, (process, &mut after), &sent, turn, &mut saved);
                     let as_saved = as_saved.ok().map(|effects| (after, effects));
-                    let others = ways(world, rule, (process, own), &sent, turn).take(MAX_WAYS);
+                    let others =
+                        ways(world, rule, (process, own), &sent, (turn, values)).take(MAX_WAYS);
                     let (after, effects) = nearest(as_saved.into_iter().chain(others), |way| {
                         distance(moment, &way.0, &way.1)
                     });
@@ -66,6 +70,27 @@ pub(crate) fn retrace(
         }
     }
     Run { phases, ..run }
+}
+
+/// What to try for an `any value` whose saved value does not do. Never empty if the file has one.
+fn likely_values(algorithm: &Algorithm, state: &State) -> Vec<Int> {
+    if !algorithm.has_any_value() {
+        return Vec::new();
+    }
+    let vars = state.processes.iter().flat_map(|own| &own.vars);
+    let held = vars.filter_map(|value| match value {
+        Value::Int(held) => Some(held.clone()),
+        _ => None,
+    });
+    let inputs = state.processes.iter().map(|own| own.input.clone());
+    let small = (0..2).map(|rank| small_input(algorithm, rank));
+    let all = small
+        .chain(inputs)
+        .chain(held)
+        .chain(named_values(algorithm));
+    all.filter(|it| algorithm.is_in_range(it))
+        .unique()
+        .collect()
 }
 
 /// The first of those with the least distance. It looks no further than one at no distance.

@@ -112,6 +112,8 @@ pub(crate) struct Turn {
     pub missed: BTreeSet<Process>,
     /// The sender that an `if some` takes, or the branch that an `either` takes.
     pub picks: BTreeMap<Site, usize>,
+    /// What each `any value` is.
+    pub values: BTreeMap<Site, Int>,
     /// The uses of `suspected` that answer true, each with the processes that the folds
     /// around it have bound, outermost first.
     pub suspicions: BTreeSet<(Site, Vec<Process>)>,

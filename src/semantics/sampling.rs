@@ -11,7 +11,7 @@ use super::{
     Instance, PhaseChoices, PhaseOutcome, State, Value, admits, affordable_n, full_phase,
     random_phase,
 };
-use crate::lang::{Algorithm, Expr, ExprKind, Int};
+use crate::lang::{Algorithm, Base, Expr, ExprKind, Int};
 
 const GUESSES: usize = 300;
 /// Evaluation steps for one phase of a random run, and of a run that a solver found.
@@ -75,6 +75,18 @@ pub(crate) fn literals<'a>(exprs: impl Iterator<Item = &'a Expr>) -> Vec<Int> {
         _ => None,
     };
     exprs.filter_map(literal).unique().collect()
+}
+
+/// The file's literals of type `value` and their neighbours, within the range of the inputs.
+pub(super) fn named_values(algorithm: &Algorithm) -> Vec<Int> {
+    let parts = algorithm.expressions().flat_map(Expr::descendants);
+    let named = literals(parts.filter(|part| part.ty.base == Base::Value));
+    let near = named
+        .iter()
+        .flat_map(|it| [0, 1, -1].map(|by| it + Int::from(by)));
+    near.filter(|it| algorithm.is_in_range(it))
+        .unique()
+        .collect()
 }
 
 /// A phase that also satisfies `also`: without loss if `calm` and that is allowed, else at random.

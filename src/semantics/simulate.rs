@@ -3,9 +3,7 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{
-    Instance, Run, Start, admits, initial_state, random_faulty, random_inputs, random_phase,
-};
+use super::{Instance, Run, Start, admits, initial_state, random_phase, random_start};
 use crate::lang::{Algorithm, Int};
 
 /// How often the parameters that are not set are drawn, from each range.
@@ -39,14 +37,14 @@ pub(crate) fn random_instances(
 }
 
 /// It has fewer phases if it meets an error, or if no phase that satisfies the assumptions is found.
+/// `None` if no start that satisfies them is.
 pub(crate) fn random_run(
     algorithm: &Algorithm,
     instance: &Instance,
     phases: usize,
     rng: &mut Rng,
-) -> Run {
-    let inputs = random_inputs(algorithm, instance.n, rng);
-    let faulty = random_faulty(algorithm, instance, rng);
+) -> Option<Run> {
+    let (inputs, faulty) = random_start(algorithm, instance, rng)?;
     // Chance alone seldom gives good phases, so half of the runs aim at them.
     let latest = phases.checked_sub(algorithm.good_phases.len());
     let first_good = latest.filter(|_| rng.bool()).map(|it| rng.usize(..=it));
@@ -64,10 +62,10 @@ pub(crate) fn random_run(
         state = outcome.error.is_none().then_some(outcome.state);
         Some(choices)
     });
-    Run {
+    Some(Run {
         instance: instance.clone(),
         phases: phases.collect(),
         start: Start::Inputs(inputs),
         faulty,
-    }
+    })
 }

@@ -66,6 +66,8 @@ pub(crate) struct Pick {
 pub(crate) struct Effects {
     pub decided: SmallVec<[Int; 1]>,
     pub picks: SmallVec<[Pick; 2]>,
+    /// As in [`Turn::values`].
+    pub values: Vec<(Site, Int)>,
     /// As in [`Turn::suspicions`].
     pub suspicions: Vec<(Site, Vec<Process>)>,
     /// The operand of each of `suspicions`.
@@ -79,6 +81,8 @@ impl Effects {
         turn.picks.clear();
         turn.picks
             .extend(self.picks.iter().map(|pick| (pick.site, pick.taken)));
+        turn.values.clear();
+        turn.values.extend(self.values.iter().cloned());
         turn.suspicions.clear();
         turn.suspicions.extend(self.suspicions.iter().cloned());
     }
@@ -89,14 +93,22 @@ pub(super) trait Chooser {
     /// `options` is not empty. An answer that is not among them stops the step.
     fn pick(&mut self, site: Site, options: &[usize]) -> usize;
 
+    /// An answer outside the range of the inputs stops the step.
+    fn value(&mut self, site: Site, world: World) -> Int;
+
     fn suspects(&mut self, site: Site, bound: &[Process]) -> bool;
 }
 
 /// A pick that the statement at `span` does not allow.
 pub(super) struct RefusedPick {
     pub span: Span,
-    pub taken: usize,
-    pub is_branch: bool,
+    pub taken: Taken,
+}
+
+pub(super) enum Taken {
+    Sender(Process),
+    Branch(usize),
+    Value(Int),
 }
 
 pub(super) fn send(
@@ -217,6 +229,15 @@ impl Step<'_> {
                 let value = self.evaluator().value(value)?;
                 self.locals.push(value);
             }
+            StmtKind::Any { site, .. } => {
+                let value = self.chooser.value(*site, self.world);
+                if !self.world.algorithm.is_in_range(&value) {
+                    let (span, taken) = (statement.span, Taken::Value(value));
+                    return Err(Halt::Refused(RefusedPick { span, taken }));
+                }
+                self.locals.push(Value::Int(value.clone()));
+                self.effects.values.push((*site, value));
+            }
             StmtKind::If {
                 condition,
                 then,
@@ -280,8 +301,10 @@ impl Step<'_> {
         if !options.contains(&taken) {
             return Err(Halt::Refused(RefusedPick {
                 span: statement.span,
-                taken,
-                is_branch: matches!(statement.kind, StmtKind::Either { .. }),
+                taken: match statement.kind {
+                    StmtKind::Either { .. } => Taken::Branch(taken),
+                    _ => Taken::Sender(taken),
+                },
             }));
         }
         self.effects.picks.push(Pick {

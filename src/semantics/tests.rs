@@ -272,7 +272,7 @@ fn shrinking_keeps_only_the_faults_that_matter() {
         params: Vec::new(),
     };
     let mut rng = Rng::with_seed(1);
-    let runs = std::iter::repeat_with(|| random_run(&algorithm, &instance, 4, &mut rng));
+    let runs = std::iter::repeat_with(|| random_run(&algorithm, &instance, 4, &mut rng).unwrap());
     let breaks = |run: &Run| {
         execute(&algorithm, run)
             .unwrap()

@@ -1,11 +1,12 @@
-//! Every way in which a process can resolve its `if some`, `either` and `suspected` in a round.
+//! Every way in which a process can resolve its `if some`, `either`, `any value` and `suspected`.
 
 use std::cell::Cell;
 
+use super::execute::Recorded;
 use super::step::{Chooser, Effects, Message, receive};
 use super::world::World;
 use super::{Execution, Process, ProcessState, Run, Turn};
-use crate::lang::{Algorithm, Round, Site};
+use crate::lang::{Algorithm, Int, Round, Site};
 
 /// The most ways that are tried for one process in one round.
 pub(super) const MAX_WAYS: usize = 4096;
@@ -38,7 +39,13 @@ impl Execution {
             World::of_state(algorithm, &self.instance, &self.states[phase], &work).under(choices);
         let actor = (process, &self.before(phase, round)[process]);
         let turn = &choices.rounds[round][process];
-        let others = ways(world, &algorithm.rounds[round], actor, &record.sent, turn);
+        let others = ways(
+            world,
+            &algorithm.rounds[round],
+            actor,
+            &record.sent,
+            (turn, &[]),
+        );
         let mut others = others.take(MAX_WAYS).take_while(|_| work.get() < MAX_WORK);
         others.any(|(state, other)| {
             let is_alike =
@@ -48,15 +55,21 @@ impl Execution {
     }
 }
 
-/// The first way takes the first option at each pick and suspects nobody.
+/// The first way takes the first option at each pick and suspects nobody. An `any value` is each
+/// of `values`, or if there are none, what `turn` says.
 pub(super) fn ways<'a>(
     world: World<'a>,
     round: &'a Round,
     (me, before): (Process, &'a ProcessState),
     sent: &'a [Option<Message>],
-    turn: &'a Turn,
+    (turn, values): (&'a Turn, &'a [Int]),
 ) -> impl Iterator<Item = (ProcessState, Effects)> + 'a {
-    let mut next = Some(Odometer::default());
+    let mut next = Some(Odometer {
+        digits: Vec::new(),
+        asked: 0,
+        turn,
+        values,
+    });
     std::iter::from_fn(move || {
         let mut odometer = next.take()?;
         let mut after = before.clone();
@@ -68,14 +81,15 @@ pub(super) fn ways<'a>(
     })
 }
 
-#[derive(Default)]
-struct Odometer {
+struct Odometer<'a> {
     /// For each question in the order of asking: the answer, and how many there are.
     digits: Vec<(usize, usize)>,
     asked: usize,
+    turn: &'a Turn,
+    values: &'a [Int],
 }
 
-impl Odometer {
+impl Odometer<'_> {
     fn answer(&mut self, count: usize) -> usize {
         if self.asked == self.digits.len() {
             self.digits.push((0, count));
@@ -93,9 +107,16 @@ impl Odometer {
     }
 }
 
-impl Chooser for Odometer {
+impl Chooser for Odometer<'_> {
     fn pick(&mut self, _: Site, options: &[usize]) -> usize {
         options[self.answer(options.len())]
+    }
+
+    fn value(&mut self, site: Site, world: World) -> Int {
+        match self.values {
+            [] => Recorded(self.turn).value(site, world),
+            values => values[self.answer(values.len())].clone(),
+        }
     }
 
     fn suspects(&mut self, _: Site, _: &[Process]) -> bool {

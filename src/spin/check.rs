@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use fastrand::Rng;
+
 use super::pan::{Search, Tools};
 use super::trail;
 use crate::driver::{
@@ -9,7 +11,7 @@ use crate::driver::{
 };
 use crate::export::promela::{Milestone, Model, Subject};
 use crate::lang::Property;
-use crate::semantics::{execute, shrink};
+use crate::semantics::{execute, random_start, shrink};
 use crate::smt::{SolverError, Stop, StopReason};
 
 /// Adds a finding for each of the subject's properties.
@@ -244,7 +246,22 @@ impl Check<'_> {
         reached: &[Milestone],
         style: &str,
     ) {
+        let (algorithm, instance) = (self.subject.algorithm, self.subject.instance);
+        let needs_values = !algorithm.initially.is_empty()
+            && !reached.contains(&Milestone::Start)
+            && random_start(algorithm, instance, &mut Rng::with_seed(0)).is_some();
         for &property in properties {
+            if needs_values {
+                let reason = format!(
+                    "`assume initially` needs more than the {}; raise --values",
+                    model.values
+                );
+                self.settle(
+                    property,
+                    Verdict::Unknown(Doubt::Inconclusive, Remark::new(reason)),
+                );
+                continue;
+            }
             let bounds = match &self.interleaved {
                 Some((checked, note)) if checked.contains(&property) => {
                     format!("{} ({style}; {note})", model.bounds())

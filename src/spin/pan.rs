@@ -180,7 +180,13 @@ fn read_report(report: &str, exited_well: bool) -> Option<Ending> {
     }
     let complete =
         exited_well && report.contains("errors: 0\n") && !report.contains("Search not completed");
-    let milestones = [Milestone::Phase, Milestone::Decision, Milestone::GoodPhases].into_iter();
+    let milestones = [
+        Milestone::Start,
+        Milestone::Phase,
+        Milestone::Decision,
+        Milestone::GoodPhases,
+    ]
+    .into_iter();
     let reached = milestones.filter(|milestone| report.contains(&milestone.announcement()));
     complete.then(|| Ending::Complete(reached.collect()))
 }

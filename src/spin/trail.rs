@@ -56,6 +56,9 @@ pub(super) fn run_of(
                     (Event::Pick, &[site, taken]) => {
                         turn.picks.insert(index(site)?, index(taken)?);
                     }
+                    (Event::Value, &[site, value]) => {
+                        turn.values.insert(index(site)?, value.into());
+                    }
                     (Event::Suspect, &[site, folds, digits]) => {
                         let (digits, places) = (index(digits)?, 0..u32::try_from(folds).ok()?);
                         let bound = places.rev().map(|place| digits / n.pow(place) % n);

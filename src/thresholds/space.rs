@@ -10,7 +10,8 @@ use super::task::Task;
 use crate::budget::thresholds::{ENOUGH_POINTS, LARGEST_N, LEAST_LEVELS, MAX_POINTS, STRAY_POINTS};
 use crate::lang::{Algorithm, Expr, Property, Relation};
 use crate::semantics::{
-    Faulty, Instance, admits, full_phase, initial_state, random_inputs, random_instances,
+    Faulty, Instance, admits, full_phase, initial_state, may_start, random_inputs,
+    random_instances, random_start,
 };
 
 pub(super) struct Space {
@@ -108,7 +109,12 @@ impl Space {
 
 fn pace(algorithm: &Algorithm, instance: &Instance, rng: &mut Rng) -> Pace {
     let inputs = vec![random_inputs(algorithm, 1, rng).remove(0); instance.n];
-    let Ok(start) = initial_state(algorithm, instance, &inputs, &Faulty::new()) else {
+    let start = match may_start(algorithm, instance, &inputs, &Faulty::new()) {
+        true => Some((inputs, Faulty::new())),
+        false => random_start(algorithm, instance, rng),
+    };
+    let start = start.map(|(inputs, faulty)| initial_state(algorithm, instance, &inputs, &faulty));
+    let Some(Ok(start)) = start else {
         return Pace::default();
     };
     let has_good_phases = (algorithm.good_phases.iter())

@@ -42,7 +42,9 @@ impl Evidence {
         let broken_on_two_values = broken.keys().copied().collect();
         let mut samples = Vec::new();
         for _ in 0..RANDOM_RUNS {
-            let run = random_run(algorithm, instance, PHASES + 1, rng);
+            let Some(run) = random_run(algorithm, instance, PHASES + 1, rng) else {
+                continue;
+            };
             let execution = executed(&run);
             for &property in &properties {
                 if let Some(violation) = execution.violation(algorithm, property) {

@@ -161,7 +161,7 @@ impl<'a> Flow<'a> {
                 .map_or(Abstract::NOTHING, |expr| self.expr(expr));
             match &stmt.kind {
                 StmtKind::Assign { var, .. } => self.vars[*var] = self.meet(self.vars[*var], value),
-                StmtKind::Let { .. } => self.locals.push(value),
+                StmtKind::Let { .. } | StmtKind::Any { .. } => self.locals.push(value),
                 StmtKind::IfSome {
                     then, otherwise, ..
                 } => {

@@ -1,6 +1,9 @@
 //! What the analysis finds out about a file's integers.
 
+use std::collections::BTreeSet;
+
 use super::range::Range;
+use crate::lang::Algorithm;
 
 /// How timestamps are renumbered after each phase: those up to `floor` stay, because other
 /// numbers meet them, and the rest get `floor + 1`, `floor + 2`, … in order, `phase` last.
@@ -34,6 +37,13 @@ pub(crate) struct Integers {
 }
 
 impl Integers {
+    /// What `any value` is given: the inputs, and the literals that the file's range allows.
+    pub fn any_values(&self, algorithm: &Algorithm) -> BTreeSet<i64> {
+        let all = self.inputs.members().chain(self.literals.iter().copied());
+        all.filter(|&value| algorithm.is_in_range(&value.into()))
+            .collect()
+    }
+
     /// Covers everything of type `value`.
     pub fn values(&self) -> Range {
         let literals = self.literals.iter().map(|&literal| Range::point(literal));

@@ -229,6 +229,13 @@ impl<'a> Turn<'a> {
             let bound = self.bind(&name, Binding::Equal(&scope.value(value).to_string()), rest);
             return if_defined(scope.defined(value), bound, exits);
         }
+        if let StmtKind::Any { name, .. } = &stmt.kind {
+            let name = self.local(scope, name);
+            let rest = self.block(&scope.with(&name, false), rest, exits);
+            let values = self.plan.integers.any_values(self.plan.algorithm);
+            let values = format!("{{{}}}", values.iter().format(", "));
+            return self.bind(&name, Binding::Among(&values), rest);
+        }
 
         let mut own_exits = Exits::new();
         let mut steps = self.statement(scope, stmt, &mut own_exits);
@@ -245,7 +252,7 @@ impl<'a> Turn<'a> {
 
     fn statement(&mut self, scope: &Scope, stmt: &Stmt, exits: &mut Exits) -> Vec<Step> {
         let steps = match &stmt.kind {
-            StmtKind::Let { .. } => Vec::new(),
+            StmtKind::Let { .. } | StmtKind::Any { .. } => Vec::new(),
             StmtKind::Assign { var, value } => {
                 let target = format!("{}[self]", self.plan.names.vars[*var]);
                 vec![Step::assign(target, scope.value(value).to_string())]

@@ -42,6 +42,7 @@ impl<'a> Plan<'a> {
             &[]
         };
         let formulas: Vec<&Expr> = (algorithm.assumptions.iter())
+            .chain(&algorithm.initially)
             .chain(good_phases.iter().map(|good| &good.formula))
             .chain(algorithm.properties.iter().map(|it| &it.formula))
             .collect();

@@ -14,7 +14,14 @@ pub(super) fn invariants(page: &mut Page, plan: &Plan) {
         0,
         "A run stops where it would break an assumption, which is no deadlock.",
     );
-    page.line(0, "Runs == Init /\\ [][Next \\/ UNCHANGED vars]_vars\n");
+    let initially = plan.algorithm.initially.iter();
+    let initially = initially
+        .map(|it| format!(" /\\ ({})", plan.scope().holds(it)))
+        .join("");
+    page.line(
+        0,
+        format!("Runs == Init{initially} /\\ [][Next \\/ UNCHANGED vars]_vars\n"),
+    );
     page.comment(
         0,
         "A phase counts only once all of it has satisfied the assumptions.",

@@ -143,6 +143,7 @@ impl<'a> Subject<'a> {
 
     fn formulas(&self) -> Vec<&'a Expr> {
         (self.algorithm.assumptions.iter())
+            .chain(&self.algorithm.initially)
             .chain(self.good_phases().iter().map(|good| &good.formula))
             .chain(self.user_properties().map(|(_, formula)| formula))
             .collect()

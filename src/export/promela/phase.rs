@@ -1,5 +1,6 @@
 //! What both models do around the rounds: the initial states, and the start and end of a phase.
 
+use super::code::Step;
 use super::network::Judge;
 use super::scope::Scope;
 use super::symbols::{Storage, ascii};
@@ -94,8 +95,31 @@ impl Writer<'_> {
             }
             w.when(&is_liar, Self::forget_private);
         });
+        self.assume_initially();
         self.when("erred", |w| w.reach(Milestone::Phase));
         self.check_state();
+    }
+
+    /// A start that the file does not allow goes no further.
+    fn assume_initially(&mut self) {
+        if self.algorithm.initially.is_empty() {
+            return;
+        }
+        let allowed = self.scratch("may_start", "bool");
+        self.assign(&allowed, "true");
+        for condition in &self.algorithm.initially {
+            self.cite(condition.span);
+            let applies = match condition.reads_variables() {
+                true => "!erred",
+                false => "true",
+            };
+            self.when(applies, |w| {
+                let holds = w.formula(condition, Scope::default());
+                w.run(format!("{allowed} = {allowed} && {holds}"));
+            });
+        }
+        self.push(Step::Open(format!("end_no_start: {allowed}")));
+        self.reach(Milestone::Start);
     }
 
     pub fn decide(&mut self, value: &str) {

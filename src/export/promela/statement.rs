@@ -4,7 +4,7 @@ use super::code::Step;
 use super::scope::{Scope, Suspicion};
 use super::symbols::ascii;
 use super::voice::Event;
-use super::writer::Writer;
+use super::writer::{Writer, literal};
 use crate::lang::{Base, Expr, SendRule, Site, Slot, Stmt, StmtKind, Type};
 
 /// The scope of a round's statements, and whether any so far may have changed the process.
@@ -78,6 +78,15 @@ impl Writer<'_> {
                 let name = self.symbols.numbered(name);
                 self.assign(&name, &value);
                 scope.locals.push(self.scratch(&name, ty));
+            }
+            StmtKind::Any { site, name } => {
+                let (name, values) = (
+                    self.symbols.numbered(name),
+                    self.integers.any_values(self.algorithm),
+                );
+                self.choose_among(&name, values.into_iter().map(literal));
+                self.record(Event::Value, &[site, &name]);
+                scope.locals.push(self.scratch(&name, self.number));
             }
             StmtKind::If {
                 condition,

@@ -27,6 +27,8 @@ pub(crate) enum Event {
     Forged,
     /// A site, and the sender or the branch taken.
     Pick,
+    /// A site, and what its `any value` is.
+    Value,
     /// A site, how many folds are around it, and their processes as digits in base n.
     Suspect,
 }
@@ -47,6 +49,7 @@ impl Event {
             Missed,
             Forged,
             Pick,
+            Value,
             Suspect,
         ];
         let kind = kinds.into_iter().find(|kind| format!("{kind:?}") == name)?;
@@ -58,6 +61,8 @@ impl Event {
 /// What a search must come upon for its silence to mean something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Milestone {
+    /// A state that satisfies `assume initially`. Only a file that has one announces it.
+    Start,
     /// A whole phase that satisfies the assumptions.
     Phase,
     Decision,

@@ -143,7 +143,8 @@ fn define(
             })?);
         }
         K::Initially(formula) => {
-            return Err(Diagnostic::error("no engine reads this yet", formula.span));
+            let condition = scope(Place::State).formula(formula)?;
+            algorithm.initially.push(condition);
         }
         K::Property(name, formula) => algorithm.properties.push(UserProperty {
             name: name.text.clone(),

@@ -91,7 +91,7 @@ impl<'a> Scope<'a> {
             K::Values(element, selection) => self.comprehension(Some(element), selection, span),
             K::Subset(selection) => self.comprehension(None, selection, span),
             K::Restricted(relation, left, right) => self.restricted(*relation, left, right, span),
-            K::AnyValue => Err(Diagnostic::error("no engine reads this yet", span)),
+            K::AnyValue => Err(self.misplaced_any(span)),
             K::Invalid => Err(Diagnostic::follow_on()),
             K::Suspected(process) => self.suspected(process, span),
         }

@@ -1,5 +1,6 @@
 //! Syntax tree to typed algorithm: names, types, and what may be said where.
 
+mod any_value;
 mod arithmetic;
 mod certificates;
 mod comparisons;

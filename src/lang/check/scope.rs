@@ -24,7 +24,7 @@ pub(super) enum Place {
     Send,
     Statement,
     Wait,
-    /// A property or a hint.
+    /// A property, a hint or `assume initially`.
     State,
     /// An assumption or a good phase.
     Environment,

@@ -1,5 +1,6 @@
 //! A round's `send` and statements. An error in one does not keep the others from being checked.
 
+use super::any_value::is_any;
 use super::globals::Global;
 use super::operand::{BOOL, Operand, PROC, VALUE};
 use super::range::Range;
@@ -70,21 +71,28 @@ impl<'a> Scope<'a> {
                 .take_while(|_| !globals.errors.borrow().is_full())
             {
                 let span = statement.span;
-                let kind = globals.attempt(scope.statement(statement));
+                let kind = scope.statement(statement, &mut block);
+                let kind = globals.attempt(kind.map_err(|it| scope.hoisting_any(it, span)));
                 block.extend(kind.map(|kind| Stmt { kind, span }));
             }
             block
         })
     }
 
-    fn statement(&mut self, statement: &'a syntax::Stmt) -> Checked<StmtKind> {
+    /// It may add to `block` what must run just before it.
+    fn statement(
+        &mut self,
+        statement: &'a syntax::Stmt,
+        block: &mut Vec<Stmt>,
+    ) -> Checked<StmtKind> {
         use syntax::StmtKind as K;
         match &statement.kind {
             K::Assign(name, value) => {
                 let (var, ty) = self.assignable(name, statement.span, value)?;
-                let value = self.typed(value, ty)?;
+                let value = self.right_side(value, ty, (block, statement.span))?;
                 Ok(StmtKind::Assign { var, value })
             }
+            K::Let(name, value) if is_any(value) => Ok(self.bind_any(name)),
             K::Let(name, value) => self.binding(name, value),
             K::If(Guard::Some(selection, keys), then, otherwise) => {
                 let (name, domain, filter) = (
@@ -121,7 +129,9 @@ impl<'a> Scope<'a> {
                 site: self.next_site(),
                 branches: branches.iter().map(|branch| self.block(branch)).collect(),
             }),
-            K::Decide(value) => self.typed(value, VALUE).map(StmtKind::Decide),
+            K::Decide(value) => self
+                .right_side(value, VALUE, (block, statement.span))
+                .map(StmtKind::Decide),
             K::Wait(condition) => {
                 self.place = Place::Wait;
                 let condition = self.formula(condition);

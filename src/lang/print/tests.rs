@@ -214,7 +214,7 @@ fn in_block<'a>(
             in_block(place, nested, inner, found);
             inner = locals.clone();
         }
-        if let StmtKind::Let { name, .. } = &stmt.kind {
+        if let StmtKind::Let { name, .. } | StmtKind::Any { name, .. } = &stmt.kind {
             locals.push((name, false));
         }
     }

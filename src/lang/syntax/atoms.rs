@@ -61,7 +61,9 @@ fn atom(start: Tokens) -> Parsed<Expr> {
         _ if name(start).is_err() || start.at_assignment() || starts_anew(start) => {
             return refuse(start.unexpected("an expression"));
         }
-        "any" if token("value")(after).is_ok() => (after.take_from(1), ExprKind::AnyValue),
+        "any" if token("value")(after).is_ok() && !after.at_assignment() => {
+            (after.take_from(1), ExprKind::AnyValue)
+        }
         "min" | "max" if after.at_set() => {
             let (rest, set) = after.nested(atom)?;
             (rest, ExprKind::Call(word(start)?.1, vec![set]))

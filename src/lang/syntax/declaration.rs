@@ -267,10 +267,11 @@ fn round(start: Tokens) -> Parsed<DeclarationKind> {
     Ok((rest, DeclarationKind::Round(name, send, body)))
 }
 
-/// A parameter may be called `initially`, and then an operator follows it.
+/// A `def` may be called `initially`. So may a parameter, and then an operator follows it.
 fn is_initially(input: Tokens) -> bool {
     let after = input.take_from(1);
     input.peek(0).text == "initially"
+        && !input.defines("initially")
         && (!after.at_operator() || matches!(after.peek(0).text, "and" | "or"))
 }
 

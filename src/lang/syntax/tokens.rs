@@ -221,6 +221,11 @@ impl<'a> Tokens<'a> {
         self.peek(0).kind == TokenKind::Word && self.peek(1).text == ":="
     }
 
+    /// Whether the file has a `def` of this name.
+    pub fn defines(&self, name: &str) -> bool {
+        (self.all.windows(2)).any(|pair| pair[0].text == "def" && pair[1].text == name)
+    }
+
     /// What was read between `start` and here.
     pub fn since(&self, start: Self) -> Span {
         start.peek(0).span.to(self.previous().span)

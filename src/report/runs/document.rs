@@ -39,6 +39,8 @@ pub(super) struct Step {
     pub heard: Map<Name, Set<Name>>,
     pub corrupted: Map<Name, Map<Name, Fields>>,
     pub picks: Map<Name, Map<Integer, Integer>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<Map<Name, Map<Integer, Integer>>>,
     pub suspicions: Map<Name, Set<Suspicion>>,
     pub decided: Map<Name, Vec<Integer>>,
     pub failed: Set<Name>,

@@ -57,10 +57,12 @@ pub(crate) fn itf(algorithm: &Algorithm, run: &Run, property: Option<Property>) 
         let more = with_faults.iter().filter(|_| writer.has_faults);
         always.iter().chain(more).map(|&it| it.into()).collect()
     };
+    let mut vars: Vec<String> = declared(&VARS, &FAULT_VARS);
+    vars.extend(algorithm.has_any_value().then(|| "values".into()));
     let document = Document {
         meta: meta.map(|(key, text)| (key.into(), text.into())).collect(),
         params: declared(&["n", "params"], &["faulty"]),
-        vars: declared(&VARS, &FAULT_VARS),
+        vars,
         states: std::iter::once(writer.start()).chain(rounds).collect(),
     };
     serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
@@ -95,6 +97,7 @@ impl Writer<'_> {
             heard: by_process([]),
             corrupted: by_process([]),
             picks: by_process([]),
+            values: self.algorithm.has_any_value().then(|| by_process([])),
             suspicions: by_process([]),
             decided: by_process([]),
             failed: error.iter().map(|error| Name(error.process)).collect(),
@@ -123,6 +126,12 @@ impl Writer<'_> {
                 .map(|it| (it.site.into(), (it.taken + 1).into()))
                 .collect()
         };
+        let values = |effects: &Effects| {
+            let values = effects.values.iter();
+            values
+                .map(|(site, value)| ((*site).into(), Integer(value.clone())))
+                .collect()
+        };
         let suspicions = |effects: &Effects| {
             let suspicions = effects.suspicions.iter().map(|(site, bound)| Suspicion {
                 site: (*site).into(),
@@ -149,6 +158,7 @@ impl Writer<'_> {
             heard: by_process(turns.iter().map(|turn| names(&turn.heard))),
             corrupted: by_process(turns.iter().map(|turn| messages(&turn.corrupted))),
             picks: by_process(effects.iter().map(picks)),
+            values: (algorithm.has_any_value()).then(|| by_process(effects.iter().map(values))),
             suspicions: by_process(effects.iter().map(suspicions)),
             decided: by_process(
                 effects

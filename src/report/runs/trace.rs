@@ -181,6 +181,11 @@ impl SavedRound {
             }
             turns.push(saved);
         }
+        for (chooser, values) in step.values.iter().flat_map(|map| &map.entries) {
+            for (site, value) in &values.entries {
+                (turns[process(chooser)?].turn.values).insert(index(site, 0)?, value.0.clone());
+            }
+        }
         for (receiver, lies) in step.lies.iter().flat_map(|map| &map.entries) {
             turns[process(receiver)?].lies = messages(lies)?;
         }

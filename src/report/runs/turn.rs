@@ -132,6 +132,14 @@ impl TurnStory {
             };
             choices.extend((picks_matter && pick.options > 1).then_some(words));
         }
+        for ((taken, value), statement) in
+            effects.values.iter().cartesian_product(round.statements())
+        {
+            if matches!(statement.kind, StmtKind::Any { site, .. } if site == *taken) {
+                let line = algorithm.source.line(statement.span);
+                choices.push(format!("takes value {value} (line {line})"));
+            }
+        }
         used.dedup();
         Self {
             sent: record.sent[me].as_ref().map(|message| Sent {

@@ -1,6 +1,7 @@
 //! Every run of a few phases at a small n, breadth first.
 //!
-//! Inputs take two values. A field of a lie or of a corrupted message takes those two if it is a
+//! Inputs and `any value` take two values, or more if `assume initially` needs them.
+//! A field of a lie or of a corrupted message takes those if it is a
 //! `value`, 0 up to the phase's number if it is an `int`, and everything that any other type holds.
 
 mod budget;

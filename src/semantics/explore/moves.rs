@@ -11,7 +11,6 @@ use smallvec::SmallVec;
 use super::budget::{Budget, OutOfBudget};
 use super::diagram::{Diagram, FORBIDDEN, NodeId};
 use crate::lang::{Algorithm, Base, Int};
-use crate::semantics::random::small_input;
 use crate::semantics::step::send;
 use crate::semantics::ways::ways;
 use crate::semantics::world::World;
@@ -72,6 +71,8 @@ pub(super) struct Moves<'a> {
     algorithm: &'a Algorithm,
     instance: &'a Instance,
     budget: &'a Budget,
+    /// What an `any value` or a forged `value` can be.
+    values: &'a [Int],
     phase: Int,
     states: IndexSet<ProcessState, FxBuildHasher>,
     messages: IndexSet<Option<Message>, FxBuildHasher>,
@@ -85,11 +86,17 @@ pub(super) struct Moves<'a> {
 }
 
 impl<'a> Moves<'a> {
-    pub fn new(algorithm: &'a Algorithm, instance: &'a Instance, budget: &'a Budget) -> Self {
+    pub fn new(
+        algorithm: &'a Algorithm,
+        instance: &'a Instance,
+        budget: &'a Budget,
+        values: &'a [Int],
+    ) -> Self {
         Self {
             algorithm,
             instance,
             budget,
+            values,
             phase: Int::ONE,
             states: IndexSet::default(),
             messages: [None].into_iter().collect(),
@@ -178,7 +185,7 @@ impl<'a> Moves<'a> {
     fn numbers(&self, base: Base) -> Vec<Int> {
         let phase = usize::try_from(&self.phase).expect("a search counts its phases");
         match base {
-            Base::Value => two_values(self.algorithm).collect(),
+            Base::Value => self.values.to_vec(),
             _ => (0..=phase).map(Int::from).collect(),
         }
     }
@@ -237,7 +244,13 @@ impl<'a> Moves<'a> {
                     let inbox = turn.inbox(actor.me, &sent).map(|(q, it)| (q, it.to_vec()));
                     self.inboxes.insert_full(inbox.collect()).0 as Id
                 });
-                for (after, effects) in ways(world, round, (actor.me, &before), &sent, &turn) {
+                for (after, effects) in ways(
+                    world,
+                    round,
+                    (actor.me, &before),
+                    &sent,
+                    (&turn, self.values),
+                ) {
                     self.budget.spend(STATEMENTS_COST + work.take() / 2)?;
                     let outcome = Outcome {
                         inbox,
@@ -308,9 +321,4 @@ fn with_lies(row: &Turn, liars: &[Process]) -> Turn {
         lies: heard.map(|&liar| (liar, Vec::new())).collect(),
         ..row.clone()
     }
-}
-
-/// Or one, if the range of inputs holds no more.
-pub(super) fn two_values(algorithm: &Algorithm) -> impl Iterator<Item = Int> + Clone {
-    (0..2).map(|rank| small_input(algorithm, rank)).dedup()
 }

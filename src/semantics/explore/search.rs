@@ -1,7 +1,7 @@
 //! The search, one round at a time.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::budget::{Budget, OutOfBudget};
 use super::diagram::{Diagram, FORBIDDEN, NodeId, Setting};
 use super::moves::{Actor, Id, Ids, Moves, NO_CERTIFICATES, Outcome, Threat};
-use super::trail::{Origin, Trail, complete};
+use super::trail::{Origin, Trail, complete, values};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Timing};
 use crate::semantics::formula::truth;
 use crate::semantics::inputs::reads_inputs_later;
@@ -34,13 +34,15 @@ pub(crate) struct Exploration {
     pub violations: BTreeMap<Property, Run>,
     /// Every run of this many phases was seen. The search ends early once all is violated.
     pub phases: usize,
+    /// How many values the inputs took.
+    pub values: usize,
     /// The budget ran out.
     pub exhausted: bool,
     /// The distinct states that were found between rounds.
     pub states: usize,
     /// Some `decide` ran.
     pub decides: bool,
-    /// No first phase satisfies the assumptions.
+    /// No start, or no first phase, satisfies the assumptions.
     pub stuck: bool,
 }
 
@@ -53,17 +55,20 @@ pub(crate) fn explore(
 ) -> Exploration {
     assert!((1..=MAX_EXPLORED_N).contains(&instance.n));
     let budget = Budget(Cell::new(limits.budget));
+    let values = &values(algorithm, instance);
     let mut search = Search {
         algorithm,
         instance,
         budget: &budget,
         open: properties.to_vec(),
         diagram: Diagram::new(algorithm, instance, &budget),
-        moves: Moves::new(algorithm, instance, &budget),
-        trail: Trail::new(algorithm, instance),
+        moves: Moves::new(algorithm, instance, &budget, values),
+        trail: Trail::new(algorithm, instance, values),
         found: Exploration::default(),
         has_run: false,
     };
+    search.found.values = values.len();
+    search.found.stuck = search.trail.starts.is_empty();
     search.found.exhausted = search.run(limits.phases).is_err();
     search.found
 }
@@ -135,6 +140,7 @@ impl<'a> Search<'a> {
         // If only initialisers read inputs, states need not differ in them.
         let keeps_inputs = reads_inputs_later(algorithm);
         let mut frontier = Frontier::default();
+        let mut first_with = BTreeMap::new();
         for index in 0..self.trail.starts.len() {
             let (inputs, faulty) = &self.trail.starts[index];
             let Ok(state) = initial_state(algorithm, self.instance, inputs, faulty) else {
@@ -147,12 +153,11 @@ impl<'a> Search<'a> {
                 }
                 self.moves.id_of(own)
             });
-            let occurring = |start| self.trail.honest_inputs(start).minmax();
-            let alike = (0..index).find(|&other| occurring(other) == occurring(index));
+            let occurring: BTreeSet<Int> = self.trail.honest_inputs(index).cloned().collect();
             let position = Position {
                 processes: processes.collect(),
                 certificates: NO_CERTIFICATES,
-                inputs: alike.unwrap_or(index),
+                inputs: *first_with.entry(occurring).or_insert(index),
                 first_decision: None,
                 due: (0..algorithm.good_phases.len())
                     .map(|stage| stage == 0)

@@ -1,11 +1,18 @@
 //! Where an exploration starts, and the way back from a position to the run that reached it.
 
+use fastrand::Rng;
 use itertools::Itertools;
 
 use super::diagram::{Diagram, FORBIDDEN, NodeId, Setting};
-use super::moves::{Ids, Moves, two_values};
+use super::moves::{Ids, Moves};
 use crate::lang::{Algorithm, Int};
-use crate::semantics::{Fault, Faulty, Instance, PhaseChoices, Run, Start, Turn};
+use crate::semantics::random::small_input;
+use crate::semantics::{
+    Fault, Faulty, Instance, PhaseChoices, Run, Start, Turn, may_start, random_start,
+};
+
+/// How many starts are drawn to find few values that `assume initially` allows.
+const SAMPLES: usize = 32;
 
 /// How a position was first reached.
 #[derive(Clone)]
@@ -24,9 +31,35 @@ pub(super) struct Trail {
     pub origins: Vec<Origin>,
 }
 
+/// The values to explore: two, or one if the range of inputs holds no more. Where `assume initially`
+/// allows no start with those, they are the fewest that a start is found with.
+pub(super) fn values(algorithm: &Algorithm, instance: &Instance) -> Vec<Int> {
+    let two = (0..2)
+        .map(|rank| small_input(algorithm, rank))
+        .dedup()
+        .collect_vec();
+    if algorithm.initially.is_empty() || !Trail::new(algorithm, instance, &two).starts.is_empty() {
+        return two;
+    }
+    let rng = &mut Rng::with_seed(0);
+    let starts = (0..SAMPLES).filter_map(|_| random_start(algorithm, instance, rng));
+    let used = starts.map(|(inputs, _)| inputs.into_iter().sorted().dedup().collect_vec());
+    let fewest = used
+        .min_by_key(|values| (values.len(), values.clone()))
+        .unwrap_or_default();
+    let count = fewest.len().max(two.len());
+    fewest
+        .into_iter()
+        .chain(two)
+        .unique()
+        .take(count)
+        .sorted()
+        .collect()
+}
+
 impl Trail {
     /// Starts from all inputs and all faulty sets, but for those that only rename another.
-    pub fn new(algorithm: &Algorithm, instance: &Instance) -> Self {
+    pub fn new(algorithm: &Algorithm, instance: &Instance, values: &[Int]) -> Self {
         let faults = [None, Some(Fault::Crash), Some(Fault::Byzantine)];
         let most =
             |fault: Option<Fault>| fault.map_or(instance.n, |it| it.most(algorithm, instance));
@@ -34,9 +67,13 @@ impl Trail {
             .into_iter()
             .filter(|&fault| most(fault) > 0)
             .flat_map(|fault| {
-                // Only a property can tell the inputs of a Byzantine process apart.
-                let is_ignored = fault == Some(Fault::Byzantine) && algorithm.properties.is_empty();
-                let inputs = two_values(algorithm).take(if is_ignored { 1 } else { 2 });
+                // Only a formula can tell the inputs of a Byzantine process apart.
+                let is_ignored = fault == Some(Fault::Byzantine)
+                    && algorithm.properties.is_empty()
+                    && algorithm.initially.is_empty();
+                let inputs = values
+                    .iter()
+                    .take(if is_ignored { 1 } else { values.len() });
                 inputs.map(move |input| (fault, input))
             });
         let all = vec![roles.collect_vec(); instance.n]
@@ -54,8 +91,16 @@ impl Trail {
                 .enumerate()
                 .filter_map(|(process, role)| Some((process, role.0?)));
             let faulty: Faulty = faulty.collect();
-            (roles.into_iter().map(|(_, input)| input).collect(), faulty)
+            (
+                roles
+                    .into_iter()
+                    .map(|(_, input)| input.clone())
+                    .collect_vec(),
+                faulty,
+            )
         });
+        let starts =
+            starts.filter(|(inputs, faulty)| may_start(algorithm, instance, inputs, faulty));
         Self {
             starts: starts.sorted_by_key(|(_, faulty)| faulty.len()).collect(),
             settings: Vec::new(),

@@ -13,7 +13,8 @@ pub(super) fn size(number: &Int) -> (Int, bool) {
     (number.abs() * Int::from(1 + u8::from(negative)), negative)
 }
 
-/// The numbers of one type: inputs or parameters, and those in lies and corrupted messages.
+/// The numbers of one type: inputs or parameters, and those in lies, in corrupted messages and
+/// of `any value`.
 pub(super) fn numbers<'r>(algorithm: &Algorithm, run: &'r mut Run, base: Base) -> Vec<&'r mut Int> {
     let mut found: Vec<&mut Int> = match (&mut run.start, base) {
         (Start::Inputs(inputs), Base::Value) => inputs.iter_mut().collect(),
@@ -22,8 +23,11 @@ pub(super) fn numbers<'r>(algorithm: &Algorithm, run: &'r mut Run, base: Base) -
     };
     for choices in &mut run.phases {
         for (round, turns) in algorithm.rounds.iter().zip(&mut choices.rounds) {
-            for values in turns.iter_mut().flat_map(Turn::forged_mut) {
-                gather(algorithm, (values, round.fields()), base, &mut found);
+            for turn in turns {
+                for values in turn.corrupted.values_mut().chain(turn.lies.values_mut()) {
+                    gather(algorithm, (values, round.fields()), base, &mut found);
+                }
+                found.extend(turn.values.values_mut().filter(|_| base == Base::Value));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The language: what is accepted and what it means, what is rejected and how.
 
+mod choices;
 mod diagnostics;
 mod faults;
 mod limits;

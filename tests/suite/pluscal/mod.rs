@@ -48,7 +48,7 @@ fn tlc(target: &str, flags: &str) -> Option<String> {
 }
 
 #[track_caller]
-fn tlc_on_text(text: &str, flags: &str) -> Option<String> {
+pub fn tlc_on_text(text: &str, flags: &str) -> Option<String> {
     tlc(&Scratch::new().write("algorithm.ho", text), flags)
 }
 
