@@ -366,3 +366,98 @@ fn spelling_congruence_out_keeps_exactly_its_models() {
     }
     assert!(possible > 0);
 }
+
+#[test]
+fn ranks_are_distinct_and_lie_in_one_to_n() {
+    let mut terms = Terms::new();
+    let process = terms.var(0);
+    let rank = terms.rank(process);
+    for rule in [rules::range, rules::congruence] {
+        check(&mut terms, &[], rank, |terms, it| rule(terms, it).unwrap());
+    }
+}
+
+#[test]
+fn a_bound_on_ranks_gives_a_size_only_if_it_is_the_same_for_all() {
+    let mut terms = Terms::new();
+    let (receiver, member) = (terms.var(0), terms.var(1));
+    let (own_rank, rank) = (terms.rank(receiver), terms.rank(member));
+    let ([own_bit, bit, _], free) = (bit(&mut terms), terms.fresh("k", 0, Sort::Int));
+    for (base, offset) in iproduct!([free, own_rank, own_bit, bit], -2..=2) {
+        let bound = terms.offset(base, offset);
+        let sets = [terms.at_most(rank, bound), terms.at_most(bound, rank)];
+        for set in sets.map(|set| [set, terms.not(set)]).concat() {
+            let size = terms.size(1, set);
+            check(&mut terms, &[free, own_bit], size, |terms, applied| {
+                rules::range(terms, applied).unwrap()
+            });
+            let range = rules::range(&mut terms, size).unwrap();
+            let is_exact = matches!(terms.node(range), Node::Equal(..));
+            assert!(if base == bit {
+                !is_exact
+            } else {
+                is_exact || offset != 0
+            });
+        }
+    }
+}
+
+/// A function of a certificate, applied to `Var(0)`.
+fn of_certificate(terms: &mut Terms, label: &str, sort: Sort) -> Term {
+    let func = terms.declare_over(label, &[Sort::Cert], sort, Meaning::Free(None));
+    terms.apply_to_vars(func)
+}
+
+#[test]
+fn the_latest_certificate_is_the_latest_up_to_now() {
+    let mut terms = Terms::new();
+    let made = of_certificate(&mut terms, "made", Sort::Bool);
+    let phase = of_certificate(&mut terms, "phase", Sort::Int);
+    let (process, now) = (terms.var(1), terms.int(1));
+    let rank = terms.rank(process);
+    let signs = terms.at_most(rank, phase);
+    let signers = terms.size(1, signs);
+    let is_short = terms.less(signers, N);
+    let member = terms.and([made, is_short]);
+    let some = terms.exists(0, member);
+    terms.name_latest(some, phase, now);
+    let latest = terms.latest_for(some).unwrap();
+
+    let any = terms.fresh("any", 0, Sort::Cert);
+    let instances = rules::instances(&mut terms, latest, any);
+    assert_eq!(instances.len(), 2);
+    let stated = terms.and(instances.iter().map(|axiom| axiom.statement));
+    let given = [made, phase, any];
+    assert!(is_sound(&terms, &given, stated));
+
+    // Certificates may be infinitely many, so it must say nothing of those after now.
+    let (is_made, when) = (
+        terms.substitute(made, &[any]),
+        terms.substitute(phase, &[any]),
+    );
+    let last = terms.substitute(phase, &[latest]);
+    let (is_past, is_beaten) = (terms.at_most(when, now), terms.at_most(when, last));
+    let of_all = terms.implies(is_made, is_beaten);
+    let of_past = terms.implies(is_past, of_all);
+    assert!(is_sound(&terms, &given, of_past));
+    assert!(!is_sound(&terms, &given, of_all));
+}
+
+#[test]
+fn no_certificate_is_taken_to_be_last_or_to_be_a_process() {
+    let mut terms = Terms::new();
+    let phase = of_certificate(&mut terms, "phase", Sort::Int);
+    let (other, any) = (
+        terms.var_of(1, Sort::Cert),
+        terms.fresh("any", 0, Sort::Cert),
+    );
+    let other_phase = terms.substitute(phase, &[other]);
+    let is_later = terms.less(phase, other_phase);
+    let some = terms.exists(1, is_later);
+    let some = terms.substitute(some, &[any]);
+    let axiom = rules::unfolding(&mut terms, some).unwrap();
+    assert_eq!(axiom.statement, terms.implies(some, axiom.reason));
+    assert!(is_sound(&terms, &[phase, any], axiom.statement));
+    let process = terms.fresh("p", 0, Sort::Proc);
+    assert!(rules::instances(&mut terms, some, process).is_empty());
+}

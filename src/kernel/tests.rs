@@ -166,7 +166,7 @@ fn a_step_takes_only_arguments_of_the_right_kind() {
         assert_malformed(replay(&format!("A > 1 => {BOTH}"), steps), why);
     };
     refused(|_, some| count(&[some], false, 0, 0), "no set");
-    refused(|size, some| instance(some, size, 0), "no process");
+    refused(|size, some| instance(some, size, 0), "does not fit");
     refused(
         |size, some| instance(size, witness(&some), 0),
         "does not fit",

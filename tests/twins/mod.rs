@@ -4,9 +4,12 @@
 //! Inference and the search for runs would hide what the prover does, and no flag switches both
 //! off. So these tests are built with the crate's unit tests, and call the kernel and the tactics.
 
+mod certificates;
 mod counting;
 mod damage;
+mod faults;
 mod hints;
+mod notation;
 mod obligations;
 
 use std::sync::{Arc, LazyLock};
@@ -64,7 +67,11 @@ fn attempt(kernel: &Kernel, claim: Claim, method: Method) -> (Vec<Arc<Lemma>>, V
         match outcomes.find(|outcome| !matches!(outcome, Outcome::Open)) {
             Some(Outcome::Holds(lemma)) => lemmas.push(lemma),
             Some(Outcome::Fails(_)) => failed.push(sequent.obligation),
-            other => panic!("{method:?} leaves {:?} open: {other:?}", sequent.obligation),
+            other => panic!(
+                "{method:?} leaves {:?} open: {other:?} in:\n{}",
+                sequent.obligation,
+                kernel.algorithm().source.text()
+            ),
         }
     }
     let concluded = kernel.conclude(claim, &plan.hints, &lemmas);

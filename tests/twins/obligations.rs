@@ -6,8 +6,8 @@ const COPY: &str = "var x: value := input\nround r { send x to all\n";
 const ALL_HOLD_V: &str = "proof { locked v: forall p in procs: p.x = v }";
 
 twin_tests! {
-    the_start_is_defined: "defined", "p = self" => "p != self" at 1 fails BaseDefined,
-        "var least: int := min(1 for p in procs where p = self)  round r { }";
+    the_start_is_defined: "defined", "n > 0" => "n > 1" at 1 fails BaseDefined,
+        "var least: int := if n > 0 then 1 else none  round r { }";
     a_property_holds_initially: "small", ":= 0" => ":= 9" at 1 fails Base,
         "var k: int := 0  round r { k := 1 }  property small: forall p in procs: p.k < 5";
     a_phase_keeps_a_property: "small", "k < 2" => "k < 3" at 1 fails Step,
