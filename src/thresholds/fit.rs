@@ -282,6 +282,8 @@ mod tests {
     #[test]
     fn a_region_of_two_parts_gets_an_or() {
         let either = |it: &[i64]| 2 * it[1] > it[0] || 2 * it[2] > it[0];
-        assert_eq!(fitted("a, b", 1, 10, either), "2a > n or 2b > n");
+        let fit = fitted("a, b", 1, 10, either);
+        let alternatives = fit.split(" or ").sorted().collect_vec();
+        assert_eq!(alternatives, ["2a > n", "2b > n"]);
     }
 }

@@ -1,4 +1,5 @@
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::printer::{Local, Printer};
 use super::*;
@@ -32,7 +33,7 @@ fn what_a_person_would_write_is_printed_as_written() {
         "forall p, r in procs: p.vote != none and r.vote != none => p.vote = r.vote",
         "count(p in procs where p.x = w) > 2n/3",
         "count(procs) >= (n + t)/2",
-        "forall p, r in correct: p.crashed or r in faulty => rank(p) < if p.flag then 1 else t",
+        "forall p, r in correct: p.crashed or r in faulty => rank(p) < (if p.flag then 1 else t)",
         "count(p in faulty where p not in byzantine) <= count(correct)",
         "forall c in Polka: c.phase < phase and exists p in correct: p.lock.vote = c.vote",
         "0 <= t < n - 2t - 1",
@@ -141,7 +142,11 @@ fn generated(rng: &mut Rng, symbol: char, depth: usize) -> String {
         let depth = rng.usize(depth / 2..depth.max(1));
         generated(rng, symbol, depth)
     };
-    format!("({})", form.chars().map(&mut part).collect::<String>())
+    // The P of the certificate's name is no symbol.
+    let mut pieces = form
+        .split("Polka")
+        .map(|piece| piece.chars().map(&mut part).collect::<String>());
+    format!("({})", pieces.join("Polka"))
 }
 
 #[test]
