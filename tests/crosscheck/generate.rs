@@ -275,6 +275,7 @@ impl Generator {
         let target = self.rng.choice(&self.variables).unwrap();
         let value = match target.ty {
             Type::Int if self.rng.u8(..3) == 0 => "phase".into(),
+            Type::Value if self.rng.u8(..12) == 0 => "any value".into(),
             _ => scope.fitting(&mut self.rng, target, 1),
         };
         self.line(format!("{} := {value}", target.text));
@@ -395,6 +396,16 @@ impl Generator {
             scope.process.push(Term::optional("decision", Type::Value));
         }
         scope.process.extend(self.variables.clone());
+        if self.one_in(10) {
+            let (p, one) = scope.bind(&mut self.rng, "procs");
+            let (quantifier, condition) = (
+                one_of(&mut self.rng, &["forall", "exists"]),
+                one.formula(&mut self.rng, 0),
+            );
+            self.line(format!(
+                "assume initially {quantifier} {p} in procs: {p}.input = 1 or {condition}"
+            ));
+        }
         for number in 0..self.rng.u8(1..=2) {
             let formula = self.state_formula(&scope);
             self.line(format!("property claim{number}: {formula}"));

@@ -69,7 +69,7 @@ fn cases_are_well_typed_and_reach_every_construct() {
         most_frequent(| for |count(inbox)|SHO(|.from|.input|.decision|.blocked|.coord|\
         (decision |phase|self|18446744073709551617| then |rank(| crash| byzantine, |in faulty|\
         in correct|in byzantine|.crashed|synchronous|consistent(|certificate |Q(inbox)|in Q:|\
-        m.held.phase";
+        m.held.phase|any value|assume initially";
     for construct in constructs.split('|') {
         assert!(generated.contains(construct), "never: {construct}");
     }

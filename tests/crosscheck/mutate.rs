@@ -65,15 +65,14 @@ const SLIPS: &[(&str, &str)] = &[
 ];
 
 pub fn algorithm(family: Family, rng: &mut Rng) -> Algorithm {
-    let folder = match family {
-        Family::Plain => "tests/inputs/hinted",
-        Family::Faulty => "tests/inputs/faults",
-    };
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join(folder)
-        .read_dir();
-    let paths = entries.unwrap().map(|entry| entry.unwrap().path()).sorted();
-    let original = std::fs::read_to_string(rng.choice(paths).unwrap()).unwrap();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs/hinted");
+    let paths = folder.read_dir().unwrap().map(|it| it.unwrap().path());
+    let texts = paths
+        .sorted()
+        .map(|it| std::fs::read_to_string(it).unwrap());
+    let is_faulty = |text: &String| text.contains("\nfaults ") || text.contains("\ncertificate ");
+    let texts = texts.filter(|text| is_faulty(text) == (family == Family::Faulty));
+    let original = rng.choice(texts.collect_vec()).unwrap();
     let mut lines = original.lines().filter(|line| !line.starts_with('#'));
     let original = lines.join("\n") + "\n";
     let mut mutants = std::iter::repeat_with(|| {

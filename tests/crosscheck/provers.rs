@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use super::campaign::{Judgement, Question};
+use super::campaign::{Judgement, Question, setting};
 use super::case::{Case, Family};
 use super::evidence::Evidence;
 use super::guesses;
@@ -18,11 +18,18 @@ use crate::smt::{Pool, Solver, SolverProgram, Stop};
 use crate::tactics::{Halt, Outcome, Tactics};
 
 const EXPLORATION_STEPS: u64 = 10_000;
-const TIME_FOR_A_SEQUENT: Duration = Duration::from_secs(5);
+/// `HEARDOF_SEQUENT_MS` sets another. A few hard sequents take most of a campaign's time.
+const SEQUENT_MS: u64 = 5000;
 /// How seldom a case goes to the exact prover too, and how seldom its unbroken properties are
 /// tried. These cannot show a false proof, but show that the guesses do prove things.
 const EXACT_ONE_IN: u64 = 5;
 const UNBROKEN_ONE_IN: u64 = 4;
+
+/// A claim that a run of the interpreter breaks.
+enum Falsehood<'e> {
+    Step((Sequent, String)),
+    Property(Property, &'e Execution),
+}
 
 struct Trial<'a> {
     case: &'a Case,
@@ -57,20 +64,35 @@ fn judge_by(case: &Case, evidence: &Evidence, pool: &Pool) -> Judgement {
             outcomes: HashMap::new(),
             judgement: &mut judgement,
         };
-        if let Some((sequent, text)) = guesses::denied_step(case, evidence, rng) {
-            trial.offer_falsehood("step", &text, &[sequent], &[]);
-        }
-        for property in algorithm.all_properties() {
-            match evidence.broken.get(&property) {
-                Some(run) => trial.offer_broken(property, run),
-                None if case.seed.is_multiple_of(UNBROKEN_ONE_IN) => {
-                    trial.offer_unbroken(property, evidence);
+        let step = guesses::denied_step(case, evidence, rng).map(Falsehood::Step);
+        let broken = evidence.broken.iter();
+        let broken = broken.map(|(&property, run)| Falsehood::Property(property, run));
+        for falsehood in sampled(step.into_iter().chain(broken).collect(), rng) {
+            match falsehood {
+                Falsehood::Step((sequent, text)) => {
+                    trial.offer_falsehood("step", &text, &[sequent], &[]);
                 }
-                None => {}
+                Falsehood::Property(property, run) => trial.offer_broken(property, run),
+            }
+        }
+        if case.seed.is_multiple_of(UNBROKEN_ONE_IN) {
+            let mut unbroken = algorithm.all_properties();
+            unbroken.retain(|property| !evidence.broken.contains_key(property));
+            for property in sampled(unbroken, rng) {
+                trial.offer_unbroken(property, evidence);
             }
         }
     }
     judgement
+}
+
+/// All of them, or as many as `HEARDOF_CLAIMS` says, drawn at random.
+fn sampled<T>(mut claims: Vec<T>, rng: &mut Rng) -> Vec<T> {
+    if let Some(most) = setting("HEARDOF_CLAIMS") {
+        rng.shuffle(&mut claims);
+        claims.truncate(most as usize);
+    }
+    claims
 }
 
 impl Trial<'_> {
@@ -148,7 +170,9 @@ impl Trial<'_> {
     ) -> Result<Vec<Arc<Lemma>>, &'static str> {
         let lemmas = sequents.iter().map(|sequent| {
             let outcome = self.outcomes.entry(sequent.clone()).or_insert_with(|| {
-                let stop = &Stop::new().child_until(Instant::now() + TIME_FOR_A_SEQUENT);
+                let limit =
+                    Duration::from_millis(setting("HEARDOF_SEQUENT_MS").unwrap_or(SEQUENT_MS));
+                let stop = &Stop::new().child_until(Instant::now() + limit);
                 let (pool, method) = (self.pool, Some(self.method));
                 let solver = Solver {
                     pool,
@@ -201,18 +225,23 @@ impl Trial<'_> {
 fn a_prover_that_overlooks_some_runs_is_contradicted() {
     let text = "algorithm A faults 1 byzantine inputs 0..0 var x: value := input
         round r { send x to all  if some m in inbox { x := m.x  decide x } }";
-    let case = |text: &str| -> Case {
+    let case = |text: &str, seed| -> Case {
         let algorithm: Algorithm = load(Source::new("case", text)).unwrap();
         let mut case = Case {
             algorithm,
+            seed,
             ..Case::new(Family::Plain, 0)
         };
         (case.instance.n, case.instance.params) = (3, Vec::new());
         case
     };
-    let evidence = Evidence::of(&case(text), EXPLORATION_STEPS);
+    let evidence = Evidence::of(&case(text, 0), EXPLORATION_STEPS);
     let pool = Pool::new(SolverProgram::locate(None).unwrap());
-    let found = |text: &str| judge_by(&case(text), &evidence, &pool).contradictions;
+    // Each seed denies one step of the runs, and not every step needs a lie.
+    let found = |text: &str| -> Vec<String> {
+        let judged = (0..8).map(|seed| judge_by(&case(text, seed), &evidence, &pool));
+        judged.flat_map(|it| it.contradictions).collect()
+    };
     assert_eq!(found(text), [""; 0]);
     let found = found(&text.replace("faults 1", "faults 0")).join("\n");
     for claim in ["a run breaks: validity", "a run breaks: a phase from"] {
