@@ -1,4 +1,5 @@
 //! Any text is an algorithm or gets a message, and how it was saved does not change which.
+//! Reading goes on after an error: each message has a place, and a mistake hides no later one.
 //!
 //! From the root of the repository, with `cargo-fuzz` installed:
 //!
@@ -17,10 +18,23 @@ fn outcome(text: &str) -> Result<(), String> {
     loaded.map(drop).map_err(|error| error.to_string())
 }
 
+fn lines_starting(message: &str, start: &str) -> usize {
+    let lines = message.lines();
+    lines.filter(|it| it.trim_start().starts_with(start)).count()
+}
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let clean = outcome(text);
-    if let Err(message) = &clean {
-        assert!(message.contains("fuzzed.ho:"), "no place in {message}");
+    match &clean {
+        Err(message) => {
+            let places = lines_starting(message, "--> fuzzed.ho:");
+            let errors = lines_starting(message, "error");
+            assert!((1..=places).contains(&errors), "no place in {message}");
+        }
+        Ok(()) => {
+            let message = outcome(&format!("{text}\n; var 1\n; var 2")).unwrap_err();
+            assert!(lines_starting(&message, "error") >= 2, "{message}");
+        }
     }
     if !text.contains('\r') {
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));

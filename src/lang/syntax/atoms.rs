@@ -270,10 +270,13 @@ pub(super) fn quantified(start: Tokens, quantifier: Quantifier) -> Parsed<Expr> 
             }
         }
         (_, Some(filter)) if quantifier == Quantifier::Exists => (input, filter),
-        ("{" | "then", None) if quantifier == Quantifier::Exists => (
-            input,
-            Expr::new(ExprKind::Name("true".to_owned()), domain.span.after()),
-        ),
+        // A key ends it too, so that the statement can ask for `some`.
+        ("{" | "then" | "maximising" | "maximizing" | "minimising" | "minimizing", None)
+            if quantifier == Quantifier::Exists =>
+        {
+            let always = ExprKind::Name("true".to_owned());
+            (input, Expr::new(always, domain.span.after()))
+        }
         _ => return refuse(input.unexpected("`:`")),
     };
     node(

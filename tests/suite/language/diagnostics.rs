@@ -15,6 +15,17 @@ fn each_mistake_gets_its_own_message() {
 }
 
 #[test]
+fn a_mistake_with_a_plain_meaning_gets_a_line_that_is_accepted() {
+    for line in include_str!("corrected.txt").lines() {
+        let (mistake, corrected) = line.split_once(" ==> ").unwrap();
+        let ran = check(format!("{PRELUDE}{mistake}\n")).exits(2);
+        let ran = ran.says(&format!("= write: {corrected}\n"));
+        assert_eq!(ran.stderr.matches("error").count(), 1, "{ran}");
+        check(format!("{PRELUDE}{corrected}\n")).exits(0);
+    }
+}
+
+#[test]
 fn a_file_needs_a_name_and_a_round() {
     check(PRELUDE).exits(0);
     for (text, message) in [
