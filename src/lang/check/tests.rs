@@ -315,3 +315,13 @@ fn names_that_only_look_alike_stay_apart() {
         )],
     );
 }
+
+#[test]
+fn a_key_after_exists_asks_for_some() {
+    for opening in ["exists m", "∃m"] {
+        let text = format!("{PRELUDE}round r {{ if {opening} in inbox maximising 1 {{ }} }}");
+        let said = load(Source::new("a.ho", text)).unwrap_err().to_string();
+        assert!(said.contains("{ if some m in inbox maximising"), "{said}");
+        assert_eq!(said.matches("error").count(), 1, "{said}");
+    }
+}
