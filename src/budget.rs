@@ -21,12 +21,12 @@ pub(crate) mod tactics {
     /// far astray.
     pub const ATTEMPTS: [&[Move]; 4] = [
         &[
-            Prove(14),
+            Prove(10),
             Glance(3, 30),
-            Divide(3, 30),
+            Divide(3, 60),
             Glance(3, 200),
             Refute(2, 200),
-            Divide(3, 80),
+            Divide(3, 120),
             Refute(3, 300),
             Prove(80),
             Refute(1, 300),
@@ -34,7 +34,7 @@ pub(crate) mod tactics {
             Refute(4, 500),
         ],
         &[
-            Divide(4, 240),
+            Divide(4, 300),
             Glance(3, 2000),
             Prove(200),
             Refute(3, 1000),
@@ -119,7 +119,7 @@ pub(crate) mod infer {
         Tier {
             phases: 800,
             atom_cost: 3,
-            clause_cost: 8,
+            clause_cost: 9,
             clauses: 70,
             work: 3_000_000,
         },

@@ -262,6 +262,7 @@ impl<'a> Builder<'_, 'a> {
                         .into_iter()
                         .chain(params);
                     bounds.extend(sizes.map(|size| (Expr::plain(size, ty.base), UNUSUAL)));
+                    bounds.extend(self.dwindling_sizes().into_iter().map(|it| (it, USUAL)));
                 }
                 if class.has_phase || class.has_arithmetic {
                     bounds.extend([(phase_plus(-1), USUAL), (phase_plus(0), UNUSUAL)]);
@@ -291,6 +292,22 @@ impl<'a> Builder<'_, 'a> {
             self.ordered(own, bound, cost);
             self.add(Atom::Equal(own, bound), cost + 1);
         }
+    }
+
+    /// How many processes are still running, and how many are left if one stops in every phase.
+    fn dwindling_sizes(&self) -> Vec<Expr> {
+        let stops = [Slot::Crashed, Slot::Blocked].into_iter();
+        let stops = stops.filter(|slot| self.sources.flow.live.contains(slot));
+        let runs = stops.map(|slot| self.algorithm().slot_of(1, slot).complement());
+        let runs = runs.collect_vec();
+        if runs.is_empty() {
+            return runs;
+        }
+        let n = Expr::plain(ExprKind::N, Base::Int);
+        vec![
+            Expr::all_of(runs).over_procs(FoldOp::Count, "s"),
+            sum([(n, Int::ONE), (phase_plus(-1), Int::NEG_ONE)]),
+        ]
     }
 
     /// Where a counter stands that moves by one of its constants in every phase, or was set to such a

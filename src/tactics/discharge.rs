@@ -117,14 +117,7 @@ impl Attempt<'_, '_> {
                     let mut own = instantiator
                         .take()
                         .map_or_else(|| Instantiator::of(&self.query, self.solver), Ok)?;
-                    let found = own.refute(
-                        &self.query,
-                        if models == 14 {
-                            super::knob("P1", 14) as usize
-                        } else {
-                            models
-                        },
-                    )?;
+                    let found = own.refute(&self.query, models)?;
                     // The kernel can have its solver.
                     instantiator = found.is_none().then_some(own);
                     let cuts = Vec::new();

@@ -118,6 +118,10 @@ impl Instantiator {
         Ok(false)
     }
 
+    pub fn is_stuck(&self) -> bool {
+        self.is_stuck
+    }
+
     fn size(&self) -> usize {
         self.knowledge.depths.len()
     }
@@ -320,7 +324,8 @@ impl Instantiator {
                 {
                     let prefix = self.terms.ranked_up_to(process);
                     self.knowledge.escorts.insert(term, prefix);
-                    pending.push(prefix);
+                    // Most statements about ranks need no counting.
+                    self.meet(prefix, depth + super::knob("RK", 1), eager);
                 }
                 let takes_rank = |it: &Term| self.terms.ranked(*it).is_some();
                 let is_alias = self.terms.application(term).1.iter().any(takes_rank);

@@ -67,6 +67,13 @@ enum Target {
     Cut(usize),
 }
 
+/// Why an instantiation ended without a refutation.
+enum Failure {
+    /// The premises do not seem to be enough.
+    Stuck,
+    Long,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Premise {
     Fact(Term),
@@ -164,8 +171,10 @@ impl<'q, 'a> Stages<'q, 'a> {
             while let Some(needed) = self.needed(target, rounds)? {
                 if self.are_proved(&needed)? {
                     match self.instantiate(target, rounds, &needed)? {
-                        None => break,
-                        found => return Ok(found),
+                        Ok(refutation) => return Ok(Some(refutation)),
+                        // To look further back only makes it harder.
+                        Err(Failure::Long) if self.is_lean => return Ok(None),
+                        Err(_) => break,
                     }
                 }
             }
@@ -365,7 +374,7 @@ impl<'q, 'a> Stages<'q, 'a> {
         target: Target,
         rounds: usize,
         premises: &[Premise],
-    ) -> Result<Option<Refutation>, Halt> {
+    ) -> Result<Result<Refutation, Failure>, Halt> {
         let (mut query, claim) = match target {
             Target::Goal(at) => (self.query.clone(), self.goals[at].0),
             Target::Cut(at) => {
@@ -403,9 +412,10 @@ impl<'q, 'a> Stages<'q, 'a> {
                 Instantiator::new(terms.clone(), assertions, query.model.culprit, self.solver)?;
             match instantiator.refute(&query, self.models)? {
                 Some(refutation) => found.push(refutation),
-                None => return Ok(None),
+                None if instantiator.is_stuck() => return Ok(Err(Failure::Stuck)),
+                None => return Ok(Err(Failure::Long)),
             }
         }
-        Ok(Some(joined(found)))
+        Ok(Ok(joined(found)))
     }
 }
