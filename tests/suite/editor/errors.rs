@@ -33,20 +33,20 @@ fn errors_and_warnings_follow_the_typing() {
 
 #[test]
 fn marks_and_fixes_are_in_place_after_any_character_in_a_file_saved_on_windows() {
-    let wide = "if 𐐷 ≥ 0 ∧ é ≠ ⊥ && count(inbox) > 2n/3 {";
+    let wide = "if 𐐷 ≥ 0 ∧ é ≠ ⊥ { return x } if count(inbox) > 2n/3 {";
     let text = edited(ONE_THIRD, "if count(inbox) > 2n/3 {", wide);
     let text = edited(&text, "\nvar", "# 😀\nvar 𐐷: int := 0 var é: int? := 0 var");
     let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let saved = Neovim::editing(&text).does(
         r#"
-        sees("7 ERROR [&&] ")
-        go("&&")
-        choose("Write `and`")
+        sees("7 ERROR [return] ")
+        go("return")
+        choose("Write `decide`")
         sees()
         save()
         "#,
     );
-    assert_eq!(saved, edited(&text, "&&", "and"));
+    assert_eq!(saved, edited(&text, "return", "decide"));
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The bundled algorithms, their broken variants, their rewritings, and algorithms beyond them.
 
 mod broken;
+mod corpus;
 mod further;
 mod grids;
 mod rewritten;
 mod tutorial;
 
-use crate::support::{heardof, read, verify, verify_text};
+use crate::support::{PATIENT, Report, heardof, read, verify, verify_text};
 
 /// The library's text of an algorithm, with all its hints.
 fn hinted(name: &str) -> String {
@@ -19,10 +20,15 @@ fn without_hints(text: &str) -> &str {
 
 #[track_caller]
 fn proves(text: &str) {
-    // The slowest of these must not depend on how fast or busy the machine is.
-    let report = verify_text(text, &["--timeout", "240"]);
-    report.expect_all("proved").exits(0);
+    let report = verify_text(text, &[PATIENT]);
+    assert_plainly_proved(&report);
     report.expect("all", "agreement", "proved");
+}
+
+#[track_caller]
+fn assert_plainly_proved(report: &Report) {
+    report.expect_all("proved").exits(0);
+    assert_eq!(report.warnings(), [""; 0], "{}", report.ran);
 }
 
 /// One module of tests for each algorithm, so that a failure names it.
@@ -39,12 +45,12 @@ macro_rules! library {
 
             #[test]
             fn is_proved_without_hints() {
-                verify($name, &["--no-hints"]).expect_all("proved");
+                assert_plainly_proved(&verify($name, &["--no-hints", PATIENT]));
             }
 
             #[test]
             fn is_proved_by_its_config() {
-                verify(concat!("configs/", $name, ".toml"), &[]).expect_all("proved");
+                assert_plainly_proved(&verify(concat!("configs/", $name, ".toml"), &[PATIENT]));
             }
 
             #[test]
@@ -74,8 +80,40 @@ library! {
     mostefaoui_raynal "mostefaoui-raynal"
 }
 
+/// The same for those with faulty processes, whose proofs take too long to be varied as much.
+macro_rules! with_faults {
+    ($($module:ident $name:literal)*) => {
+        const WITH_FAULTS: &[&str] = &[$($name),*];
+        $(mod $module {
+            use super::*;
+
+            #[test]
+            fn is_proved_from_hints() {
+                proves(&hinted($name));
+            }
+
+            #[test]
+            fn is_proved_without_hints() {
+                let config = concat!("configs/", $name, ".toml");
+                let report = verify(config, &["--no-hints", PATIENT]);
+                assert_plainly_proved(report.expect("all", "agreement", "proved"));
+            }
+        })*
+    };
+}
+
+with_faults! {
+    early_deciding "early-deciding"
+    fab "fab"
+    flood_min "flood-min"
+    hotstuff "hotstuff"
+    pbft "pbft"
+    phase_king "phase-king"
+    tendermint "tendermint"
+}
+
 fn pasted_back(name: &str) {
-    let block = heardof(&["infer", name, "--no-hints"]).exits(0);
+    let block = heardof(&["infer", name, "--no-hints", PATIENT]).exits(0);
     let block = block.says("locked").stdout;
     proves(&format!("{}{block}", without_hints(&hinted(name))));
 }
@@ -94,7 +132,7 @@ fn files_in(folder: &str) -> Vec<String> {
 
 #[test]
 fn every_bundled_algorithm_is_tested_and_documented() {
-    let mut names = NAMES.to_vec();
+    let mut names = [NAMES, WITH_FAULTS].concat();
     names.sort();
     assert_eq!(files_in("algorithms"), names);
     let page = read("docs/algorithms.md");
@@ -106,7 +144,7 @@ fn every_bundled_algorithm_is_tested_and_documented() {
 
 #[test]
 fn the_hinted_copies_differ_from_the_library_only_in_their_hints() {
-    for name in NAMES {
+    for name in [NAMES, WITH_FAULTS].concat() {
         let bundled = read(&format!("algorithms/{name}.ho"));
         let copy = hinted(name);
         assert_eq!(without_hints(&bundled).trim(), without_hints(&copy).trim());

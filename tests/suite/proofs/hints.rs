@@ -16,16 +16,20 @@ fn a_wrong_hint_is_reported_although_inference_finds_a_proof() {
     let file = Scratch::new();
     let ran = heardof(&["verify", &file.write("wrong.ho", text)]).exits(0);
     ran.says("a hint is wrong")
-        .says("not inductive")
+        .says("a phase can break it")
         .says("p.ts < 1");
 }
 
 #[test]
 fn a_wrong_lock_is_reported_although_inference_finds_a_proof() {
-    let lock = "locked v: count(p in procs where p.x = v) > n/2";
-    let report = verify_text(&with_hints(LAST_VOTING, lock), &[]);
-    let warnings = report.expect_all("proved").json["warnings"].to_string();
-    assert!(warnings.contains("a hint is wrong"), "{warnings}");
+    let invariant = "invariant forall p in procs: not p.commit and not p.ready and p.ts < phase";
+    let weak = format!("{invariant}\nlocked v: count(p in procs where p.x = v) > n/2");
+    // Without the invariant, other obligations fail before the lock's are tried.
+    for hints in [weak.as_str(), "locked v: forall p in procs: p.x = v"] {
+        let report = verify_text(&with_hints(LAST_VOTING, hints), &[]);
+        let warnings = report.expect_all("proved").json["warnings"].to_string();
+        assert!(warnings.contains("a hint is wrong"), "{}", report.ran);
+    }
 }
 
 #[test]

@@ -281,7 +281,7 @@ fn a_stored_folder_in_format_1_has_its_files_run_and_is_said_to_check_less() {
     let found = result(&folder, &[], "agreement");
     assert_eq!(
         (&found["obligation"], &found["cause"]),
-        (&json!("stability"), &json!("satisfiable"))
+        (&json!("stability-agrees"), &json!("satisfiable"))
     );
     folder.write(
         name,

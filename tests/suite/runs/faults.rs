@@ -66,7 +66,12 @@ fn random_runs_break_each_twin() {
         .into_iter()
         .filter(|it| !it.0.contains(HASTY_LEADER));
     for (text, n, t, property) in common {
-        let flags = format!("-n {n} --set t={t} --runs 3000 --phases 5 --property {property}");
+        // A chain of two crashes is rare.
+        let effort = match t {
+            1 => "--runs 3000 --phases 5",
+            _ => "--runs 30000 --phases 2",
+        };
+        let flags = format!("-n {n} --set t={t} {effort} --property {property}");
         simulate(&text, &flags).expect(n, property, "violated");
     }
 }

@@ -6,6 +6,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
+/// A time-out that only a hang reaches, however slow or busy the machine is.
+pub const PATIENT: &str = "--timeout=240";
+
 /// The binary, in the root of the repository, unaffected by the user's choice of solver.
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_heardof"));
@@ -77,6 +80,27 @@ pub fn verify_text(text: &str, flags: &[&str]) -> Report {
     verify(&Scratch::new().write("algorithm.ho", text), flags)
 }
 
+/// Asserts that `verify` refutes the property, and that `replay` confirms the run that it saves.
+#[track_caller]
+pub fn refutes(target: &str, n: &str, property: &str, flags: &[&str]) -> Report {
+    let scratch = Scratch::new();
+    let trace = scratch.path("run.itf.json");
+    let asked = [
+        "-n",
+        n,
+        "--property",
+        property,
+        "--trace-out",
+        &trace,
+        PATIENT,
+    ];
+    let report = verify(target, &[&asked, flags].concat());
+    report.expect(n, property, "violated").exits(1);
+    let replayed = heardof(&["replay", target, &trace]).exits(1);
+    replayed.says("follows the trace to its end").says(property);
+    report
+}
+
 /// In its methods, `n` is a number or `"all"`.
 pub struct Report {
     pub ran: Ran,
@@ -127,6 +151,11 @@ impl Report {
         let some = !self.results().is_empty();
         assert!(all && some, "expected only {verdict} from {}", self.ran);
         self
+    }
+
+    pub fn warnings(&self) -> Vec<&str> {
+        let warnings = self.json["warnings"].as_array().unwrap().iter();
+        warnings.map(|it| it.as_str().unwrap()).collect()
     }
 
     #[track_caller]

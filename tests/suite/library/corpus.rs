@@ -1,0 +1,34 @@
+//! Algorithms as others wrote them. `scripts/corpus` measures the whole of tests/corpus.
+
+use super::assert_plainly_proved;
+use crate::support::{PATIENT, read, refutes, verify};
+
+macro_rules! corpus {
+    ($($module:ident $name:literal)*) => {
+        $(mod $module {
+            use super::*;
+
+            #[test]
+            fn is_proved_without_hints() {
+                let file = concat!("tests/corpus/development/", $name, ".ho");
+                assert_plainly_proved(&verify(file, &["--no-hints", PATIENT]));
+            }
+
+            #[test]
+            fn has_a_twin_that_is_violated() {
+                let twin = concat!("tests/corpus/development/broken/", $name, ".ho");
+                let text = read(twin);
+                let (property, _) = text.strip_prefix("# Breaks ").unwrap().split_once(' ').unwrap();
+                refutes(twin, "all", property, &[]);
+            }
+        })*
+    };
+}
+
+corpus! {
+    adopt_commit "adopt-commit"
+    hurfin_raynal "hurfin-raynal"
+    leaderless_mru "leaderless-mru"
+    one_step_consensus "one-step-consensus"
+    two_phase_commit "two-phase-commit"
+}
