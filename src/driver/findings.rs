@@ -7,11 +7,12 @@ use super::account::{left_open, slowest, staircase};
 use super::explain::{CUT_SHORT, NO_LOCK, bare_step, explain, halted};
 use super::outcome::{Account, Doubt, Finding, Remark, Verdict};
 use super::proofs::Failure;
+use super::prover::Prover;
 use super::race::{Job, Race};
 use super::request::Engine;
 use super::setting::Setting;
 use crate::budget::race::{OVERRUN, TIME_TO_EXPLAIN};
-use crate::kernel::{Claim, Hint, Kernel, Method, Sequent};
+use crate::kernel::{Claim, Hint, Kernel, Method, Role, Sequent};
 use crate::lang::Property;
 use crate::smt::{Stop, StopReason};
 use crate::tactics::{Halt, Outcome};
@@ -215,7 +216,13 @@ impl<'r, 'a> Judge<'r, 'a> {
         let Some(kernel) = &race.kernel else {
             return Vec::new();
         };
-        let wrong = race.proofs.wrong_hints(&self.written).into_iter();
+        let mut wrong = race.proofs.wrong_hints(&self.written);
+        let is_of_lock = |it: &&Failure| it.blames(&self.written).is_some_and(is_lock);
+        let of_lock = match wrong.iter().any(is_of_lock) {
+            true => None,
+            false => self.failure_of_dropped_lock(kernel),
+        };
+        wrong.extend(&of_lock);
         let warning = |failure| {
             let (_, remark) = self.explained(kernel, failure);
             let message = "a hint is wrong, and was not used as it stands";
@@ -224,6 +231,31 @@ impl<'r, 'a> Judge<'r, 'a> {
                 ..remark
             }
         };
-        wrong.map(warning).collect()
+        wrong.into_iter().map(warning).collect()
     }
+
+    /// A plan ends at its first failure, so a proof may replace the file's lock before that is
+    /// tried. This tries it with the invariants of that proof.
+    fn failure_of_dropped_lock(&self, kernel: &Kernel) -> Option<Failure> {
+        let lock = self.written.iter().find(|it| is_lock(it))?;
+        let (claim, (theorem, _)) =
+            self.race.proofs.theorems.iter().find(|(_, (theorem, _))| {
+                theorem.hints().iter().any(is_lock) && !theorem.hints().contains(lock)
+            })?;
+        let invariants = (theorem.hints().iter()).filter(|it| it.role == Role::Invariant);
+        let prover = Prover {
+            kernel,
+            params: &self.job.request.params,
+            written: &Vec::from_iter(invariants.chain([lock]).cloned()),
+            setting: self.setting(),
+            board: None,
+            infers: false,
+        };
+        let failures = prover.prove(&[*claim]).failures.remove(claim)?;
+        (failures.into_iter()).find(|it| it.blames(&self.written) == Some(lock))
+    }
+}
+
+fn is_lock(hint: &Hint) -> bool {
+    hint.role == Role::Lock
 }
