@@ -85,6 +85,8 @@ impl<'p> Fit<'p> {
                 }
             }
             if wider.len() > 1 {
+                // The parameters come in the order of their declaration.
+                wider.sort_by_key(|it| it.factors.iter().rposition(|factor| *factor != 0));
                 condition.clauses[position] = wider;
             }
         }
