@@ -27,8 +27,8 @@ macro_rules! corpus {
 
 corpus! {
     adopt_commit "adopt-commit"
+    bracha_broadcast "bracha-broadcast"
     hurfin_raynal "hurfin-raynal"
-    leaderless_mru "leaderless-mru"
     one_step_consensus "one-step-consensus"
     two_phase_commit "two-phase-commit"
 }

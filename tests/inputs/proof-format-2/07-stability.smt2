@@ -1,0 +1,53 @@
+; OneThirdRule, every n: once v is locked it stays locked, and only v is decided.
+; That holds if this file is unsat.
+(set-logic QF_UFLIA)
+; Proc is the n processes. A function that is not explained here is part of a state or a choice
+; of the network. witness_* names a process that exists, member_* the process that a lemma
+; gives, and count_* a size as a function of all that its set depends on.
+; (size_10 p0) counts the p1 with (heard_exchange_9 p0 p1)
+; (size_11 p0 p1) counts the p2 with (and (heard_exchange_9 p0 p2) (= (x_3 p1) (x_3 p2)))
+; (best_12 p0) is a p1 with (heard_exchange_9 p0 p1), if there is one; as p2 it has (and (<= (size_11 p0 p1) (size_11 p0 p2)) (or (> (size_11 p0 p2) (size_11 p0 p1)) (<= (x_3 p2) (x_3 p1)))) for each such p1
+; (some_20) says that some p0 has (and (has_decision_5 p0) (not (= (decision_4 p0) v_6)))
+; (size_21) counts the p0 with (= (x_3 p0) v_6)
+(declare-sort Proc 0)
+(declare-fun n () Int)
+; Counting lemmas, witnesses and instances.
+(declare-fun v_6 () Int)
+(declare-fun culprit_7 () Proc)
+(declare-fun best_12 (Proc) Proc)
+(declare-fun t94 () Proc)
+(assert (= t94 (best_12 culprit_7)))
+(declare-fun size_11 (Proc Proc) Int)
+(declare-fun t95 () Int)
+(assert (= t95 (size_11 culprit_7 t94)))
+(declare-fun x_3 (Proc) Int)
+(declare-fun t99 () Int)
+(assert (= t99 (x_3 t94)))
+(declare-fun size_21 () Int)
+(declare-fun member_22 () Proc)
+(declare-fun t113 () Int)
+(assert (= t113 (x_3 member_22)))
+(declare-fun heard_exchange_9 (Proc Proc) Bool)
+(declare-fun t115 () Bool)
+(assert (= t115 (heard_exchange_9 culprit_7 member_22)))
+(assert (or (<= (+ t95 size_21) n) (and (= v_6 t113) t115 (= t99 t113))))
+; Ranges, and equal sizes for equal sets.
+(declare-fun size_10 (Proc) Int)
+(declare-fun t90 () Int)
+(assert (= t90 (size_10 culprit_7)))
+(declare-fun count_23 (Proc Int) Int)
+(declare-fun t131 () Int)
+(assert (= t131 (count_23 culprit_7 t99)))
+(assert (and (<= 0 size_21) (<= size_21 n)))
+(assert (and (<= 0 t95) (<= t95 n)))
+(assert (= t95 t131))
+(assert (and (<= 0 t90) (<= t90 n)))
+; The premises, and last the negated goal.
+(declare-fun phase_2 () Int)
+(declare-fun some_20 () Bool)
+(assert (<= 1 n))
+(assert (<= 1 phase_2))
+(assert (not some_20))
+(assert (> (* 3 size_21) (* 2 n)))
+(assert (and (> (* 3 t90) (* 2 n)) (> (* 3 t95) (* 2 n)) (not (= v_6 t99))))
+(check-sat)
