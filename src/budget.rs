@@ -249,7 +249,7 @@ pub(crate) mod prover {
     /// An attempt that has run for so long no longer keeps others from starting.
     pub const SLOW: Duration = Duration::from_millis(700);
     /// After so long, another plan is sought that does without its sequent.
-    pub const STALLED: Duration = Duration::from_millis(2500);
+    pub const STALLED: Duration = Duration::from_millis(4000);
     /// The most attempts under way for each core, slow ones included.
     pub const ATTEMPTS_PER_CORE: usize = 2;
     /// Inference does without a written hint whose quantifiers nest deeper.

@@ -65,10 +65,7 @@ impl<'a> Job<'a> {
     where
         'a: 's,
     {
-        let n = match size {
-            Size::Fixed(n) => Some(n),
-            Size::All => None,
-        };
+        let n = size.fixed();
         Setting {
             pool: self.pool,
             stop,

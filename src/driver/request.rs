@@ -23,6 +23,16 @@ pub(crate) enum Engine {
     Direct,
 }
 
+impl Size {
+    /// `None` is every n.
+    pub fn fixed(self) -> Option<u64> {
+        match self {
+            Self::Fixed(n) => Some(n),
+            Self::All => None,
+        }
+    }
+}
+
 impl Engine {
     /// Whether it needs a number of processes.
     pub fn spells_out(self) -> bool {

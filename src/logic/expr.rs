@@ -188,11 +188,11 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::Suspected(site, process) => {
                 self.term(process);
                 // The checker may copy a site, as in a chain of comparisons.
-                if let Some(&(_, answer)) = self.suspicions.iter().find(|(known, _)| known == site)
-                {
+                let (level, terms) = (self.level, &self.encoder.terms);
+                let is_copy = |it: &&(Site, Term)| it.0 == *site && terms.scope(it.1) == level;
+                if let Some(&(_, answer)) = self.suspicions.iter().find(is_copy) {
                     return answer;
                 }
-                let level = self.level;
                 let answer = self.terms().fresh("suspected", level, Sort::Bool);
                 self.suspicions.push((*site, answer));
                 answer

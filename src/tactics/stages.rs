@@ -168,10 +168,12 @@ impl<'q, 'a> Stages<'q, 'a> {
             if rounds > 0 && slice(rounds).is_like(&slice(rounds - 1)) {
                 continue;
             }
-            while let Some(needed) = self.needed(target, rounds)? {
+            let mut is_lean = self.is_lean;
+            while let Some(needed) = self.needed(target, rounds, is_lean)? {
                 if self.are_proved(&needed)? {
                     match self.instantiate(target, rounds, &needed)? {
                         Ok(refutation) => return Ok(Some(refutation)),
+                        Err(Failure::Stuck) if is_lean => is_lean = false,
                         // To look further back only makes it harder.
                         Err(Failure::Long) if self.is_lean => return Ok(None),
                         Err(_) => break,
@@ -206,7 +208,12 @@ impl<'q, 'a> Stages<'q, 'a> {
     }
 
     /// The premises with which the target seems to hold from this round on, if any will do.
-    fn needed(&mut self, target: Target, rounds: usize) -> Result<Option<Vec<Premise>>, Halt> {
+    fn needed(
+        &mut self,
+        target: Target,
+        rounds: usize,
+        is_lean: bool,
+    ) -> Result<Option<Vec<Premise>>, Halt> {
         let facts = self.view(rounds)?.facts.iter().copied().map(Premise::Fact);
         let mut premises = facts.collect_vec();
         if rounds == 0 {
@@ -226,8 +233,8 @@ impl<'q, 'a> Stages<'q, 'a> {
         let mut spare = premises.clone();
         spare.retain(|premise| match *premise {
             Premise::Cut(at) if self.candidates[at].standing == Standing::Open => true,
-            Premise::Cut(_) => self.is_lean && rounds > 0,
-            Premise::Fact(fact) => self.is_lean && is_quantified(&self.terms, fact),
+            Premise::Cut(_) => is_lean && rounds > 0,
+            Premise::Fact(fact) => is_lean && is_quantified(&self.terms, fact),
         });
         let is_refuted = answer == Answer::Unsat;
         loop {
@@ -243,10 +250,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             let others = others.collect_vec();
             answer = self.check(target, rounds, &others, SPARING_EFFORT)?;
             // Where nothing is refuted, a premise is spared if no model shows the need for it.
-            let is_cut = matches!(doubtful, Premise::Cut(_));
-            if answer == Answer::Unsat
-                || answer == Answer::Unknown && !is_refuted && (is_cut || self.is_lean)
-            {
+            if answer == Answer::Unsat || answer == Answer::Unknown && !is_refuted && is_lean {
                 premises = others;
             }
         }

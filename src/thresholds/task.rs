@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::driver::{self, Doubt, Remark, Request, Size, Verdict};
+use crate::kernel::Claim;
 use crate::lang::{Algorithm, Expr, Hints, Property};
 use crate::smt::{Pool, Solver, Stop};
 use crate::tactics::Halt;
@@ -98,7 +99,18 @@ impl<'a> Task<'a> {
             Ok(verification) => verification,
             Err(refusal) => return Ok((unknown(refusal.message), Vec::new())),
         };
-        let verdicts = verification.findings.into_iter().map(|it| it.verdict);
+        let verdicts = verification.findings.into_iter().map(|it| {
+            let (claim, n) = (Claim::Property(statement.property), it.size.fixed());
+            match it.verdict {
+                Verdict::Proved(theorem)
+                    if !theorem.covers(claim, &algorithm, &request.params, n) =>
+                {
+                    let remark = Remark::new("internal error: a theorem is about something else");
+                    Verdict::Unknown(Doubt::Fault, remark)
+                }
+                verdict => verdict,
+            }
+        });
         // A size at which the region is empty takes nothing from a proof at the others.
         let telling = verdicts.max_by_key(|verdict| match verdict {
             Verdict::Vacuous(_) => 0,

@@ -42,3 +42,16 @@ twin_tests! {
         round r { send x to all  held := none  if some c in Q(inbox) { held := c } }
         property claim: forall p, q in procs: p.held = none or q.held = none or p.held = q.held";
 }
+
+#[test]
+fn a_certificate_may_name_any_process_however_symmetry_is_broken() {
+    let text = "algorithm Twin
+        certificate Q from r where signers >= 1
+        round r { send (who: self) to all }
+        property claim: phase < 1000 or not (forall p in procs: exists c in Q: c.who = p)";
+    let algorithm = super::loaded(text);
+    let kernel = crate::kernel::Kernel::new(&algorithm, &[], Some(4));
+    let claim = crate::kernel::Claim::Property(crate::lang::Property::User(0));
+    let (_, failed) = super::attempt(&kernel, claim, crate::kernel::Method::Exact);
+    assert_eq!(failed, [crate::kernel::Obligation::Step]);
+}

@@ -21,3 +21,22 @@ twin_tests! {
         "var x: value? := none  var y: value? := none  round r { x := any value  y := x }
         property claim: forall p in procs: p.x = p.y";
 }
+
+#[test]
+fn a_form_that_would_ask_a_failure_detector_twice_is_refused() {
+    let text = "algorithm Twin  var x: value := input
+        round r { send x to all  wait count(values(m.x for m in inbox where not suspected(m.from))) = 1 }";
+    let refusal = crate::Algorithm::parse("twin", text)
+        .unwrap_err()
+        .to_string();
+    assert!(refusal.contains("`suspected` twice"), "{refusal}");
+}
+
+#[test]
+fn a_count_of_values_is_undefined_if_one_of_them_is() {
+    let text = "algorithm Twin  var x: int? := none  var b: bool := false
+        round r { send x to all  b := count(values(m.x + 1 for m in inbox)) > 0 }";
+    super::fails_at(text, "defined", 2, |it| {
+        it == crate::kernel::Obligation::StepDefined
+    });
+}

@@ -170,6 +170,15 @@ impl<'a> Scope<'a> {
             admits(comparison, order)
         };
         let [none, one, two] = [0, 1, 2].map(|count| holds(count.into()));
+        // A count is undefined if any element is, and a quantifier stops early.
+        if !range
+            .element
+            .iter()
+            .chain(&range.filter)
+            .all(Expr::is_total)
+        {
+            return Ok(None);
+        }
         let many = bound.max(&Int::from(2)).clone();
         if [holds(many.clone()), holds(many + 1)] != [two; 2] || (none == one && one == two) {
             return Ok(None);

@@ -1,14 +1,16 @@
 //! A round's `send` and statements. An error in one does not keep the others from being checked.
 
 use super::any_value::is_any;
+use rustc_hash::FxHashMap;
+
 use super::globals::Global;
 use super::operand::{BOOL, Operand, PROC, VALUE};
 use super::range::Range;
 use super::scope::{Local, Place, Scope};
 use crate::lang::syntax::{self, Comparison, Extreme, Guard, Name, Quantifier};
 use crate::lang::{
-    BUILT_IN_NAMES, Checked, Diagnostic, Domain, Expr, ExprKind, Field, FoldOp, SendRule, Slot,
-    Span, Stmt, StmtKind, Type,
+    BUILT_IN_NAMES, Checked, Diagnostic, Domain, Expr, ExprKind, Field, FoldOp, SendRule, Site,
+    Slot, Span, Stmt, StmtKind, Type,
 };
 
 /// What follows `if some`.
@@ -136,7 +138,9 @@ impl<'a> Scope<'a> {
                 self.place = Place::Wait;
                 let condition = self.formula(condition);
                 self.place = Place::Statement;
-                condition.map(StmtKind::Wait)
+                let condition = condition?;
+                asks_once(&condition, 0, &mut FxHashMap::default())?;
+                Ok(StmtKind::Wait(condition))
             }
             K::Halt => Ok(StmtKind::Wait(Expr::new(
                 ExprKind::Bool(false),
@@ -309,4 +313,18 @@ impl<'a> Scope<'a> {
 fn reads_state(expr: &Expr) -> bool {
     let mut parts = expr.descendants().into_iter();
     parts.any(|it| matches!(it.kind, ExprKind::Own(Slot::Var(_) | Slot::Decision)))
+}
+
+/// A short form may copy a `suspected` under one more fold, where it could answer differently.
+fn asks_once(expr: &Expr, folds: usize, seen: &mut FxHashMap<Site, usize>) -> Checked<()> {
+    if let ExprKind::Suspected(site, _) = expr.kind
+        && *seen.entry(site).or_insert(folds) != folds
+    {
+        let message = "this form would ask `suspected` twice about one process";
+        let help = "use it in a plain `forall`, `exists` or `count`";
+        return Err(Diagnostic::error(message, expr.span).with_help(help));
+    }
+    let folds = folds + usize::from(matches!(expr.kind, ExprKind::Fold(_)));
+    let mut parts = expr.children().into_iter();
+    parts.try_for_each(|part| asks_once(part, folds, seen))
 }

@@ -30,7 +30,7 @@ pub(crate) struct Grounding {
     known: FxHashMap<(Term, Tuple), Ground>,
     cells: HashMap<(Func, Tuple), Ground, FxBuildHasher>,
     /// The arguments and the result of each application that [`Self::by_keys`] has seen.
-    keyed: FxHashMap<Func, Vec<(Args, Ground)>>,
+    keyed: FxHashMap<Func, Vec<(Vec<Ground>, Ground)>>,
     /// The processes below this have been told apart by symmetry breaking.
     distinguished: usize,
     steps: usize,
@@ -113,7 +113,7 @@ impl Grounding {
                 if given.iter().all(|arg| source.sort(*arg).is_element()) {
                     self.apply(source, func, &args, &mut Tuple::new())?
                 } else {
-                    self.by_keys(source, func, args.into_iter().flatten().collect())
+                    self.by_keys(source, func, args)
                 }
             }
             Node::And(ref parts) => {
@@ -155,7 +155,7 @@ impl Grounding {
     /// A proof rests on no decision diagram: only the search for models takes them.
     fn rebuild(&mut self, node: &Node, children: Args) -> Term {
         if let (Node::AtMost(..), None) = (node, &self.handles) {
-            let limit = self.universe.processes * crate::tactics::knob("DD", 1) as usize;
+            let limit = self.universe.processes;
             let sides = [children[0], children[1]];
             if let Some(holds) = cases::at_most(&mut self.terms, sides, &self.weights, limit) {
                 return holds;
@@ -222,7 +222,7 @@ impl Grounding {
 
     /// A free function of numbers too: all that is known of it is that equal arguments give equal
     /// results.
-    fn by_keys(&mut self, source: &Terms, func: Func, keys: Args) -> Ground {
+    fn by_keys(&mut self, source: &Terms, func: Func, keys: Vec<Ground>) -> Ground {
         let function = source.function(func);
         let result = match function.sort {
             Sort::Proc => self.one_of(&function.name, self.universe.processes),
@@ -230,13 +230,22 @@ impl Grounding {
         };
         let earlier = self.keyed.entry(func).or_default();
         for (others, other) in earlier.iter() {
-            let [same, equal] = [(&keys, others), (&result, other)].map(|(left, right)| {
-                let pairs = left.iter().zip(right);
-                let same: Args = pairs
-                    .map(|(left, right)| self.terms.equal(*left, *right))
-                    .collect();
+            let mut alike = |left: &Ground, right: &Ground| {
+                // Handles that were made later are missing from earlier keys.
+                let pairs = left
+                    .iter()
+                    .zip_longest(right)
+                    .map(|it| it.or(&FALSE, &FALSE));
+                let same: Args = pairs.map(|it| self.terms.equal(*it.0, *it.1)).collect();
                 self.terms.and(same)
-            });
+            };
+            let same: Args = keys
+                .iter()
+                .zip(others)
+                .map(|it| alike(it.0, it.1))
+                .collect();
+            let equal = alike(&result, other);
+            let same = self.terms.and(same);
             self.constraints.push(self.terms.implies(same, equal));
         }
         earlier.push((keys, result.clone()));
@@ -295,6 +304,10 @@ impl Grounding {
             return Ok(known.clone());
         }
         let function = source.function(func);
+        // A handle does not say which processes it was made for, so it may tell any apart.
+        if function.domain.contains(&Sort::Cert) && self.handles.is_some() {
+            self.distinguished = self.universe.processes;
+        }
         let label = || {
             at.iter().fold(function.name.clone(), |label, process| {
                 format!("{label}_p{}", usize::from(*process) + 1)
