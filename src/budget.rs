@@ -23,10 +23,12 @@ pub(crate) mod tactics {
         &[
             Prove(10),
             Glance(3, 30),
-            Divide(3, 60),
+            Divide(3, 25),
             Glance(3, 200),
+            Divide(3, 70),
             Refute(2, 200),
-            Divide(3, 120),
+            Glance(3, 600),
+            Divide(3, 140),
             Refute(3, 300),
             Prove(80),
             Refute(1, 300),
@@ -50,6 +52,8 @@ pub(crate) mod tactics {
     /// To see whether a goal follows from some cuts, and whether one of them can be spared.
     pub const CUT_EFFORT: u32 = 35;
     pub const SPARING_EFFORT: u32 = 15;
+    /// A division with no more models than these leaves out the facts that seem idle.
+    pub const LEAN_MODELS: usize = 100;
     pub const MAX_CUTS: usize = 200;
     /// The most cases for which cuts are guessed apart.
     pub const MAX_CASES: usize = 2;

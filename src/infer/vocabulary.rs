@@ -74,6 +74,7 @@ pub(super) struct Sources<'a> {
     pub harvest: Harvest,
     thresholds: Vec<(Threshold, u32)>,
     attributes: Vec<Attribute>,
+    reads_decision: bool,
 }
 
 struct Builder<'s, 'a> {
@@ -104,7 +105,19 @@ impl Atom {
 impl<'a> Sources<'a> {
     pub fn of(algorithm: &'a Algorithm) -> Self {
         let flow = Flow::of(algorithm);
+        let judged = algorithm.properties.iter().map(|it| &it.formula);
+        let mut parts = algorithm
+            .round_expressions()
+            .chain(judged)
+            .flat_map(Expr::descendants);
+        let is_decision = |it: &Expr| {
+            matches!(
+                it.kind,
+                ExprKind::Own(Slot::Decision) | ExprKind::Of(_, Slot::Decision)
+            )
+        };
         Self {
+            reads_decision: parts.any(is_decision),
             algorithm,
             harvest: Harvest::of(algorithm),
             thresholds: thresholds(algorithm),
@@ -210,6 +223,15 @@ impl<'a> Builder<'_, 'a> {
         let is_sorted =
             p.iter().all_equal() && q.iter().all_equal() && r.iter().all(Option::is_none);
         if atom.operands().all_unique() && is_sorted && (q.is_empty() || p.first() <= q.first()) {
+            // A decision that nothing reads has no effect, and is seldom the reason for one.
+            let is_output = |operand| match operand {
+                Operand::Of(_, expr) => {
+                    matches!(self.expressions[expr].kind, ExprKind::Of(_, Slot::Decision))
+                }
+                _ => false,
+            };
+            let is_idle = !self.sources.reads_decision && atom.operands().any(is_output);
+            let cost = cost + u32::from(is_idle);
             let known = self.atoms.entry(atom).or_insert(cost);
             *known = cost.min(*known);
         }

@@ -11,7 +11,7 @@ use super::names::joined;
 use super::outcome::Halt;
 use super::probe::{Numbers, Probe};
 use super::slice::{Slice, conjuncts};
-use crate::budget::tactics::{CUT_EFFORT, MAX_CUTS, SPARING_EFFORT, USUAL_SMALL_N};
+use crate::budget::tactics::{CUT_EFFORT, LEAN_MODELS, MAX_CUTS, SPARING_EFFORT, USUAL_SMALL_N};
 use crate::kernel::{Cut, Derivation, Query, Refutation};
 use crate::logic::{FALSE, Meaning, Sizes, TRUE, Term, Terms, Universe};
 use crate::smt::{Answer, Solver};
@@ -30,8 +30,10 @@ pub(super) struct Stages<'q, 'a> {
     /// By the rounds that they skip.
     views: Vec<Option<View>>,
     is_sifted: bool,
-    /// The first try leaves out the facts that seem to play no part.
+    /// A short try leaves out the facts that seem to play no part.
     is_lean: bool,
+    /// The instantiations of this try that have used up their models. A few end a short try.
+    overruns: u32,
     kinds: usize,
     /// The most that one instantiation looks at.
     models: usize,
@@ -121,6 +123,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             proved: Vec::new(),
             is_sifted: false,
             is_lean: true,
+            overruns: 0,
             kinds: 0,
             models: 0,
             solver,
@@ -137,8 +140,8 @@ impl<'q, 'a> Stages<'q, 'a> {
             self.views.fill_with(|| None);
             self.is_sifted = false;
         }
-        self.is_lean = self.kinds == 0;
-        (self.kinds, self.models) = (kinds, models);
+        self.is_lean = models <= LEAN_MODELS;
+        (self.kinds, self.models, self.overruns) = (kinds, models, 0);
         self.solver.seed = self.solver.seed.wrapping_add(1);
         let resisting = self.candidates.iter_mut();
         for candidate in resisting.filter(|it| it.standing == Standing::Resisted) {
@@ -170,12 +173,19 @@ impl<'q, 'a> Stages<'q, 'a> {
             }
             let mut is_lean = self.is_lean;
             while let Some(needed) = self.needed(target, rounds, is_lean)? {
-                if self.are_proved(&needed)? {
+                let are_proved = self.are_proved(&needed)?;
+                if self.is_lean && self.overruns >= super::knob("OVR", 2) {
+                    return Ok(None);
+                }
+                if are_proved {
                     match self.instantiate(target, rounds, &needed)? {
                         Ok(refutation) => return Ok(Some(refutation)),
                         Err(Failure::Stuck) if is_lean => is_lean = false,
                         // To look further back only makes it harder.
-                        Err(Failure::Long) if self.is_lean => return Ok(None),
+                        Err(Failure::Long) if self.is_lean => {
+                            self.overruns += 1;
+                            return Ok(None);
+                        }
                         Err(_) => break,
                     }
                 }
