@@ -255,11 +255,15 @@ impl<'s, 'a> Scope<'s, 'a> {
             .body
             .as_ref()
             .map_or(TRUE, |body| self.for_each(member, bound, body));
-        let terms = self.terms();
+        let (is_formula, terms) = (self.inbox.is_none(), self.terms());
         match fold.op {
             FoldOp::Forall => {
-                let body = terms.implies(member, body);
-                terms.forall(level, body)
+                let offends = terms.and_not(member, body);
+                let offender = terms.exists(level, offends);
+                if is_formula {
+                    terms.name_greatest(offender);
+                }
+                terms.not(offender)
             }
             FoldOp::Exists => {
                 let body = terms.and([member, body]);

@@ -125,14 +125,8 @@ impl Bounded {
             Node::AtMost(left, right) => self.at_most(terms, left, right)?,
             _ => {
                 self.constants.push(term);
-                let name = &terms.function(terms.application(term).0).name;
-                match super::knob("POL", 0) {
-                    1 => !self.gates.fresh(),
-                    2 if name.starts_with("heard") || name.starts_with("intact") => {
-                        !self.gates.fresh()
-                    }
-                    _ => self.gates.fresh(),
-                }
+                // The solver tries false first, and most steps need their messages to arrive.
+                !self.gates.fresh()
             }
         };
         self.truths.insert(term, holds);

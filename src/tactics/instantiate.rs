@@ -36,18 +36,25 @@ pub(super) struct Instantiator {
     work: usize,
     /// No more can be done: a model agrees with every instance, or the solver gave up.
     is_stuck: bool,
+    /// Whether a statement about all processes is made of the greatest too. Few proofs need that.
+    takes_greatest: bool,
 }
 
 impl Instantiator {
     pub fn of(query: &Query, solver: Solver) -> Result<Self, Halt> {
         let terms = query.model.encoder.terms.clone();
-        Self::new(terms, query.assertions(), query.model.culprit, solver)
+        Self::new(
+            terms,
+            query.assertions(),
+            (query.model.culprit, false),
+            solver,
+        )
     }
 
     pub fn new(
         terms: Terms,
         query: Vec<Term>,
-        somebody: Term,
+        (somebody, takes_greatest): (Term, bool),
         solver: Solver,
     ) -> Result<Self, Halt> {
         let mut this = Self {
@@ -60,6 +67,7 @@ impl Instantiator {
             knowledge: Knowledge::of(somebody),
             work: 0,
             is_stuck: false,
+            takes_greatest,
         };
         this.session.send(PROCESSES);
         if !query.contains(&FALSE) {
@@ -340,7 +348,10 @@ impl Instantiator {
                         self.instance(universal, term, 0, depth);
                     }
                 }
-                if let Some(latest) = self.terms.latest_for(term) {
+                let latest = self.terms.latest_for(term);
+                let is_wanted =
+                    |it: &Term| self.takes_greatest || self.terms.sort(*it) == Sort::Cert;
+                if let Some(latest) = latest.filter(is_wanted) {
                     self.knowledge.escorts.insert(term, latest);
                     self.instance(term, latest, 0, depth);
                 }

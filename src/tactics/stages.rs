@@ -422,8 +422,12 @@ impl<'q, 'a> Stages<'q, 'a> {
         let mut found = Vec::new();
         for denial in denials {
             let assertions = [&facts[..], &[denial]].concat();
-            let mut instantiator =
-                Instantiator::new(terms.clone(), assertions, query.model.culprit, self.solver)?;
+            let mut instantiator = Instantiator::new(
+                terms.clone(),
+                assertions,
+                (query.model.culprit, true),
+                self.solver,
+            )?;
             match instantiator.refute(&query, self.models)? {
                 Some(refutation) => found.push(refutation),
                 None if instantiator.is_stuck() => return Ok(Err(Failure::Stuck)),

@@ -150,54 +150,6 @@ impl Terms {
         self.apply_shared("best", args, Sort::Proc, Meaning::Choice { member, beats })
     }
 
-    /// If an existential over certificates counts something for each, names the latest one that
-    /// meets its other conditions and is no later than `now`. There is a latest, if there is any,
-    /// since phases are integers. `phase` is that of `Var(0)`, and `now` is closed.
-    pub fn name_latest(&mut self, existential: Term, phase: Term, now: Term) {
-        let Node::Apply(func, _) = *self.node(existential) else {
-            return;
-        };
-        let function = self.function(func);
-        let (Meaning::Exists(member), Sort::Cert) = (&function.meaning, function.binds) else {
-            return;
-        };
-        let (level, conditions) = (function.arity(), self.node(*member).children());
-        let counts = |condition: &Term| {
-            let mut open = self.constants_in(*condition);
-            open.retain(|application| self.scope(*application) > level);
-            let mut funcs = self.functions_in(&open).into_iter();
-            funcs.any(|func| matches!(self.function(func).meaning, Meaning::Size(_)))
-        };
-        let (counting, others): (Args, Args) = conditions.into_iter().partition(counts);
-        if counting.is_empty() || !matches!(self.node(*member), Node::And(_)) {
-            return;
-        }
-        let [rival, winner] = [level, level + 1].map(|at| {
-            let handle = self.var_of(at, Sort::Cert);
-            self.substitute(phase, &[handle])
-        });
-        let is_past = self.at_most(rival, now);
-        let bodies = [
-            self.and(others.into_iter().chain([is_past])),
-            self.at_most(rival, winner),
-        ];
-        let (args, [member, beats]) = self.lift(level, bodies);
-        let latest = self.apply_shared(
-            "latest",
-            args,
-            Sort::Cert,
-            Meaning::Choice { member, beats },
-        );
-        self.latest.insert(func, latest);
-    }
-
-    /// What [`Self::name_latest`] has named for this application.
-    pub fn latest_for(&mut self, existential: Term) -> Option<Term> {
-        let (func, args) = self.application(existential);
-        let (latest, args) = (*self.latest.get(&func)?, args.clone());
-        Some(self.substitute(latest, &args))
-    }
-
     /// Any member, chosen anew for each value of the variables below `level`.
     pub fn pick(&mut self, label: &str, level: usize, member: Term) -> Term {
         if let Some(only) = self.sole_candidate(level, member) {
@@ -256,7 +208,11 @@ impl Terms {
 
     /// Turns the largest process terms of the context into arguments, so that `count(HO(r, p))`
     /// and `count(HO(r, p.coord))` apply one function.
-    fn lift<const K: usize>(&mut self, level: usize, bodies: [Term; K]) -> (Args, [Term; K]) {
+    pub(super) fn lift<const K: usize>(
+        &mut self,
+        level: usize,
+        bodies: [Term; K],
+    ) -> (Args, [Term; K]) {
         let is_argument = |terms: &Self, part: Term| {
             terms.sort(part).is_element() && (1..=level).contains(&terms.scope(part))
         };
@@ -287,7 +243,13 @@ impl Terms {
         (args.into_iter().collect(), lifted)
     }
 
-    fn apply_shared(&mut self, label: &str, args: Args, sort: Sort, meaning: Meaning) -> Term {
+    pub(super) fn apply_shared(
+        &mut self,
+        label: &str,
+        args: Args,
+        sort: Sort,
+        meaning: Meaning,
+    ) -> Term {
         let key = (args.len(), meaning);
         let func = match self.shared.get(&key) {
             Some(&known) => known,

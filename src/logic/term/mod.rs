@@ -7,6 +7,7 @@ mod arena;
 mod bind;
 mod build;
 mod evaluate;
+mod extremes;
 mod legend;
 mod print;
 

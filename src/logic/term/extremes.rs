@@ -1,0 +1,109 @@
+//! Names for the last of those that an existential ranges over. What is counted for each process or
+//! certificate often says most for the last, and a proof can name only the functions of its query.
+
+use super::{Args, Func, Meaning, Node, Sort, TRUE, Term, Terms};
+
+impl Terms {
+    /// Names the latest certificate that meets the other conditions and is no later than `now`.
+    /// There is a latest, if there is any, since phases are integers. `phase` is that of `Var(0)`,
+    /// and `now` is closed.
+    pub fn name_latest(&mut self, existential: Term, phase: Term, now: Term) {
+        let Some((func, _, others)) = self.counting(existential, Sort::Cert) else {
+            return;
+        };
+        if others == TRUE {
+            return;
+        }
+        let level = self.function(func).arity();
+        let [rival, winner] = [level, level + 1].map(|at| {
+            let handle = self.var_of(at, Sort::Cert);
+            self.substitute(phase, &[handle])
+        });
+        let is_past = self.at_most(rival, now);
+        let bodies = [self.and([others, is_past]), self.at_most(rival, winner)];
+        self.name_last(func, bodies);
+    }
+
+    /// Names a process that meets the other conditions, and has the greatest of the number that the
+    /// counted processes are ordered against. Any such order has a greatest among finitely many.
+    pub fn name_greatest(&mut self, existential: Term) {
+        let Some((func, sizes, others)) = self.counting(existential, Sort::Proc) else {
+            return;
+        };
+        let level = self.function(func).arity();
+        let Some((key, present)) = sizes.iter().find_map(|it| self.ordered_key(*it, level)) else {
+            return;
+        };
+        let winner = self.var(level + 1);
+        let [best, is_there] = [key, present].map(|it| self.instantiate(it, level, winner));
+        let (alike, ordered) = (self.equal(present, is_there), self.at_most(key, best));
+        let beats = self.ite(alike, ordered, is_there);
+        self.name_last(func, [others, beats]);
+    }
+
+    /// What was named for this application.
+    pub fn latest_for(&mut self, existential: Term) -> Option<Term> {
+        let (func, args) = self.application(existential);
+        let (latest, args) = (*self.latest.get(&func)?, args.clone());
+        Some(self.substitute(latest, &args))
+    }
+
+    /// For an existential over this sort that counts something for each: its function, those sizes,
+    /// and its other conditions.
+    fn counting(&mut self, existential: Term, sort: Sort) -> Option<(Func, Args, Term)> {
+        let Node::Apply(func, _) = *self.node(existential) else {
+            return None;
+        };
+        let function = self.function(func);
+        let Meaning::Exists(member) = function.meaning else {
+            return None;
+        };
+        let conditions = match self.node(member) {
+            _ if function.binds != sort => return None,
+            Node::And(parts) => parts.clone(),
+            _ => Args::from_slice(&[member]),
+        };
+        let (mut sizes, mut others) = (Args::new(), Args::new());
+        for condition in conditions {
+            let mut open = self.constants_in(condition);
+            open.retain(|application| self.scope(*application) > function.arity());
+            let is_size = |func: Func| matches!(self.function(func).meaning, Meaning::Size(_));
+            if !self.functions_in(&open).into_iter().any(is_size) {
+                others.push(condition);
+            }
+            sizes.extend(
+                open.into_iter()
+                    .filter(|it| is_size(self.application(*it).0)),
+            );
+        }
+        (!sizes.is_empty()).then(|| (func, sizes, self.and(others)))
+    }
+
+    /// A number of `Var(level)` that the members of the set are ordered against, and a flag of it
+    /// that the set depends on, such as whether that number is there.
+    fn ordered_key(&mut self, size: Term, level: usize) -> Option<(Term, Term)> {
+        let (func, args) = self.application(size);
+        let (member, args) = (self.function(func).meaning.terms()[0], args.clone());
+        let (context, parts) = (self.context_of(member, args.len()), self.parts(&[member]));
+        let is_ordered = |key: &Term| {
+            let mut comparisons = parts.iter().map(|part| self.node(*part));
+            comparisons.any(|it| matches!(it, Node::AtMost(a, b) if a == key || b == key))
+        };
+        let key = context.iter().copied().find(is_ordered)?;
+        let flag = context.iter().find(|it| self.sort(**it) == Sort::Bool);
+        let flag = flag.map_or(TRUE, |flag| match *self.node(*flag) {
+            Node::Not(inner) => inner,
+            _ => *flag,
+        });
+        let [key, flag] = [key, flag].map(|it| self.substitute(it, &args));
+        (self.scope(key) > level).then_some((key, flag))
+    }
+
+    fn name_last(&mut self, existential: Func, bodies: [Term; 2]) {
+        let function = self.function(existential);
+        let (level, sort) = (function.arity(), function.binds);
+        let (args, [member, beats]) = self.lift(level, bodies);
+        let last = self.apply_shared("latest", args, sort, Meaning::Choice { member, beats });
+        self.latest.insert(existential, last);
+    }
+}
