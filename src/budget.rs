@@ -9,8 +9,8 @@ pub(crate) mod tactics {
         Prove(usize),
         /// Looks for a counterexample with so many kinds of process, and this effort.
         Refute(usize, u32),
-        /// The same among small numbers.
-        Glance(usize, u32),
+        /// The same among small numbers, with n up to the last.
+        Glance(usize, u32, usize),
         /// Proves it by cases and by rounds, as so many kinds of process suggest, each part with so
         /// many models.
         Divide(usize, usize),
@@ -22,22 +22,22 @@ pub(crate) mod tactics {
     pub const ATTEMPTS: [&[Move]; 4] = [
         &[
             Prove(10),
-            Glance(3, 30),
+            Glance(3, 30, USUAL_SMALL_N),
             Divide(3, 25),
-            Glance(3, 200),
+            Glance(3, 200, USUAL_SMALL_N),
             Divide(3, 70),
             Refute(2, 200),
-            Glance(3, 600),
+            Glance(3, 500, WIDE_SMALL_N),
             Divide(3, 140),
             Refute(3, 300),
             Prove(80),
             Refute(1, 300),
-            Glance(4, 300),
+            Glance(4, 300, WIDE_SMALL_N),
             Refute(4, 500),
         ],
         &[
             Divide(4, 300),
-            Glance(3, 2000),
+            Glance(3, 2000, WIDE_SMALL_N),
             Prove(200),
             Refute(3, 1000),
             Refute(5, 1000),
@@ -54,6 +54,8 @@ pub(crate) mod tactics {
     pub const SPARING_EFFORT: u32 = 15;
     /// A division with no more models than these leaves out the facts that seem idle.
     pub const LEAN_MODELS: usize = 100;
+    /// It ends when so many parts have used up theirs.
+    pub const MAX_OVERRUNS: u32 = 2;
     pub const MAX_CUTS: usize = 200;
     /// The most cases for which cuts are guessed apart.
     pub const MAX_CASES: usize = 2;
@@ -67,7 +69,7 @@ pub(crate) mod tactics {
     pub const MAX_WALKED_KINDS: usize = 6;
     pub const VARIANTS: usize = 48;
     pub const MOVES_PER_VARIANT: usize = 64;
-    pub const REPAIRS: usize = 4;
+    pub const REPAIRS: usize = 12;
     /// The moves toward a variant favour numbers up to one of these, and n up to this.
     pub const SMALL_NUMBERS: [i64; 3] = [1, 2, 4];
     pub const SMALL_N: i64 = 7;
@@ -75,11 +77,15 @@ pub(crate) mod tactics {
     /// A search among small numbers takes n up to the first, or a given n up to the second.
     pub const USUAL_SMALL_N: usize = 6;
     pub const MAX_SMALL_N: u64 = 16;
-    pub const LARGEST_USUAL_NUMBER: i64 = 3;
+    /// A longer search takes n up to this. Other numbers stay so much below the largest n.
+    pub const WIDE_SMALL_N: usize = 8;
+    pub const SPARE_SIZES: i64 = 2;
     /// The constants of the file that it takes in, and the most values of a sum.
     pub const MAX_NAMED_NUMBERS: usize = 4;
     pub const MAX_VALUES: usize = 200;
+    /// A problem with more gates than usual gets fewer conflicts, as each takes longer.
     pub const CONFLICTS_PER_EFFORT: u64 = 30;
+    pub const USUAL_GATES: u64 = 10_000;
 
     pub const MAX_TERMS: usize = 100_000;
     /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
@@ -110,6 +116,8 @@ pub(crate) mod infer {
     pub struct Tier {
         /// The random phases that a clause must agree with.
         pub phases: usize,
+        /// They grow in proportion to the atoms, up to so many.
+        pub scaled_atoms: usize,
         /// The greatest cost of an atom, and of a clause.
         pub atom_cost: u32,
         pub clause_cost: u32,
@@ -122,13 +130,15 @@ pub(crate) mod infer {
     pub const TIERS: [Tier; 3] = [
         Tier {
             phases: 800,
+            scaled_atoms: 150,
             atom_cost: 3,
             clause_cost: 9,
             clauses: 70,
             work: 3_000_000,
         },
         Tier {
-            phases: 6000,
+            phases: 5000,
+            scaled_atoms: 60,
             atom_cost: 4,
             clause_cost: 11,
             clauses: 250,
@@ -136,12 +146,16 @@ pub(crate) mod infer {
         },
         Tier {
             phases: 30_000,
+            scaled_atoms: USUAL_ATOMS,
             atom_cost: 4,
             clause_cost: 15,
             clauses: 2000,
             work: 300_000_000,
         },
     ];
+
+    /// A grammar with more atoms than these needs more random phases, in proportion.
+    pub const USUAL_ATOMS: usize = 30;
 
     /// What a clause pays for its parts: a usual atom, a second process, and a count of a usual atom.
     pub const ATOM_COST: u32 = 2;
@@ -192,6 +206,8 @@ pub(crate) mod infer {
     pub const STEP_N: usize = 13;
     /// It doubles whenever the prover finds a failed step that was missed, up to the second.
     pub const STEP_EFFORT: [u32; 2] = [35, 1120];
+    /// Past this effort, small numbers no longer seem to be enough.
+    pub const BOUNDED_EFFORT: u32 = 140;
 }
 
 pub(crate) mod thresholds {

@@ -44,7 +44,7 @@ impl Attempts {
         Self {
             records: FxHashMap::default(),
             most,
-            cores: crate::tactics::knob("CORES", *CORES as u32) as usize,
+            cores: *CORES,
         }
     }
 

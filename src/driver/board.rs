@@ -158,9 +158,10 @@ impl Watcher for Board<'_> {
     /// The search rests while the proof can use its core, but still gets a share of the time.
     fn make_way(&self, worked: Duration) {
         let rested = Instant::now() + worked * PROOF_SHARE;
-        while self.is_crowded.load(Ordering::Relaxed)
-            && Instant::now() < rested
-            && self.proof_stop.wait(TICK).is_none()
-        {}
+        while self.is_crowded.load(Ordering::Relaxed) && Instant::now() < rested {
+            if self.proof_stop.wait(TICK).is_some() {
+                return;
+            }
+        }
     }
 }

@@ -240,8 +240,7 @@ impl Schedule<'_, '_> {
                 self.order(claim, Order::Drop);
                 continue;
             }
-            let head_start = HEAD_START[usize::from(!self.prover.written.is_empty())]
-                * crate::tactics::knob("HS", 1);
+            let head_start = HEAD_START[usize::from(!self.prover.written.is_empty())];
             let is_in_doubt = |trial: &Trial| {
                 trial.is_stalled
                     || trial.origin == Origin::Pruned

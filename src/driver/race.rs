@@ -233,7 +233,7 @@ impl<'a> Job<'a> {
     }
 
     fn search(&self, agenda: &Agenda, board: &Board) -> Result<(), Halt> {
-        if crate::tactics::knob("HS", 1) > 1 || agenda.open.is_empty() || !board.await_search() {
+        if agenda.open.is_empty() || !board.await_search() {
             return Ok(());
         }
         board.announce("looking for a run that breaks it");

@@ -13,7 +13,7 @@ use super::runs::{Region, Runs, Situation};
 use super::separate::{Separation, Targets};
 use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
-use crate::budget::infer::{ATOM_COST, COUNT_COST, IMPROVEMENT_SHARE, TIERS, Tier};
+use crate::budget::infer::{ATOM_COST, COUNT_COST, IMPROVEMENT_SHARE, TIERS, Tier, USUAL_ATOMS};
 use crate::kernel::{Hint, Role};
 use crate::smt::Stop;
 
@@ -56,6 +56,8 @@ impl<'a> Grammar<'a> {
             thresholds,
             ..
         } = &vocabularies[0];
+        let phases = tier.phases * atoms.len().clamp(USUAL_ATOMS, tier.scaled_atoms) / USUAL_ATOMS;
+        runs.extend_to(phases);
         info!(
             "inference: tier {}, clauses up to cost {} over {} atoms, {} counted atoms and {} thresholds, after {} random phases",
             number + 1,
@@ -63,7 +65,7 @@ impl<'a> Grammar<'a> {
             atoms.len(),
             counted.len(),
             thresholds.len(),
-            tier.phases
+            phases
         );
         Self {
             tier,

@@ -17,8 +17,10 @@ use super::runs::{Runs, Situation};
 use super::search::{FACT, GIVEN, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course, Steps};
 use super::vocabulary::Sources;
-use crate::budget::infer::{ATOM_COST, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS};
-use crate::budget::tactics::USUAL_SMALL_N;
+use crate::budget::infer::{
+    ATOM_COST, BOUNDED_EFFORT, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS,
+};
+use crate::budget::tactics::{USUAL_SMALL_N, WIDE_SMALL_N};
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
 use crate::lang::{Algorithm, Int, Property};
 use crate::smt::Solver;
@@ -42,7 +44,7 @@ pub(crate) struct Inference<'s, 'a> {
     pub(super) grammars: Vec<Grammar<'s>>,
     kinds: usize,
     effort: u32,
-    /// Failed steps are sought among small numbers, until the prover finds one that this missed.
+    /// Failed steps are sought among small numbers, until the prover has found a few that this missed.
     is_bounded: bool,
     /// One solver for obligations, and one for runs.
     steps: [Option<Steps<'a>>; 2],
@@ -83,7 +85,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             grammars: Vec::new(),
             kinds: KINDS + usize::from(algorithm.faults.byzantine.is_some()),
             effort: STEP_EFFORT[0],
-            is_bounded: crate::tactics::knob("SAT", 1) == 1,
+            is_bounded: true,
             steps: [None, None],
             tried: FxHashMap::default(),
             own_goals: FxHashMap::default(),
@@ -136,9 +138,8 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         };
         if example.before.weights.len() <= self.kinds {
             self.effort = (2 * self.effort).min(STEP_EFFORT[1]);
-            if self.effort > 2 * STEP_EFFORT[0] && std::mem::take(&mut self.is_bounded) {
-                self.steps[0] = None;
-            }
+            self.is_bounded &= self.effort <= BOUNDED_EFFORT;
+            self.steps[0] = None;
         } else if self.kinds < MAX_KINDS {
             (self.kinds, self.steps) = (self.kinds + 1, [None, None]);
         }
@@ -353,9 +354,10 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                     .map_or(MAX_N, |instance| instance.n);
                 let largest = (2 * least).clamp(STEP_N, MAX_N);
                 let numbers = match self.is_bounded {
-                    true => Numbers::Small(
-                        (least + 1).max(crate::tactics::knob("SN", USUAL_SMALL_N as u32) as usize),
-                    ),
+                    true if self.effort > STEP_EFFORT[0] => {
+                        Numbers::Small(WIDE_SMALL_N.max(least + 2))
+                    }
+                    true => Numbers::Small(USUAL_SMALL_N.max(least + 1)),
                     false => Numbers::All,
                 };
                 none.insert(Steps::new(

@@ -3,6 +3,7 @@
 //! A failed step starts in a state that a proof must exclude, and so do its variants. The guess is a
 //! cheap clause that is false in all of them, and true in every state of some random runs.
 
+mod atoms;
 mod attributes;
 mod clause;
 mod cover;

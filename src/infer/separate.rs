@@ -210,7 +210,12 @@ impl<'a> Separation<'a> {
             )
         });
         // What holds of all certificates holds of those that processes have.
-        let order = |it: &Self| (it.cost, Reverse(it.target.row.sorts));
+        let order = |it: &Self| {
+            (
+                it.cost,
+                Reverse((it.cost > 0).then_some(it.target.row.sorts)),
+            )
+        };
         pairs.map(separation).sorted_by_key(order).collect()
     }
 

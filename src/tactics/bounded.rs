@@ -9,7 +9,7 @@ use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 
 use super::gates::Gates;
-use crate::budget::tactics::{CONFLICTS_PER_EFFORT, MAX_VALUES};
+use crate::budget::tactics::{CONFLICTS_PER_EFFORT, MAX_VALUES, USUAL_GATES};
 use crate::lang::Int;
 use crate::logic::{Abandoned, Assignment, Node, Sort, Term, Terms};
 use crate::smt::Answer;
@@ -73,7 +73,9 @@ impl Bounded {
             .iter()
             .map(|it| self.truth(terms, *it))
             .try_collect()?;
-        let conflicts = effort.map_or(u64::MAX, |it| u64::from(it) * CONFLICTS_PER_EFFORT);
+        let conflicts = effort.map_or(u64::MAX, |it| {
+            u64::from(it) * CONFLICTS_PER_EFFORT * USUAL_GATES / self.gates.len().max(USUAL_GATES)
+        });
         Ok(self.gates.solve(&assumed, conflicts))
     }
 

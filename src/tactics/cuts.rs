@@ -4,7 +4,7 @@ use itertools::{Itertools, iproduct};
 
 use crate::budget::tactics::MAX_CASES;
 use crate::kernel::{Cut, Goal, Hint, Obligation, Query, Role, Sequent};
-use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot, print};
 use crate::logic::FALSE;
 
 /// In the order of the rounds. `hints` are those of the whole proof.
@@ -230,4 +230,13 @@ fn early_decision(query: &Query, rounds: usize) -> Option<Cut> {
             (rounds, case(FoldOp::Forall)),
         ]
     })
+}
+
+pub(super) fn describe(algorithm: &Algorithm, cut: &Cut) -> String {
+    let mut cases = cut.iter().map(|(rounds, hint)| {
+        let locals = Vec::from_iter(hint.role.speaks_of_value().then(|| "v".into()));
+        let text = print::expression(algorithm, &hint.formula, &locals);
+        format!("`{text}` after {rounds} rounds")
+    });
+    cases.join(" or ")
 }

@@ -11,9 +11,7 @@ use super::outcome::{Counterexample, Halt, Outcome};
 use super::probe::{Numbers, Probe};
 use super::stages::Stages;
 use super::trim::trimmed;
-use crate::budget::tactics::{
-    ATTEMPTS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO, USUAL_SMALL_N,
-};
+use crate::budget::tactics::{ATTEMPTS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO};
 use crate::kernel::{Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Rejection, Sequent};
 use crate::logic::{Grounding, Sizes, Universe};
 use crate::smt::{Answer, Solver};
@@ -127,8 +125,8 @@ impl Attempt<'_, '_> {
                     Some(example) => return Ok(Outcome::Fails(example)),
                     None => None,
                 },
-                Move::Glance(kinds, effort) => {
-                    match self.refute(Numbers::Small(USUAL_SMALL_N), kinds + liars, effort)? {
+                Move::Glance(kinds, effort, largest) => {
+                    match self.refute(Numbers::Small(largest), kinds + liars, effort)? {
                         Some(example) => return Ok(Outcome::Fails(example)),
                         None => None,
                     }

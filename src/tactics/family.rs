@@ -12,12 +12,12 @@ pub(super) struct Extent {
     pub members: FixedBitSet,
 }
 
-/// A family whose deficits sum to less than `n`, as positions in `extents`. It is then made as
-/// large as `may_meet` allows, so that one witness serves many lemmas.
+/// A family whose deficits sum to less than `n`, as positions in `extents`. Unless `is_frugal`,
+/// it is then made as large as `may_meet` allows, so that one witness serves many lemmas.
 pub(super) fn unwitnessed(
     extents: &[Extent],
     elements: usize,
-    n: i128,
+    (n, is_frugal): (i128, bool),
     may_meet: impl Fn(&[usize]) -> bool,
 ) -> Option<Vec<usize>> {
     let deficit = |position: &usize| extents[*position].deficit;
@@ -28,6 +28,9 @@ pub(super) fn unwitnessed(
     let mut budget = MAX_INTERSECTIONS;
     let mut family = (1..=MAX_INTERSECTED)
         .find_map(|size| without_member(extents, &by_deficit, &everyone, n, size, &mut budget))?;
+    if is_frugal {
+        return Some(family);
+    }
     let mut slack = n - family.iter().map(deficit).sum::<i128>();
     for position in &by_deficit {
         if deficit(position) < slack && !family.contains(position) {

@@ -54,6 +54,10 @@ impl Gates {
         }
     }
 
+    pub fn len(&self) -> u64 {
+        self.solver.num_vars().into()
+    }
+
     pub fn fresh(&mut self) -> Lit {
         Lit::new(self.solver.new_var_default(), true)
     }
@@ -115,17 +119,7 @@ impl Gates {
 
     pub fn solve(&mut self, assumptions: &[Lit], conflicts: u64) -> Answer {
         self.solver.cb_mut().conflicts_left = conflicts;
-        let (started, answer) = (
-            std::time::Instant::now(),
-            self.solver.solve_limited(assumptions),
-        );
-        tracing::trace!(
-            "SAT {answer:?} {} conflicts {} vars {:.0?}",
-            conflicts - self.solver.cb_mut().conflicts_left,
-            self.solver.num_vars(),
-            started.elapsed()
-        ); // KNOB
-        match answer {
+        match self.solver.solve_limited(assumptions) {
             answer if answer == lbool::TRUE => Answer::Sat,
             answer if answer == lbool::FALSE => Answer::Unsat,
             _ => Answer::Unknown,

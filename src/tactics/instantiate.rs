@@ -10,7 +10,7 @@ use std::collections::hash_map::Entry;
 use itertools::Itertools;
 use tracing::trace;
 
-use super::knowledge::{Counting, Instance, Knowledge, Membership, Supposition};
+use super::knowledge::{Counting, Instance, Knowledge, Membership, Style, Supposition};
 use super::names;
 use super::outcome::Halt;
 use super::probe::read_model;
@@ -36,8 +36,6 @@ pub(super) struct Instantiator {
     work: usize,
     /// No more can be done: a model agrees with every instance, or the solver gave up.
     is_stuck: bool,
-    /// Whether a statement about all processes is made of the greatest too. Few proofs need that.
-    takes_greatest: bool,
 }
 
 impl Instantiator {
@@ -46,7 +44,7 @@ impl Instantiator {
         Self::new(
             terms,
             query.assertions(),
-            (query.model.culprit, false),
+            (query.model.culprit, Style::Plain),
             solver,
         )
     }
@@ -54,7 +52,7 @@ impl Instantiator {
     pub fn new(
         terms: Terms,
         query: Vec<Term>,
-        (somebody, takes_greatest): (Term, bool),
+        (somebody, style): (Term, Style),
         solver: Solver,
     ) -> Result<Self, Halt> {
         let mut this = Self {
@@ -64,16 +62,15 @@ impl Instantiator {
             query: query.clone(),
             printer: Printer::new(Dialect::SmtLib),
             suggester: Suggester::default(),
-            knowledge: Knowledge::of(somebody),
+            knowledge: Knowledge::of(somebody, style),
             work: 0,
             is_stuck: false,
-            takes_greatest,
         };
         this.session.send(PROCESSES);
         if !query.contains(&FALSE) {
             query
                 .iter()
-                .for_each(|fact| this.assert(*fact, 0, super::knob("EAGER", EAGER_LEVELS)));
+                .for_each(|fact| this.assert(*fact, 0, EAGER_LEVELS));
         }
         Ok(this)
     }
@@ -207,7 +204,7 @@ impl Instantiator {
     }
 
     fn take(&mut self, step: Suggestion, depth: u32) {
-        let eager = super::knob("EAGER", EAGER_LEVELS);
+        let eager = EAGER_LEVELS;
         trace!(depth, "{}", step.describe(&self.terms));
         match step {
             Suggestion::Unfold(application) => {
@@ -262,15 +259,15 @@ impl Instantiator {
             part,
             reason,
         });
-        self.assert(statement, depth, super::knob("EAGER", EAGER_LEVELS));
+        self.assert(statement, depth, EAGER_LEVELS);
     }
 
     fn count(&mut self, regions: Vec<Region>, overlap: usize, member: Term, depth: u32) {
         let statement = rules::counting(&mut self.terms, &regions, overlap, member);
-        self.assert(statement, depth, super::knob("EAGER", EAGER_LEVELS));
+        self.assert(statement, depth, EAGER_LEVELS);
         // Sizes that cancel are not in the statement.
         for region in &regions {
-            self.meet(region.counted, depth, super::knob("EAGER", EAGER_LEVELS));
+            self.meet(region.counted, depth, EAGER_LEVELS);
         }
         self.knowledge.lemmas.push(Counting {
             regions,
@@ -333,7 +330,7 @@ impl Instantiator {
                     let prefix = self.terms.ranked_up_to(process);
                     self.knowledge.escorts.insert(term, prefix);
                     // Most statements about ranks need no counting.
-                    self.meet(prefix, depth + super::knob("RK", 1), eager);
+                    self.meet(prefix, depth + 1, eager);
                 }
                 let takes_rank = |it: &Term| self.terms.ranked(*it).is_some();
                 let is_alias = self.terms.application(term).1.iter().any(takes_rank);
@@ -349,8 +346,9 @@ impl Instantiator {
                     }
                 }
                 let latest = self.terms.latest_for(term);
-                let is_wanted =
-                    |it: &Term| self.takes_greatest || self.terms.sort(*it) == Sort::Cert;
+                let is_wanted = |it: &Term| {
+                    self.knowledge.style != Style::Plain || self.terms.sort(*it) == Sort::Cert
+                };
                 if let Some(latest) = latest.filter(is_wanted) {
                     self.knowledge.escorts.insert(term, latest);
                     self.instance(term, latest, 0, depth);
@@ -385,8 +383,7 @@ fn plain_facts(terms: &Terms, query: &[Term]) -> Vec<Term> {
                             .functions_in(&open)
                             .into_iter()
                             .all(is_plain)
-                            .then_some(denied)
-                            .filter(|_| super::knob("PLAIN", 1) == 1),
+                            .then_some(denied),
                     );
                 }
             }

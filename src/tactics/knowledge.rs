@@ -36,9 +36,20 @@ pub(super) struct Supposition {
     pub memberships: Vec<Membership>,
 }
 
+/// Each has its own dead ends, so attempts take them in turn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    Plain,
+    /// A statement about all processes is made of the greatest too.
+    Greatest,
+    /// Besides, a supposition takes only the regions that call for it.
+    Frugal,
+}
+
 pub(super) struct Knowledge {
     /// Any process: there is one, also in a case that names none.
     pub somebody: Term,
+    pub style: Style,
     /// For each term, how many steps of reasoning led to it.
     pub depths: FxHashMap<Term, u32>,
     pub unfolded: FxHashMap<Term, Term>,
@@ -55,9 +66,10 @@ pub(super) struct Knowledge {
 }
 
 impl Knowledge {
-    pub fn of(somebody: Term) -> Self {
+    pub fn of(somebody: Term, style: Style) -> Self {
         Self {
             somebody,
+            style,
             depths: [(somebody, 0)].into_iter().collect(),
             unfolded: FxHashMap::default(),
             keys: FxHashMap::default(),

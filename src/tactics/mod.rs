@@ -27,7 +27,3 @@ pub(crate) use discharge::Tactics;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};
 pub(crate) use probe::{Numbers, Probe};
 pub(crate) use trim::trimmed;
-
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-} // KNOB

@@ -6,7 +6,8 @@ use super::bounded::Bounded;
 use super::outcome::{Counterexample, Halt, Variant};
 use super::walk::{Terrain, Walk};
 use crate::budget::tactics::{
-    LARGEST_USUAL_NUMBER, MAX_NAMED_NUMBERS, MAX_SMALL_N, MAX_WALKED_KINDS, VARIANTS,
+    MAX_NAMED_NUMBERS, MAX_SMALL_N, MAX_WALKED_KINDS, SPARE_SIZES, USUAL_SMALL_N, VARIANTS,
+    WIDE_SMALL_N,
 };
 use crate::kernel::{Conjunct, Model, Schema};
 use crate::lang::{Algorithm, Base, ExprKind, FoldOp, Int, StmtKind};
@@ -61,7 +62,10 @@ impl Probe {
         };
         let mut grounding = Grounding::for_models(universe, solver.stop.poll());
         let mut bounded = Bounded::new(
-            small_numbers(encoder.algorithm, largest),
+            small_numbers(
+                encoder.algorithm,
+                largest.clamp(USUAL_SMALL_N, WIDE_SMALL_N),
+            ),
             solver.stop.poll(),
         );
         let heaviest = largest + 1 - universe.processes;
@@ -293,11 +297,7 @@ fn small_numbers(algorithm: &Algorithm, largest_n: usize) -> Vec<Int> {
         ExprKind::Fold(fold) => fold.op == FoldOp::Count,
         kind => matches!(kind, ExprKind::N | ExprKind::Param(_)),
     });
-    let usual = -1..=if holds_size {
-        largest_n as i64
-    } else {
-        LARGEST_USUAL_NUMBER
-    };
+    let usual = -1..=largest_n as i64 - if holds_size { 0 } else { SPARE_SIZES };
     let named = named
         .chain(ends)
         .filter(|it| !i64::try_from(it).is_ok_and(|it| usual.contains(&it)));

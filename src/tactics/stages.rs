@@ -6,12 +6,16 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tracing::trace;
 
+use super::cuts::describe;
 use super::instantiate::Instantiator;
+use super::knowledge::Style;
 use super::names::joined;
 use super::outcome::Halt;
 use super::probe::{Numbers, Probe};
 use super::slice::{Slice, conjuncts};
-use crate::budget::tactics::{CUT_EFFORT, LEAN_MODELS, MAX_CUTS, SPARING_EFFORT, USUAL_SMALL_N};
+use crate::budget::tactics::{
+    CUT_EFFORT, LEAN_MODELS, MAX_CUTS, MAX_OVERRUNS, SPARING_EFFORT, USUAL_SMALL_N,
+};
 use crate::kernel::{Cut, Derivation, Query, Refutation};
 use crate::logic::{FALSE, Meaning, Sizes, TRUE, Term, Terms, Universe};
 use crate::smt::{Answer, Solver};
@@ -34,6 +38,7 @@ pub(super) struct Stages<'q, 'a> {
     is_lean: bool,
     /// The instantiations of this try that have used up their models. A few end a short try.
     overruns: u32,
+    style: Style,
     kinds: usize,
     /// The most that one instantiation looks at.
     models: usize,
@@ -124,6 +129,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             is_sifted: false,
             is_lean: true,
             overruns: 0,
+            style: Style::Frugal,
             kinds: 0,
             models: 0,
             solver,
@@ -142,6 +148,10 @@ impl<'q, 'a> Stages<'q, 'a> {
         }
         self.is_lean = models <= LEAN_MODELS;
         (self.kinds, self.models, self.overruns) = (kinds, models, 0);
+        self.style = match self.style {
+            Style::Greatest => Style::Frugal,
+            _ => Style::Greatest,
+        };
         self.solver.seed = self.solver.seed.wrapping_add(1);
         let resisting = self.candidates.iter_mut();
         for candidate in resisting.filter(|it| it.standing == Standing::Resisted) {
@@ -174,7 +184,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             let mut is_lean = self.is_lean;
             while let Some(needed) = self.needed(target, rounds, is_lean)? {
                 let are_proved = self.are_proved(&needed)?;
-                if self.is_lean && self.overruns >= super::knob("OVR", 2) {
+                if self.is_lean && self.overruns >= MAX_OVERRUNS {
                     return Ok(None);
                 }
                 if are_proved {
@@ -393,14 +403,9 @@ impl<'q, 'a> Stages<'q, 'a> {
             Target::Goal(at) => (self.query.clone(), self.goals[at].0),
             Target::Cut(at) => {
                 let cut = &self.candidates[at].cut;
-                let algorithm = self.query.model.encoder.algorithm;
                 trace!(
                     "the cut {}",
-                    crate::lang::print::expression(
-                        algorithm,
-                        &cut[0].1.formula,
-                        &Vec::from_iter(cut[0].1.role.speaks_of_value().then(|| "v".into()))
-                    )
+                    describe(self.query.model.encoder.algorithm, cut)
                 );
                 let mut premise = self.query.cut(cut)?.0;
                 let claim = premise.model.encoder.terms.not(premise.denial);
@@ -425,7 +430,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             let mut instantiator = Instantiator::new(
                 terms.clone(),
                 assertions,
-                (query.model.culprit, true),
+                (query.model.culprit, self.style),
                 self.solver,
             )?;
             match instantiator.refute(&query, self.models)? {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::case::{Case, Cell, Distance, Reader};
 use super::family::{Extent, unwitnessed};
 use super::few;
-use super::knowledge::Knowledge;
+use super::knowledge::{Knowledge, Style};
 use super::overlap::{Seen, broken_lemma};
 use super::ports::Ports;
 use super::survey::Survey;
@@ -213,7 +213,12 @@ fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32
                         .all(|region| family.iter().any(|position| within[*position].1 == region))
                 })
         };
-        if let Some(family) = unwitnessed(&extents, case.elements.len(), n, may_meet) {
+        if let Some(family) = unwitnessed(
+            &extents,
+            case.elements.len(),
+            (n, knowledge.style == Style::Frugal),
+            may_meet,
+        ) {
             let member = |position: usize| (*within[position].1, extents[position].deficit);
             return Some((
                 depth,
