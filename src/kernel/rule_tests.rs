@@ -444,6 +444,34 @@ fn the_latest_certificate_is_the_latest_up_to_now() {
 }
 
 #[test]
+fn the_greatest_process_is_greatest_by_its_flag_first() {
+    let mut terms = Terms::new();
+    let (flag, key) = (
+        terms.fresh("flag", 1, Sort::Bool),
+        terms.fresh("key", 1, Sort::Int),
+    );
+    let counted = terms.var(1);
+    let other = terms.substitute(key, &[counted]);
+    let is_below = terms.at_most(other, key);
+    let member = terms.and([flag, is_below]);
+    let below = terms.size(1, member);
+    let is_short = terms.less(below, N);
+    let some = terms.exists(0, is_short);
+    terms.name_greatest(some);
+    let greatest = terms.latest_for(some).unwrap();
+
+    let any = terms.fresh("any", 0, Sort::Proc);
+    let instances = rules::instances(&mut terms, greatest, any);
+    let stated = terms.and(instances.iter().map(|axiom| axiom.statement));
+    assert!(is_sound(&terms, &[flag, key, any], stated));
+
+    let [own, best] = [any, greatest].map(|it| terms.substitute(key, &[it]));
+    let is_beaten = terms.at_most(own, best);
+    let by_key_alone = terms.and([stated, is_beaten]);
+    assert!(!is_sound(&terms, &[flag, key, any], by_key_alone));
+}
+
+#[test]
 fn no_certificate_is_taken_to_be_last_or_to_be_a_process() {
     let mut terms = Terms::new();
     let phase = of_certificate(&mut terms, "phase", Sort::Int);

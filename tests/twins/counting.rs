@@ -24,6 +24,8 @@ fn about_sets(claim: &str) -> String {
 twin_tests! {
     two_majorities_meet: "claim", "> n =>" => ">= n =>" at 2 fails Base | Step,
         about_sets("A + B > n => exists p in procs: p.a and p.b");
+    those_above_the_greatest_member_are_no_members: "claim", "r.t > p.t" => "r.t >= p.t" at 2 fails Step,
+        about_sets("(forall p in procs: not p.a or count(r in procs where r.t > p.t) > n/2) => A < n/2");
     three_sets_of_two_thirds_meet: "claim", "> 2n" => ">= 2n" at 3 fails Base | Step,
         about_sets("A + B + C > 2n => exists p in procs: p.a and p.b and p.c");
     the_larger_set_has_a_member_outside_the_smaller: "claim", ") > count" => ") >= count" at 2 fails Base | Step,
