@@ -2,12 +2,11 @@
 
 use std::cell::Cell;
 
-use super::conform::{Departure, check_assumptions, check_phase, check_start};
+use super::conform::{Departure, check_assumed, check_assumptions, check_phase, check_start};
 use super::evaluate::{Evaluator, Locals, Undefined};
 use super::faults::{check_faults, check_faulty};
 use super::formula::truth;
-use super::random::small_input;
-use super::starts::check_initially;
+use super::literals::small_input;
 use super::step::{Chooser, Effects, Message, RefusedPick, Taken, is_consistent, receive, send};
 use super::world::World;
 use super::{Certificates, Faulty, Instance, Process, ProcessState, Run, Start, State, Turn};
@@ -206,6 +205,54 @@ impl Execution {
             None => &self.states[phase].processes,
         }
     }
+}
+
+/// A state for the conditions to be judged in, and those that say something there. Without an
+/// initial state, these are the ones that read no variable.
+pub(super) fn initial_conditions<'a>(
+    algorithm: &'a Algorithm,
+    instance: &Instance,
+    inputs: &[Int],
+    faulty: &Faulty,
+) -> (State, Vec<&'a Expr>) {
+    let all = algorithm.initially.iter();
+    if let Ok(state) = initial_state(algorithm, instance, inputs, faulty) {
+        return (state, all.collect());
+    }
+    let processes = inputs
+        .iter()
+        .enumerate()
+        .map(|(process, input)| ProcessState {
+            vars: Vec::new(),
+            input: input.clone(),
+            decision: None,
+            blocked: false,
+            fault: faulty.get(&process).copied(),
+            crashed: false,
+        });
+    let state = State {
+        phase: Int::ONE,
+        processes: processes.collect(),
+        certificates: Certificates::new(),
+    };
+    (state, all.filter(|it| !it.reads_variables()).collect())
+}
+
+pub(super) fn check_initially(
+    algorithm: &Algorithm,
+    instance: &Instance,
+    inputs: &[Int],
+    faulty: &Faulty,
+) -> Result<(), Departure> {
+    if algorithm.initially.is_empty() {
+        return Ok(());
+    }
+    let ((state, conditions), work) = (
+        initial_conditions(algorithm, instance, inputs, faulty),
+        Cell::default(),
+    );
+    let world = World::of_state(algorithm, instance, &state, &work);
+    check_assumed(world, "initial condition", conditions)
 }
 
 /// `world` holds the state in which the round starts.

@@ -6,8 +6,8 @@ use fastrand::Rng;
 use smallvec::{SmallVec, smallvec};
 
 use super::adversary::{Adversary, corrupt, number};
+use super::literals::{named_values, small_input};
 use super::network::Network;
-use super::sampling::named_values;
 use super::step::{Chooser, Message, is_consistent, receive, send};
 use super::world::{World, have_equal_links};
 use super::{Instance, PhaseChoices, Process, RunError, State};
@@ -75,20 +75,6 @@ pub(crate) fn random_inputs(algorithm: &Algorithm, n: usize, rng: &mut Rng) -> V
     (0..n)
         .map(|_| small_input(algorithm, shift + rng.usize(..kinds)))
         .collect()
-}
-
-/// The inputs in rising order from 0, or from as near to it as the range allows, and round again.
-pub(super) fn small_input(algorithm: &Algorithm, rank: usize) -> Int {
-    let Some((least, greatest)) = &algorithm.inputs else {
-        return rank.into();
-    };
-    let first = if *greatest > Int::ZERO {
-        least.clone().max(Int::ZERO)
-    } else {
-        least.clone()
-    };
-    let size = (greatest - least + Int::ONE).max(Int::ONE);
-    least + (first - least + Int::from(rank)) % size
 }
 
 struct Dice<'a> {

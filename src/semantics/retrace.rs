@@ -6,8 +6,7 @@ use itertools::Itertools;
 
 use super::conform::check_phase;
 use super::execute::Recorded;
-use super::random::small_input;
-use super::sampling::named_values;
+use super::literals::{named_values, small_input};
 use super::step::{Effects, receive, send};
 use super::ways::{MAX_WAYS, Moment, ways};
 use super::world::World;

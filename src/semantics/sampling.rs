@@ -6,12 +6,13 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::evaluate::Evaluator;
+use super::literals::literals;
 use super::world::World;
 use super::{
     Instance, PhaseChoices, PhaseOutcome, State, Value, admits, affordable_n, full_phase,
     random_phase,
 };
-use crate::lang::{Algorithm, Base, Expr, ExprKind, Int};
+use crate::lang::{Algorithm, Expr, Int};
 
 const GUESSES: usize = 300;
 /// Evaluation steps for one phase of a random run, and of a run that a solver found.
@@ -66,26 +67,6 @@ pub(crate) fn instances(
         .unique()
         .filter(|instance| admits(algorithm, instance).is_ok())
         .take(wanted)
-        .collect()
-}
-
-pub(crate) fn literals<'a>(exprs: impl Iterator<Item = &'a Expr>) -> Vec<Int> {
-    let literal = |expr: &Expr| match &expr.kind {
-        ExprKind::Literal(value) => Some(value.clone()),
-        _ => None,
-    };
-    exprs.filter_map(literal).unique().collect()
-}
-
-/// The file's literals of type `value` and their neighbours, within the range of the inputs.
-pub(super) fn named_values(algorithm: &Algorithm) -> Vec<Int> {
-    let parts = algorithm.expressions().flat_map(Expr::descendants);
-    let named = literals(parts.filter(|part| part.ty.base == Base::Value));
-    let near = named
-        .iter()
-        .flat_map(|it| [0, 1, -1].map(|by| it + Int::from(by)));
-    near.filter(|it| algorithm.is_in_range(it))
-        .unique()
         .collect()
 }
 

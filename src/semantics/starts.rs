@@ -6,14 +6,14 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::adversary::random_faulty;
-use super::conform::{Departure, check_assumed};
 use super::evaluate::{Evaluator, Locals};
+use super::execute::{check_initially, initial_conditions};
 use super::formula::{distance, truth};
-use super::random::{random_inputs, small_input};
-use super::sampling::named_values;
+use super::literals::{named_values, small_input};
+use super::random::random_inputs;
 use super::world::World;
-use super::{Certificates, Faulty, Instance, ProcessState, State, initial_state};
-use crate::lang::{Algorithm, Expr, Int};
+use super::{Faulty, Instance};
+use crate::lang::{Algorithm, Int};
 
 /// How many starts are drawn whole, and how many small changes are then tried for each process.
 const DRAWS: usize = 24;
@@ -21,54 +21,6 @@ const CHANGES: usize = 60;
 
 /// Evaluation steps after which no further change is tried.
 const WORK: u64 = 500_000;
-
-/// A state for the conditions to be judged in, and those that say something there. Without an
-/// initial state, these are the ones that read no variable.
-fn conditions<'a>(
-    algorithm: &'a Algorithm,
-    instance: &Instance,
-    inputs: &[Int],
-    faulty: &Faulty,
-) -> (State, Vec<&'a Expr>) {
-    let all = algorithm.initially.iter();
-    if let Ok(state) = initial_state(algorithm, instance, inputs, faulty) {
-        return (state, all.collect());
-    }
-    let processes = inputs
-        .iter()
-        .enumerate()
-        .map(|(process, input)| ProcessState {
-            vars: Vec::new(),
-            input: input.clone(),
-            decision: None,
-            blocked: false,
-            fault: faulty.get(&process).copied(),
-            crashed: false,
-        });
-    let state = State {
-        phase: Int::ONE,
-        processes: processes.collect(),
-        certificates: Certificates::new(),
-    };
-    (state, all.filter(|it| !it.reads_variables()).collect())
-}
-
-pub(super) fn check_initially(
-    algorithm: &Algorithm,
-    instance: &Instance,
-    inputs: &[Int],
-    faulty: &Faulty,
-) -> Result<(), Departure> {
-    if algorithm.initially.is_empty() {
-        return Ok(());
-    }
-    let ((state, conditions), work) = (
-        conditions(algorithm, instance, inputs, faulty),
-        Cell::default(),
-    );
-    let world = World::of_state(algorithm, instance, &state, &work);
-    check_assumed(world, "initial condition", conditions)
-}
 
 pub(crate) fn may_start(
     algorithm: &Algorithm,
@@ -125,7 +77,7 @@ struct Sampler<'a> {
 impl Sampler<'_> {
     /// 0 exactly if the start is allowed.
     fn distance(&self, (inputs, faulty): &(Vec<Int>, Faulty)) -> u64 {
-        let (state, conditions) = conditions(self.algorithm, self.instance, inputs, faulty);
+        let (state, conditions) = initial_conditions(self.algorithm, self.instance, inputs, faulty);
         let world = World::of_state(self.algorithm, self.instance, &state, &self.work);
         world.spend(inputs.len());
         let broken = (conditions.into_iter()).filter(|it| truth(world, it, None) != Ok(true));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::diagram::{Diagram, FORBIDDEN, NodeId, Setting};
 use super::moves::{Ids, Moves};
 use crate::lang::{Algorithm, Int};
-use crate::semantics::random::small_input;
+use crate::semantics::literals::small_input;
 use crate::semantics::{
     Fault, Faulty, Instance, PhaseChoices, Run, Start, Turn, may_start, random_start,
 };

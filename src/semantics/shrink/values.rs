@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::numbers::{numbers, size};
 use super::shrinker::Shrinker;
 use crate::lang::{Base, Int};
-use crate::semantics::random::small_input;
+use crate::semantics::literals::small_input;
 
 impl Shrinker<'_> {
     /// Values are only compared, so their ranks usually do as well.

@@ -4,7 +4,7 @@
 //! block each `$` line is a command. Its output must hold the lines after it, where `…` stands
 //! for any text.
 
-use crate::support::{Ran, Scratch, command, edited, read, run, verify_text};
+use crate::support::{PATIENT, Ran, Scratch, command, edited, read, run, verify_text};
 
 /// Each fenced block's info string and text.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -42,7 +42,7 @@ fn the_tutorial_goes_as_it_says() {
             ("console", _) => {
                 for session in text.split("$ heardof ").skip(1) {
                     let (line, expected) = session.split_once('\n').unwrap();
-                    let args: Vec<_> = line.split_whitespace().collect();
+                    let args: Vec<_> = line.split_whitespace().chain([PATIENT]).collect();
                     let ran = run(command(&args).current_dir(scratch.root()));
                     assert_shows(&ran, expected);
                     exits.push(ran.code);
