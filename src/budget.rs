@@ -24,7 +24,8 @@ pub(crate) mod tactics {
             Prove(10),
             Glance(3, 30, USUAL_SMALL_N),
             Divide(3, 25),
-            Glance(3, 200, USUAL_SMALL_N),
+            Glance(4, 120, USUAL_SMALL_N),
+            Glance(4, 120, WIDE_SMALL_N),
             Divide(3, 70),
             Refute(2, 200),
             Glance(3, 500, WIDE_SMALL_N),
@@ -32,7 +33,7 @@ pub(crate) mod tactics {
             Refute(3, 300),
             Prove(80),
             Refute(1, 300),
-            Glance(4, 300, WIDE_SMALL_N),
+            Glance(5, 300, WIDE_SMALL_N),
             Refute(4, 500),
         ],
         &[
@@ -59,6 +60,7 @@ pub(crate) mod tactics {
     pub const MAX_CUTS: usize = 200;
     /// The most cases for which cuts are guessed apart.
     pub const MAX_CASES: usize = 2;
+    pub const KINDS_WITH_LIARS: usize = 4;
     /// Up to this n, sizes spelt out are no slower than lemmas.
     pub const SPELT_OUT_UP_TO: u64 = 4;
     /// Formulas that are spelt out grow with n³.
@@ -169,7 +171,7 @@ pub(crate) mod infer {
     /// With a clause in hand, the search for a better one gets this part of the tier's work.
     pub const IMPROVEMENT_SHARE: u64 = 3;
     /// The most pairs that are looked at in one variant.
-    pub const PAIRS_PER_VARIANT: usize = 24;
+    pub const PAIRS_PER_VARIANT: usize = 48;
 
     /// A state is held as one bit for each process.
     pub const MAX_N: usize = u32::BITS as usize;

@@ -41,7 +41,7 @@ Exit codes: 0 proved or bounded, 1 violated, 2 bad usage or input, 3 unknown or 
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Say on standard error what each engine tries, and when; twice for more
+    /// Say on standard error what each engine tries, and when; repeat it for more
     #[arg(short, long, global = true, action = clap::ArgAction::Count, display_order = 100)]
     verbose: u8,
 }

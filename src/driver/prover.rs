@@ -370,10 +370,11 @@ impl Schedule<'_, '_> {
             trial.is_stalled |= stalled.is_some();
             return true;
         }
-        for failure in failures.iter().filter(|_| is_news) {
+        for failure in failures.iter().filter(|_| trial.origin == Origin::Inferred) {
             let example = match &failure.outcome {
                 Outcome::Fails(example) => Some(example.clone()),
-                _ => None,
+                _ if is_news => None,
+                _ => continue,
             };
             self.order(claim, Order::Mend(failure.sequent.clone(), example));
         }

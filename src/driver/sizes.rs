@@ -76,12 +76,17 @@ pub(super) fn check_engine(sizes: &[Size], engine: Engine) -> Result<(), Refusal
     let beyond = sizes
         .iter()
         .find(|size| engine.spells_out() && !matches!(size, Size::Fixed(..=MAX_EXACT_N)));
+    let name = if engine == Engine::Direct {
+        "direct"
+    } else {
+        "exact"
+    };
     let message = match beyond {
         Some(Size::All) => {
-            "the exact encoding needs a number of processes: give one with `-n`".into()
+            format!("the {name} encoding needs a number of processes: give one with `-n`")
         }
         Some(Size::Fixed(n)) => format!(
-            "the exact encoding takes n up to {MAX_EXACT_N}, not {n}; the counting engine takes any n"
+            "the {name} encoding takes n up to {MAX_EXACT_N}, not {n}; the counting engine takes any n"
         ),
         None => return Ok(()),
     };

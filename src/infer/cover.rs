@@ -8,8 +8,14 @@ use crate::budget::infer::{PAIRS_PER_VARIANT, SCORE_IF_PARTIAL, SCORE_IF_USELESS
 pub(super) type Variants = u64;
 
 /// By position among a variant's pairs: the variants in which that pair makes a clause false.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Cover([Variants; PAIRS_PER_VARIANT]);
+
+impl Default for Cover {
+    fn default() -> Self {
+        Self([0; PAIRS_PER_VARIANT])
+    }
+}
 
 impl Cover {
     pub const ALL: Self = Self([Variants::MAX; PAIRS_PER_VARIANT]);

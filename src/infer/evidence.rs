@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::cover::Variants;
 use super::runs::Situation;
-use crate::budget::infer::MAX_N;
+use crate::budget::infer::{ATOM_COST, MAX_N};
 use crate::kernel::Hint;
 use crate::lang::{Algorithm, Int};
 use crate::logic::Census;
@@ -88,6 +88,27 @@ impl Evidence {
             .map(|step| !step.before.satisfies(algorithm, &hint))
             .collect();
         self.hints.insert(hint, excluded).is_none()
+    }
+
+    /// Takes the hint only in place of others that are no facts. False if it takes the place of none.
+    pub fn displace(
+        &mut self,
+        algorithm: &Algorithm,
+        hint: &Hint,
+        cost: impl Fn(&Hint) -> u32,
+    ) -> bool {
+        if self.hints.contains_key(hint) {
+            return false;
+        }
+        let mut displaced = self.needed(&cost);
+        self.add_hint(algorithm, hint.clone());
+        let kept = self.needed(|it| if it == hint { 0 } else { cost(it) });
+        displaced.retain(|it| !kept.contains(it) && cost(it) >= ATOM_COST);
+        self.retain(|it| match displaced.is_empty() {
+            true => it != hint,
+            false => !displaced.contains(it),
+        });
+        !displaced.is_empty()
     }
 
     pub fn retain(&mut self, is_believed: impl Fn(&Hint) -> bool) {

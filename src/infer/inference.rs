@@ -52,7 +52,7 @@ pub(crate) struct Inference<'s, 'a> {
     pub(super) tried: FxHashMap<Hint, usize>,
     own_goals: FxHashMap<Obligation, usize>,
     /// They do not depend on the claim, so claims share them.
-    supports: FxHashMap<Task, Vec<Hint>>,
+    pub(super) supports: FxHashMap<Task, Vec<Hint>>,
     pub(super) costs: FxHashMap<Hint, u32>,
     searches: BTreeMap<Claim, Search>,
 }
@@ -142,6 +142,13 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.steps[0] = None;
         } else if self.kinds < MAX_KINDS {
             (self.kinds, self.steps) = (self.kinds + 1, [None, None]);
+        }
+        // If the prover was stuck on it, no hint was to blame.
+        let hints = sequent.goals.iter().filter_map(Goal::hint);
+        for hint in hints.chain(&sequent.given) {
+            search.avoided.remove(hint);
+            let cost = self.costs.get(hint).copied().unwrap_or(ATOM_COST);
+            self.believe(&mut search, hint, cost);
         }
         // The variants are those of the first goal that fails.
         if let Some(first) = example.failing.first() {

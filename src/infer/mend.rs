@@ -150,6 +150,16 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         );
         if !search.believed.contains_key(&hint) {
             search.believed.insert(hint.clone(), cost);
+            // It must be proved anyway, so other goals had better rest on it than on one more hint.
+            for (other, evidence) in &mut search.evidence {
+                let cost = |it: &Hint| search.believed.get(it).copied().unwrap_or(0);
+                if other != task
+                    && other.0.assumes(hint.role)
+                    && evidence.displace(algorithm, &hint, cost)
+                {
+                    self.supports.remove(other);
+                }
+            }
             self.costs.insert(hint, cost);
             self.count_guess(search);
             self.runs.include(&starts[unwanted.anchor].instance);

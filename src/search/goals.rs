@@ -94,7 +94,8 @@ pub(crate) fn goals(algorithm: &Algorithm, properties: &[Property]) -> Vec<Goal>
     let mut after = run;
     for round in &algorithm.rounds {
         for statement in round.statements() {
-            if let StmtKind::Wait(_) = statement.kind {
+            // Nobody is meant to get past a `halt`.
+            if matches!(&statement.kind, StmtKind::Wait(it) if it.kind != ExprKind::Bool(false)) {
                 goals.push(Goal::new(Need::Wait, Some(statement.span), after));
                 if round.body.iter().any(|it| it.span == statement.span) {
                     after = Some(goals.len() - 1);

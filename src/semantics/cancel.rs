@@ -39,7 +39,7 @@ pub(crate) fn cancellable<T>(
 }
 
 #[inline]
-pub(super) fn checkpoint() {
+pub(crate) fn checkpoint() {
     match COUNTDOWN.get().checked_sub(1) {
         Some(left) => COUNTDOWN.set(left),
         None => look(),

@@ -36,7 +36,7 @@ mod world;
 
 #[cfg(test)]
 use adversary::random_faulty;
-pub(crate) use cancel::cancellable;
+pub(crate) use cancel::{cancellable, checkpoint};
 pub(crate) use conform::{Departure, coordinator_by_rotation};
 pub(crate) use constant::constant_at;
 pub(crate) use cost::affordable_n;

@@ -11,6 +11,7 @@ use crate::budget::tactics::MAX_UNFOLDED_WEIGHT;
 use crate::kernel::rules::Region;
 use crate::lang::Int;
 use crate::logic::{Func, Meaning, Node, Sort, Term, Terms};
+use crate::semantics::checkpoint;
 
 /// Processes as the model numbers them.
 pub(super) type Processes = SmallVec<[u32; 4]>;
@@ -205,6 +206,8 @@ impl Reader<'_> {
         wanted: bool,
         mut bound: Bound,
     ) -> Distance {
+        // The work is exponential in the nesting of quantifiers.
+        checkpoint();
         let level = bound.len();
         if bound.contains(&None) {
             return Distance::unknown(true);

@@ -11,7 +11,9 @@ use super::outcome::{Counterexample, Halt, Outcome};
 use super::probe::{Numbers, Probe};
 use super::stages::Stages;
 use super::trim::trimmed;
-use crate::budget::tactics::{ATTEMPTS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO};
+use crate::budget::tactics::{
+    ATTEMPTS, KINDS_WITH_LIARS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO,
+};
 use crate::kernel::{Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Rejection, Sequent};
 use crate::logic::{Grounding, Sizes, Universe};
 use crate::smt::{Answer, Solver};
@@ -107,7 +109,7 @@ impl Attempt<'_, '_> {
         let (mut instantiator, mut stages) = (None, None);
         // Byzantine processes are a kind of their own.
         let faults = &self.query.model.encoder.algorithm.faults;
-        let liars = usize::from(faults.byzantine.is_some());
+        let least = faults.byzantine.as_ref().map_or(0, |_| KINDS_WITH_LIARS);
         for &step in plan {
             trace!("{step:?}");
             let found = match step {
@@ -126,7 +128,7 @@ impl Attempt<'_, '_> {
                     None => None,
                 },
                 Move::Glance(kinds, effort, largest) => {
-                    match self.refute(Numbers::Small(largest), kinds + liars, effort)? {
+                    match self.refute(Numbers::Small(largest), kinds.max(least), effort)? {
                         Some(example) => return Ok(Outcome::Fails(example)),
                         None => None,
                     }
@@ -135,7 +137,7 @@ impl Attempt<'_, '_> {
                     let own = stages.get_or_insert_with(|| {
                         Stages::new(&self.query, self.candidates.clone(), self.solver)
                     });
-                    match own.prove(kinds + liars, models) {
+                    match own.prove(kinds.max(least), models) {
                         Err(Halt::TooLarge) => None,
                         found => found?,
                     }

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::case::Reader;
 use super::knowledge::Knowledge;
-use super::suggest::Suggestion;
 use crate::budget::tactics::FEW_MEMBERS;
 use crate::kernel::rules::Region;
 use crate::lang::Int;
@@ -29,12 +28,12 @@ pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Func> {
 }
 
 /// A set that must be larger than its known members has another, and one that must be smaller
-/// cannot hold them all.
+/// cannot hold them all. Each lemma comes as its depth, its regions and its overlap.
 pub(super) fn lemmas(
     reader: Reader,
     knowledge: &Knowledge,
     few: &FxHashSet<Func>,
-) -> Vec<(u32, Suggestion)> {
+) -> Vec<(u32, Vec<Region>, usize)> {
     let (case, mut found) = (reader.case, Vec::new());
     for ((cell, is_small), region) in case.regions.iter().filter(|it| few.contains(&it.0.0.0)) {
         let (set, size) = ((cell.clone(), false), &case.values[cell]);
@@ -67,10 +66,7 @@ pub(super) fn lemmas(
             .iter()
             .all(|lemma| lemma.regions != regions)
         {
-            found.push((
-                depth + u32::from(!is_small),
-                Suggestion::Count(regions, overlap),
-            ));
+            found.push((depth + u32::from(!is_small), regions, overlap));
         }
     }
     found

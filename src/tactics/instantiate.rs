@@ -21,11 +21,13 @@ use crate::budget::tactics::{
 use crate::kernel::rules::{self, Axiom, Region};
 use crate::kernel::{Method, Query, Refutation};
 use crate::logic::{Dialect, FALSE, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term, Terms};
-use crate::smt::{Answer, Logic, Session, Solver};
+use crate::semantics::cancellable;
+use crate::smt::{Answer, Logic, Session, Solver, Stop, StopReason};
 
 pub(super) struct Instantiator {
     terms: Terms,
     session: Session,
+    stop: Stop,
     query: Vec<Term>,
     /// The facts that are said at once of everybody who is named.
     plain: Vec<Term>,
@@ -59,6 +61,7 @@ impl Instantiator {
             plain: plain_facts(&terms, &query),
             terms,
             session: solver.session(Logic::QfUflia)?,
+            stop: solver.stop.clone(),
             query: query.clone(),
             printer: Printer::new(Dialect::SmtLib),
             suggester: Suggester::default(),
@@ -109,12 +112,16 @@ impl Instantiator {
                 Answer::Sat => {
                     let mut model =
                         read_model(&mut self.session, &mut self.printer, &self.terms, &[N])?;
-                    let (depth, steps) = self.suggester.suggest(
-                        &self.terms,
-                        &self.query,
-                        &self.knowledge,
-                        &mut model,
-                    );
+                    let suggested = cancellable(self.stop.poll(), || {
+                        (self.suggester).suggest(
+                            &self.terms,
+                            &self.query,
+                            &self.knowledge,
+                            &mut model,
+                        )
+                    });
+                    let reason = self.stop.reason().unwrap_or(StopReason::Cancelled);
+                    let (depth, steps) = suggested.ok_or(Halt::Stopped(reason))?;
                     self.is_stuck = steps.is_empty();
                     steps.into_iter().for_each(|step| self.take(step, depth));
                 }

@@ -244,11 +244,18 @@ impl<'q, 'a> Stages<'q, 'a> {
         if answer == Answer::Sat && rounds > 0 {
             self.sift()?;
             let may_hold = |it| matches!(it, Standing::Open | Standing::Proved(_));
-            premises.extend(self.usable(target, rounds, may_hold));
-            answer = self.check(target, rounds, &premises, CUT_EFFORT)?;
+            let cuts = self.usable(target, rounds, may_hold);
+            let all = [&premises[..], &cuts].concat();
+            answer = self.check(target, rounds, &all, CUT_EFFORT)?;
+            match answer {
+                Answer::Unknown => return self.gathered(target, rounds, premises, cuts),
+                _ => premises = all,
+            }
         }
-        if answer == Answer::Sat {
-            return Ok(None);
+        match answer {
+            Answer::Sat => return Ok(None),
+            Answer::Unknown => return Ok(Some(premises)),
+            Answer::Unsat => {}
         }
         let mut spare = premises.clone();
         spare.retain(|premise| match *premise {
@@ -256,7 +263,6 @@ impl<'q, 'a> Stages<'q, 'a> {
             Premise::Cut(_) => is_lean && rounds > 0,
             Premise::Fact(fact) => is_lean && is_quantified(&self.terms, fact),
         });
-        let is_refuted = answer == Answer::Unsat;
         loop {
             if answer == Answer::Unsat {
                 let core = self.core(rounds, &spare)?;
@@ -269,11 +275,40 @@ impl<'q, 'a> Stages<'q, 'a> {
             let others = premises.iter().copied().filter(|it| *it != doubtful);
             let others = others.collect_vec();
             answer = self.check(target, rounds, &others, SPARING_EFFORT)?;
-            // Where nothing is refuted, a premise is spared if no model shows the need for it.
-            if answer == Answer::Unsat || answer == Answer::Unknown && !is_refuted && is_lean {
+            if answer == Answer::Unsat {
                 premises = others;
             }
         }
+    }
+
+    /// Without a refutation to show which cuts matter, takes one against each model.
+    fn gathered(
+        &mut self,
+        target: Target,
+        rounds: usize,
+        mut premises: Vec<Premise>,
+        mut cuts: Vec<Premise>,
+    ) -> Result<Option<Vec<Premise>>, Halt> {
+        // Those that are proved cost nothing, and those about the first state the least.
+        cuts.sort_by_key(|premise| match *premise {
+            Premise::Cut(at) if self.candidates[at].standing == Standing::Open => {
+                self.candidates[at].rounds
+            }
+            _ => 0,
+        });
+        let literals = self.literals(rounds, &cuts)?;
+        while self.check(target, rounds, &premises, CUT_EFFORT)? == Answer::Sat {
+            let probe = &mut self.view(rounds)?.probe;
+            let mut model = probe.model()?;
+            let mut truths = literals
+                .iter()
+                .map(|it| model.holds(&probe.grounding.terms, *it));
+            match truths.position(|holds| !holds) {
+                Some(broken) => premises.push(cuts[broken]),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(premises))
     }
 
     fn usable(

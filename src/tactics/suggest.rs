@@ -100,7 +100,9 @@ impl Suggester {
                 .unwrap_or(u32::MAX)
         };
         let few = self.few.get_or_insert_with(|| few::sizes(terms, query));
-        steps.extend(few::lemmas(reader, knowledge, few));
+        for (depth, regions, overlap) in few::lemmas(reader, knowledge, few) {
+            steps.push((depth, Suggestion::Count(regions, overlap)));
+        }
         steps.extend(supposition(reader, knowledge, least(&steps)));
         if steps.is_empty() {
             steps = instances(
