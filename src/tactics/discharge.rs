@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use tracing::trace;
 
 use super::cuts;
@@ -139,6 +138,10 @@ impl Attempt<'_, '_> {
                     });
                     match own.prove(kinds.max(least), models) {
                         Err(Halt::TooLarge) => None,
+                        Ok(None) => match own.failed_step(&self.query)? {
+                            Some(example) => return Ok(Outcome::Fails(example)),
+                            None => None,
+                        },
                         found => found?,
                     }
                 }
@@ -212,19 +215,10 @@ impl Attempt<'_, '_> {
         universe: Universe,
         effort: Option<u32>,
     ) -> Result<Option<Box<Counterexample>>, Halt> {
-        let Query {
-            model,
-            schema,
-            conjuncts,
-            ..
-        } = &self.query;
+        let model = &self.query.model;
         let mut probe = Probe::among(numbers, self.solver, universe, &model.encoder)?;
         probe.assume(&model.encoder.terms, &self.query.assertions())?;
-        probe.observe_step(model, schema)?;
-        probe.observe(
-            &model.encoder.terms,
-            &conjuncts.iter().map(|it| it.term).collect_vec(),
-        )?;
+        probe.observe_query(&self.query)?;
         if probe.check(&[], effort)? != Answer::Sat {
             return Ok(None);
         }
@@ -239,11 +233,6 @@ impl Attempt<'_, '_> {
                 return Ok(None);
             }
         }
-        let example = probe.counterexample(model, schema, conjuncts, &self.query.assertions())?;
-        if example.failing.is_empty() {
-            let message = "the solver gave a model that does not satisfy the query";
-            return Err(Halt::Broken(message.into()));
-        }
-        Ok(Some(Box::new(example)))
+        probe.failed_step(&self.query).map(Some)
     }
 }

@@ -9,7 +9,7 @@ use crate::budget::tactics::{
     MAX_NAMED_NUMBERS, MAX_SMALL_N, MAX_WALKED_KINDS, SPARE_SIZES, USUAL_SMALL_N, VARIANTS,
     WIDE_SMALL_N,
 };
-use crate::kernel::{Conjunct, Model, Schema};
+use crate::kernel::{Conjunct, Model, Query, Schema};
 use crate::lang::{Algorithm, Base, ExprKind, FoldOp, Int, StmtKind};
 use crate::logic::{
     Abandoned, Assignment, Decoder, Dialect, Encoder, Grounding, Node, Printer, TRUE, Term, Terms,
@@ -142,6 +142,24 @@ impl Probe {
             terms.extend(state.observables(&model.encoder));
         }
         self.observe(&model.encoder.terms, &terms)
+    }
+
+    /// Call before solving, for [`Self::failed_step`].
+    pub(super) fn observe_query(&mut self, query: &Query) -> Result<(), Halt> {
+        self.observe_step(&query.model, &query.schema)?;
+        let goals = query.conjuncts.iter().map(|it| it.term).collect_vec();
+        self.observe(&query.model.encoder.terms, &goals)
+    }
+
+    /// From a model of the query.
+    pub(super) fn failed_step(&mut self, query: &Query) -> Result<Box<Counterexample>, Halt> {
+        let (model, schema) = (&query.model, &query.schema);
+        let example = self.counterexample(model, schema, &query.conjuncts, &query.assertions())?;
+        if example.failing.is_empty() {
+            let message = "the solver gave a model that does not satisfy the query";
+            return Err(Halt::Broken(message.into()));
+        }
+        Ok(Box::new(example))
     }
 
     /// `reasons` are what it took for granted without asserting it.

@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 use crate::kernel::Query;
 use crate::logic::{Func, Node, State, Term, Terms};
 
-#[derive(Default)]
 pub(super) struct Slice {
     current: FxHashSet<Func>,
     earlier: FxHashSet<Func>,
+    is_whole: bool,
 }
 
 impl Slice {
@@ -28,6 +28,7 @@ impl Slice {
         Self {
             earlier: earlier.filter(|func| !current.contains(func)).collect(),
             current,
+            is_whole: rounds == 0,
         }
     }
 
@@ -38,7 +39,8 @@ impl Slice {
 
     pub fn applied_to(&self, terms: &Terms) -> Terms {
         let mut terms = terms.clone();
-        self.current.iter().for_each(|func| terms.forget(*func));
+        let forgotten = self.current.iter().filter(|_| !self.is_whole);
+        forgotten.for_each(|func| terms.forget(*func));
         terms
     }
 

@@ -10,7 +10,7 @@ use super::cuts::describe;
 use super::instantiate::Instantiator;
 use super::knowledge::Style;
 use super::names::joined;
-use super::outcome::Halt;
+use super::outcome::{Counterexample, Halt};
 use super::probe::{Numbers, Probe};
 use super::slice::{Slice, conjuncts};
 use crate::budget::tactics::{
@@ -39,6 +39,8 @@ pub(super) struct Stages<'q, 'a> {
     /// The instantiations of this try that have used up their models. A few end a short try.
     overruns: u32,
     style: Style,
+    /// A goal that fails in a model of the whole query.
+    refuted: Option<usize>,
     kinds: usize,
     /// The most that one instantiation looks at.
     models: usize,
@@ -130,6 +132,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             is_lean: true,
             overruns: 0,
             style: Style::Frugal,
+            refuted: None,
             kinds: 0,
             models: 0,
             solver,
@@ -169,6 +172,19 @@ impl<'q, 'a> Stages<'q, 'a> {
             cuts: self.proved.clone(),
             last: joined(self.goals.iter().flat_map(|(_, it)| it.clone())),
         }))
+    }
+
+    /// The step with which a model has shown a goal to be false, if one has. `query` has no cuts.
+    pub fn failed_step(&mut self, query: &Query) -> Result<Option<Box<Counterexample>>, Halt> {
+        let Some(goal) = self.refuted.take() else {
+            return Ok(None);
+        };
+        self.view(0)?.probe.observe_query(query)?;
+        let facts = self.facts.iter().copied().map(Premise::Fact).collect_vec();
+        match self.check(Target::Goal(goal), 0, &facts, CUT_EFFORT)? {
+            Answer::Sat => self.view(0)?.probe.failed_step(query).map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn establish(&mut self, target: Target) -> Result<Option<Refutation>, Halt> {
@@ -241,6 +257,9 @@ impl<'q, 'a> Stages<'q, 'a> {
             premises.extend(self.usable(target, rounds, |it| matches!(it, Standing::Proved(_))));
         }
         let mut answer = self.check(target, rounds, &premises, CUT_EFFORT)?;
+        if let (Target::Goal(goal), 0, Answer::Sat) = (target, rounds, answer) {
+            self.refuted = Some(goal);
+        }
         if answer == Answer::Sat && rounds > 0 {
             self.sift()?;
             let may_hold = |it| matches!(it, Standing::Open | Standing::Proved(_));
