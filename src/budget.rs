@@ -166,7 +166,7 @@ pub(crate) mod infer {
     /// A clause scores so much for each unit of cost. If it leaves some variants of a failed step, it
     /// scores so much more, and up to so much again by their share. The lowest score wins.
     pub const SCORE_PER_COST: u32 = 8;
-    pub const SCORE_IF_PARTIAL: u32 = 20;
+    pub const SCORE_IF_PARTIAL: u32 = 26;
     pub const SCORE_IF_USELESS: u32 = 40;
     /// With a clause in hand, the search for a better one gets this part of the tier's work.
     pub const IMPROVEMENT_SHARE: u64 = 3;

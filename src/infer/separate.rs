@@ -130,6 +130,16 @@ impl Targets {
     }
 }
 
+/// Of equally good counts the first is taken, and the one that asks most spares later guesses.
+fn laxity(vocabulary: &Vocabulary, (atom, truth): Literal) -> u8 {
+    match (vocabulary.counted[atom].0, truth) {
+        (Atom::Equal(..), true) => 0,
+        (Atom::AtMost(..), false) | (Atom::True(_), _) => 1,
+        (_, true) => 2,
+        (_, false) => 3,
+    }
+}
+
 impl<'a> Separation<'a> {
     /// One for each pair in the `anchor`, up to their order.
     pub fn all(
@@ -188,6 +198,7 @@ impl<'a> Separation<'a> {
                 },
                 literals: counted
                     .flat_map(|(atom, (_, cost))| [true, false].map(|truth| ((atom, truth), *cost)))
+                    .sorted_by_key(|(literal, cost)| (*cost, laxity(vocabulary, *literal)))
                     .collect(),
                 differences,
                 pairs,

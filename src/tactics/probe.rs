@@ -236,6 +236,37 @@ impl Probe {
         })
     }
 
+    /// Which of the grounded claims fail in the last model, or in others like it where all of
+    /// `reasons` hold.
+    pub(super) fn refuted(
+        &mut self,
+        encoder: &Encoder,
+        reasons: &[Term],
+        claims: &[Term],
+    ) -> Result<Vec<Term>, Halt> {
+        let first = self.model()?;
+        let params = encoder.params.iter();
+        let terrain = Terrain {
+            reasons: reasons.to_vec(),
+            constraints: self.asserted.clone(),
+            start: Vec::new(),
+            params: params
+                .map(|it| self.grounding.scalar(&encoder.terms, *it, &[]))
+                .try_collect()?,
+            observed: claims.to_vec(),
+        };
+        let mut models = vec![first.clone()];
+        if let Some(mut walk) = Walk::new(&self.grounding, &terrain, first) {
+            models.extend((0..VARIANTS).map(|_| walk.next_model()));
+        }
+        let fails = |claim: &Term| {
+            models
+                .iter_mut()
+                .any(|it| !it.holds(&self.grounding.terms, *claim))
+        };
+        Ok(claims.iter().copied().filter(fails).collect())
+    }
+
     pub fn check(&mut self, assumed: &[Term], effort: Option<u32>) -> Result<Answer, Halt> {
         let (terms, news) = (&self.grounding.terms, &self.asserted[self.told..]);
         (self.told, self.assumed) = (self.asserted.len(), assumed.to_vec());

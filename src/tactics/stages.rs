@@ -350,31 +350,33 @@ impl<'q, 'a> Stages<'q, 'a> {
 
     /// Drops the candidates that some model of the facts refutes.
     fn sift(&mut self) -> Result<(), Halt> {
+        let mut is_first = true;
         while !self.is_sifted {
             let open = self
                 .candidates
                 .iter()
                 .positions(|it| it.standing == Standing::Open);
-            let open = open.map(|at| (at, self.candidates[at].term)).collect_vec();
+            let open = open.collect_vec();
             let facts = self.facts.iter().copied().map(Premise::Fact).collect_vec();
-            let mut assumed = self.literals(0, &facts)?;
-            let View { terms, probe, .. } = self.view(0)?;
-            let all = terms.and(open.iter().map(|(_, term)| *term));
-            let denial = terms.not(all);
-            probe.observe(terms, &open.iter().map(|(_, term)| *term).collect_vec())?;
-            let (mut refuted, mut literals) = (Vec::new(), Vec::new());
-            for &(at, term) in &open {
-                literals.push((at, probe.grounding.scalar(terms, term, &[])?));
-            }
-            assumed.push(probe.literal(terms, denial)?);
-            if probe.check(&assumed, Some(CUT_EFFORT))? == Answer::Sat {
-                let mut model = probe.model()?;
-                literals.retain(|(_, it)| !model.holds(&probe.grounding.terms, *it));
-                refuted = literals;
-            }
-            trace!("a model refutes {} of {} cuts", refuted.len(), open.len());
-            self.is_sifted = refuted.is_empty();
-            for (at, _) in refuted {
+            let cuts = open.iter().copied().map(Premise::Cut).collect_vec();
+            let (facts, claims) = (self.literals(0, &facts)?, self.literals(0, &cuts)?);
+            let probe = &mut self.views[0].as_mut().expect("it has been made").probe;
+            let all = probe.grounding.terms.and(claims.iter().copied());
+            // Any model is easy to find, and a walk from it refutes most.
+            let denial = (!is_first).then(|| probe.grounding.terms.not(all));
+            let assumed = facts.iter().copied().chain(denial).collect_vec();
+            let refuted = match probe.check(&assumed, Some(CUT_EFFORT))? {
+                Answer::Sat => probe.refuted(&self.query.model.encoder, &facts, &claims)?,
+                _ => Vec::new(),
+            };
+            trace!("models refute {} of {} cuts", refuted.len(), open.len());
+            self.is_sifted = refuted.is_empty() && !is_first;
+            is_first = false;
+            for (at, _) in open
+                .into_iter()
+                .zip(claims)
+                .filter(|it| refuted.contains(&it.1))
+            {
                 self.candidates[at].standing = Standing::False;
             }
         }
