@@ -135,7 +135,7 @@ pub(crate) mod infer {
             scaled_atoms: 150,
             atom_cost: 3,
             clause_cost: 9,
-            clauses: 70,
+            clauses: 140,
             work: 3_000_000,
         },
         Tier {
@@ -143,13 +143,13 @@ pub(crate) mod infer {
             scaled_atoms: 60,
             atom_cost: 4,
             clause_cost: 11,
-            clauses: 250,
+            clauses: 400,
             work: 30_000_000,
         },
         Tier {
             phases: 30_000,
             scaled_atoms: USUAL_ATOMS,
-            atom_cost: 4,
+            atom_cost: 5,
             clause_cost: 15,
             clauses: 2000,
             work: 300_000_000,
@@ -167,7 +167,7 @@ pub(crate) mod infer {
     /// scores so much more, and up to so much again by their share. The lowest score wins.
     pub const SCORE_PER_COST: u32 = 8;
     pub const SCORE_IF_PARTIAL: u32 = 26;
-    pub const SCORE_IF_USELESS: u32 = 40;
+    pub const SCORE_IF_USELESS: u32 = 28;
     /// With a clause in hand, the search for a better one gets this part of the tier's work.
     pub const IMPROVEMENT_SHARE: u64 = 3;
     /// The most pairs that are looked at in one variant.

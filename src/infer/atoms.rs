@@ -5,11 +5,12 @@ use itertools::{Itertools, iproduct};
 use tracing::debug;
 
 use super::attributes::{Attribute, rank, sort_of, unguarded};
+use super::flow::is_constant;
 use super::operands::{number, phase_plus, plus, sum};
 use super::vocabulary::{Atom, Operand, Sources, Vocabulary, Who};
 use crate::budget::infer::{ATOM_COST, MAX_ATOMS, MAX_CONSTANTS, MAX_COUNTED_ATOMS, Tier};
 use crate::lang::{
-    Algorithm, Base, Coordinator, Domain, Expr, ExprKind, FoldOp, Int, Relation, Slot,
+    Algorithm, Base, Coordinator, Domain, Expr, ExprKind, FoldOp, Int, Relation, Slot, StmtKind,
 };
 
 const EVERYONE: [Who; 3] = [Who::P, Who::Q, Who::R];
@@ -181,6 +182,7 @@ impl<'a> Builder<'_, 'a> {
                 if class.has_phase || class.has_arithmetic {
                     bounds.extend([(phase_plus(-1), USUAL), (phase_plus(0), UNUSUAL)]);
                 }
+                bounds.extend(self.expiries(slot).into_iter().map(|it| (it, USUAL)));
                 if class.has_arithmetic {
                     bounds.extend(self.paces(slot).into_iter().map(|pace| (pace, UNUSUAL)));
                 }
@@ -206,6 +208,30 @@ impl<'a> Builder<'_, 'a> {
             self.ordered(own, bound, cost);
             self.add(Atom::Equal(own, bound), cost + 1);
         }
+    }
+
+    /// What the variable was set to if that was in the last phase, and depends on nothing but
+    /// the phase and the parameters.
+    fn expiries(&self, slot: Option<Slot>) -> Vec<Expr> {
+        let statements = self.algorithm().statements().into_iter();
+        let assigned = statements.filter_map(|statement| match &statement.kind {
+            StmtKind::Assign { var, value } if slot == Some(Slot::Var(*var)) => Some(value),
+            _ => None,
+        });
+        let is_expiry = |value: &&Expr| {
+            let leaves = value
+                .descendants()
+                .into_iter()
+                .filter(|it| it.children().is_empty());
+            let leaves = leaves.filter(|it| !matches!(it.kind, ExprKind::Literal(_)));
+            let (phases, others): (Vec<_>, Vec<_>) =
+                leaves.partition(|it| it.kind == ExprKind::Phase);
+            phases.len() == 1 && !others.is_empty() && others.into_iter().all(is_constant)
+        };
+        let sums = assigned
+            .filter(is_expiry)
+            .filter(|it| matches!(it.kind, ExprKind::Sum(_)));
+        sums.map(|it| plus(it, -1)).collect()
     }
 
     /// How many processes are still running, and how many are left if one stops in every phase.
@@ -235,9 +261,7 @@ impl<'a> Builder<'_, 'a> {
             .statements()
             .into_iter()
             .filter_map(|statement| match &statement.kind {
-                crate::lang::StmtKind::Assign { var: target, value } if *target == var => {
-                    Some(value)
-                }
+                StmtKind::Assign { var: target, value } if *target == var => Some(value),
                 _ => None,
             });
         let assigned = assigned.collect_vec();
@@ -252,7 +276,7 @@ impl<'a> Builder<'_, 'a> {
                 }),
         );
         let init = &algorithm.vars[var].init;
-        let start = Some(init).filter(|init| super::flow::is_constant(init) && !init.ty.optional);
+        let start = Some(init).filter(|init| is_constant(init) && !init.ty.optional);
         let steps = steps
             .into_iter()
             .filter(|step| !step.is_zero())
@@ -364,6 +388,8 @@ impl<'a> Builder<'_, 'a> {
             _ if !are_related => FAR_FETCHED,
             Base::Bool | Base::Enum(_) | Base::Certificate(_) => UNUSUAL,
             // Every value is some input, so such atoms fit any step and are seldom the reason for one.
+            // Inputs that are ordered against each other serve as names.
+            _ if inputs == 2 && one.class.is_ordered => USUAL,
             _ if inputs > 0 && !self.sources.harvest.speaks_of_inputs => FAR_FETCHED,
             _ => USUAL + inputs.min(u32::from(whom != Who::R)).max(inputs / 2 * 2),
         };
@@ -383,7 +409,9 @@ impl<'a> Builder<'_, 'a> {
         }
         match ty.base {
             Base::Int => self.ordered(left, right, cost),
-            Base::Value if class.is_ordered => self.ordered(left, right, cost + 1),
+            Base::Value if class.is_ordered => {
+                self.ordered(left, right, cost + u32::from(inputs < 2))
+            }
             _ => {}
         }
         if let Some(slot) = one.slot.filter(|_| {

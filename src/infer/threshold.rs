@@ -24,7 +24,8 @@ pub(super) struct Threshold {
 }
 
 /// With what each adds to the cost of a count. Of equally cheap ones the greater come first.
-pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<(Threshold, u32)> {
+/// `counts_phases` says that the number of phases may be set against a number of processes.
+pub(super) fn thresholds(algorithm: &Algorithm, counts_phases: bool) -> Vec<(Threshold, u32)> {
     let params = algorithm.params.len();
     let linear = |scale, n, constant| Threshold {
         scale,
@@ -39,15 +40,36 @@ pub(super) fn thresholds(algorithm: &Algorithm) -> Vec<(Threshold, u32)> {
         .flat_map(|it| [it.complement(), it])
         .chain([some.clone()])
         .collect_vec();
+    // A parameter may as well be a duration or a distance.
+    let faults = &algorithm.faults;
+    let bounds = faults.crash.iter().chain(&faults.byzantine);
+    let conditions = algorithm
+        .param_conditions
+        .iter()
+        .flat_map(Expr::descendants);
+    let with_n = conditions.filter(|it| {
+        let mut parts = it.descendants().into_iter();
+        matches!(it.kind, ExprKind::Compare(..)) && parts.any(|part| part.kind == ExprKind::N)
+    });
+    let named = bounds
+        .chain(with_n)
+        .flat_map(Expr::descendants)
+        .collect_vec();
+    let is_size = |at: &usize| {
+        usual.iter().any(|it| it.factors[*at] != 0)
+            || named.iter().any(|it| it.kind == ExprKind::Param(at - 1))
+    };
+    let sizes = (1..=params).filter(is_size).collect_vec();
     let shifted = |times: [i128; 2]| {
-        iproduct!(times, &usual, 1..=params).map(|(times, it, param)| it.shifted(param, times))
+        iproduct!(times, &usual, sizes.iter().copied())
+            .map(|(times, it, param)| it.shifted(param, times))
     };
     let by_phase = [0, -1].map(|lag| linear(1, 0, lag).shifted(params + 1, 1));
     let mut found = usual.iter().map(|it| (it.clone(), 0)).collect_vec();
     found.extend(
         [all, linear(2, 1, 1)]
             .into_iter()
-            .chain(by_phase)
+            .chain(by_phase.into_iter().filter(|_| counts_phases))
             .chain(shifted([-1, 1]))
             .map(|it| (it, 1)),
     );

@@ -5,7 +5,7 @@ use super::flow::Flow;
 use super::hitting::Row;
 use super::operands::Harvest;
 use super::threshold::{Threshold, thresholds};
-use crate::lang::{Algorithm, Expr};
+use crate::lang::{Algorithm, Expr, ExprKind};
 
 /// The two processes or certificates of a clause, and the process that its count ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -85,11 +85,19 @@ impl Atom {
 
 impl<'a> Sources<'a> {
     pub fn of(algorithm: &'a Algorithm) -> Self {
-        let flow = Flow::of(algorithm);
+        let (flow, harvest) = (Flow::of(algorithm), Harvest::of(algorithm));
+        let mut deadlines = harvest.deadlines.iter().flat_map(Expr::descendants);
+        let counts_phases = algorithm.faults.crash.is_some()
+            || deadlines.any(|it| {
+                matches!(
+                    it.kind,
+                    ExprKind::N | ExprKind::Param(_) | ExprKind::Fold(_)
+                )
+            });
         Self {
             algorithm,
-            harvest: Harvest::of(algorithm),
-            thresholds: thresholds(algorithm),
+            harvest,
+            thresholds: thresholds(algorithm, counts_phases),
             attributes: attributes(algorithm, &flow),
             flow,
         }
