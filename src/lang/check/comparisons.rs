@@ -68,7 +68,13 @@ impl Scope<'_> {
     }
 
     fn ordered(&self, relation: Relation, left: Operand, right: Operand) -> Checked<ExprKind> {
-        let (left, right, _) = self.aligned(left, right)?;
+        let is_process = |it: &Operand| it.settled_type().is_some_and(|ty| ty.base == Base::Proc);
+        let processes =
+            (is_process(&left) && is_process(&right)).then_some([left.span, right.span]);
+        let (left, right, _) = self.aligned(left, right).map_err(|error| match processes {
+            Some(sides) => self.ranking_both(error, sides),
+            None => error,
+        })?;
         Ok(ExprKind::Compare(relation, Box::new(left), Box::new(right)))
     }
 

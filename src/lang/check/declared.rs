@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::globals::{Definition, Global, Globals};
 use crate::lang::syntax::{
-    Declaration, DeclarationKind as K, File, Name, RESERVED_FUNCTIONS, TypeName,
+    Declaration, DeclarationKind as K, File, NO_SET_VARIABLES, Name, RESERVED_FUNCTIONS, TypeName,
 };
 use crate::lang::{
     BUILT_IN_NAMES, Base, Checked, Diagnostic, Property, Source, Span, Timing, Type,
@@ -230,6 +230,7 @@ impl<'a> Declared<'a> {
                     "integer" | "nat" | "natural" | "n" | "z" | "ℕ" | "ℤ" | "number" => {
                         error.meaning("int")
                     }
+                    "set" => error.with_help(NO_SET_VARIABLES),
                     "boolean" => error.meaning("bool"),
                     "process" | "procs" | "pid" | "node" => error.meaning("proc"),
                     "v" | "val" | "bit" => error.meaning("value"),

@@ -3,7 +3,7 @@
 use super::globals::Global;
 use super::operand::PROC;
 use super::scope::{Local, Place, Scope};
-use crate::lang::syntax::{self, ExprKind, Multiplication, Name};
+use crate::lang::syntax::{self, ExprKind, Multiplication, Name, ONE_OR_ALL, SOME_VALUE};
 use crate::lang::{BUILT_IN_NAMES, Diagnostic, Span};
 
 /// The names that need no declaration, beside [`BUILT_IN_NAMES`].
@@ -56,6 +56,9 @@ impl<'a> Scope<'a> {
         let unprimed = name.trim_end_matches('\'');
         let meant = match name {
             "consistent" => return error.with_help("name a round: `consistent(r)`"),
+            "values" | "value" | "Values" | "Value" if self.follows_in(span) => {
+                return error.with_help(SOME_VALUE);
+            }
             _ if matches!(stem, "HO" | "SHO") => {
                 return self.heard_of_remedy(error, stem, None, span);
             }
@@ -80,13 +83,41 @@ impl<'a> Scope<'a> {
                     .chain(BUILT_IN_NAMES)
                     .chain(OTHER_NAMES)
                     .chain(["all"]);
-                let help = format!(
-                    "declare it, as in `param {name}`, `var {name}: int := 0` or `def {name} := n/2`, or bind it"
-                );
+                let after = self.globals.text.get(span.end..).unwrap_or_default();
+                let help = if self.place == Place::Statement && after.starts_with('.') {
+                    format!(
+                        "to use a message in a block, take it with `if some {name} in inbox where … {{ }}`"
+                    )
+                } else {
+                    format!(
+                        "declare it, as in `param {name}`, `var {name}: int := 0` or `def {name} := n/2`, or bind it"
+                    )
+                };
                 return error.with_help(help).respelling(name, known);
             }
         };
         error.meaning(meant)
+    }
+
+    fn follows_in(&self, span: Span) -> bool {
+        let before = self.globals.text.get(..span.start).unwrap_or_default();
+        matches!(
+            before.split_whitespace().next_back(),
+            Some("in" | "∈" | "\\in")
+        )
+    }
+
+    /// For two processes that are compared by order.
+    pub(super) fn ranking_both(&self, error: Diagnostic, [left, right]: [Span; 2]) -> Diagnostic {
+        let between = Span {
+            start: left.end,
+            end: right.start,
+        };
+        let [first, relation, second] = [left, between, right].map(|it| self.globals.written(it));
+        error.correcting(
+            left.to(right),
+            format!("rank({first}){relation}rank({second})"),
+        )
     }
 
     pub(super) fn unknown_function(&self, function: &Name, call: Span) -> Diagnostic {
@@ -164,5 +195,23 @@ impl<'a> Scope<'a> {
         let [high, low, by] = [above, divisor, factor].map(|it| self.globals.written(it.span));
         (error.with_help(format!("this divides by `{low}{by}`")))
             .correcting(above.span.to(below.span), format!("{high}{by}/{low}"))
+    }
+}
+
+/// For the target of a `send` that is a number, a set or a name that is close to none.
+pub(super) fn target_remedy(error: Diagnostic, target: &syntax::Expr) -> Diagnostic {
+    let is_computed = matches!(*target.kind, ExprKind::Sum(_) | ExprKind::Product(..));
+    let is_no_process = error.span == Some(target.span)
+        && error.correction.is_none()
+        && ["expected", "unknown"]
+            .iter()
+            .any(|it| error.message.starts_with(it));
+    if is_computed || is_no_process {
+        Diagnostic {
+            correction: None,
+            ..error.with_help(ONE_OR_ALL)
+        }
+    } else {
+        error
     }
 }

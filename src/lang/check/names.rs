@@ -195,8 +195,13 @@ impl<'a> Scope<'a> {
             Some(Base::Certificate(kind)) => return self.content(owner, kind, field, span),
             _ => {
                 let error = self.misused(&owner, "a message or a process");
-                return Err(error
-                    .with_help("take a message first, as in `if some m in inbox { x := m.x }`"));
+                return Err(error.with_help(match self.place {
+                    Place::State | Place::Environment => format!(
+                        "name the process with a quantifier, as in `forall p in procs: rank(p) = 1 => … p.{} …`",
+                        field.text
+                    ),
+                    _ => "take a message first, as in `if some m in inbox { x := m.x }`".to_owned(),
+                }));
             }
         }
         let (slot, ty, place) = match (field.text.as_str(), self.globals.names.get(&*field.text)) {

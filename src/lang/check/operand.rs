@@ -2,6 +2,7 @@
 
 use super::range::Range;
 use super::scope::Scope;
+use crate::lang::syntax::NO_SET_VARIABLES;
 use crate::lang::{Base, Checked, Diagnostic, Expr, ExprKind, Int, Span, Type};
 
 pub(super) const BOOL: Type = Type::plain(Base::Bool);
@@ -178,6 +179,7 @@ impl Scope<'_> {
                     "only an optional type, such as {optional}, has `none`"
                 ))
             }
+            (Meaning::Empty, _) => error.with_help(NO_SET_VARIABLES),
             (Meaning::Set(_), Base::Int) => error.correcting(span, format!("count({written})")),
             (Meaning::Set(_), Base::Bool) => {
                 error.correcting(span, format!("count({written}) > 0"))

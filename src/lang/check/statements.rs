@@ -4,13 +4,14 @@ use super::any_value::is_any;
 use rustc_hash::FxHashMap;
 
 use super::globals::Global;
+use super::guesses::target_remedy;
 use super::operand::{BOOL, Operand, PROC, VALUE};
 use super::range::Range;
 use super::scope::{Local, Place, Scope};
 use crate::lang::syntax::{self, Comparison, Extreme, Guard, Name, Quantifier};
 use crate::lang::{
-    BUILT_IN_NAMES, Checked, Diagnostic, Domain, Expr, ExprKind, Field, FoldOp, SendRule, Site,
-    Slot, Span, Stmt, StmtKind, Type,
+    BUILT_IN_NAMES, Base, Checked, Diagnostic, Domain, Expr, ExprKind, Field, FoldOp, SendRule,
+    Site, Slot, Span, Stmt, StmtKind, Type,
 };
 
 /// What follows `if some`.
@@ -33,10 +34,12 @@ impl<'a> Scope<'a> {
         self.lacks_fields = fields.len() < rule.fields.len();
         let checked = SendRule {
             fields,
-            target: rule
-                .target
-                .as_ref()
-                .and_then(|target| globals.attempt(self.typed(target, PROC))),
+            target: rule.target.as_ref().and_then(|target| {
+                globals.attempt(
+                    self.typed(target, PROC)
+                        .map_err(|it| target_remedy(it, target)),
+                )
+            }),
             when: globals.attempt(self.optional_formula(&rule.when)).flatten(),
             span: rule.span,
         };
@@ -131,6 +134,7 @@ impl<'a> Scope<'a> {
                 site: self.next_site(),
                 branches: branches.iter().map(|branch| self.block(branch)).collect(),
             }),
+            K::Decide(value) if !is_any(value) => self.decided(value).map(StmtKind::Decide),
             K::Decide(value) => self
                 .right_side(value, VALUE, (block, statement.span))
                 .map(StmtKind::Decide),
@@ -148,6 +152,16 @@ impl<'a> Scope<'a> {
                 statement.span,
             ))),
         }
+    }
+
+    fn decided(&mut self, value: &'a syntax::Expr) -> Checked<Expr> {
+        let operand = self.operand(value)?;
+        if let Some(Base::Bool | Base::Enum(_)) = operand.settled_type().map(|ty| ty.base) {
+            return Err(self.misused(&operand, "`value`").with_help(
+                "a decision is a `value`: write `decide 0` or `decide 1`, or keep the outcome in a variable and state a `property` of it",
+            ));
+        }
+        self.convert(operand, VALUE)
     }
 
     fn binding(&mut self, name: &'a Name, value: &'a syntax::Expr) -> Checked<StmtKind> {

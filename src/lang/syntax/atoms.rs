@@ -7,6 +7,7 @@ use nom::sequence::{preceded, terminated};
 use nom::{Input, Parser};
 
 use super::lexer::TokenKind;
+use super::mistakes::{half_a_selection, missing_collection};
 use super::tokens::{
     INNER_KEYWORDS, Parsed, Tokens, expect, name, need, new_name, refuse, round_name, token, word,
 };
@@ -177,7 +178,17 @@ pub(crate) fn unknown_function(Name { text, span }: &Name) -> Diagnostic {
         "mode" | "smor" | "plurality" | "most_common" => "most_frequent",
         "ceiling" => "ceil",
         "set" | "distinct" => "values",
-        "random" | "coin" | "flip" | "toss" | "choose" => {
+        "any" | "some" | "choose" | "pick" | "select" => {
+            return error.with_help(
+                "take a message with `if some m in inbox { x := m.x }`, and the best with `maximising`; `exists` tests for one, and `either` or `any value` chooses freely",
+            );
+        }
+        "argmax" | "argmin" => {
+            return error.with_help(
+                "write `if some m in inbox maximising m.ts { x := m.x }`, or `minimising`",
+            );
+        }
+        "random" | "coin" | "flip" | "toss" => {
             return error.with_help("write `either { x := 0 } or { x := 1 }`, or `x := any value`");
         }
         _ => {
@@ -202,10 +213,7 @@ fn count_arguments(input: Tokens) -> Parsed<ExprKind> {
         return refuse(error.correcting(set.span.to(after.peek(0).span.before()), ""));
     }
     if rest.peek(0).text == "where" {
-        let error = rest
-            .unexpected("`)`")
-            .with_help("name the members that the condition speaks of");
-        return refuse(error.correcting(set.span.before(), "m in "));
+        return refuse(half_a_selection(rest, &set));
     }
     Ok((rest, ExprKind::Size(set)))
 }
@@ -249,10 +257,7 @@ fn heard_of_arguments(input: Tokens, intact: bool) -> Parsed<ExprKind> {
 pub(super) fn quantified(start: Tokens, quantifier: Quantifier) -> Parsed<Expr> {
     let (input, names) = names(start.take_from(1))?;
     if matches!(input.peek(0).text, ":" | ".") {
-        let error = input
-            .unexpected("`in`")
-            .with_help("say what the name ranges over");
-        return refuse(error.correcting(input.previous().span.after(), " in procs"));
+        return refuse(missing_collection(input, &names));
     }
     let (input, domain) = preceded(need("in"), domain).parse(input)?;
     let (input, filter) = where_clause(input)?;

@@ -10,10 +10,12 @@ use nom::{Input, Parser};
 use super::atoms::{names, where_clause};
 use super::lexer::TokenKind;
 use super::mistakes::{
-    missing_initial_value, missing_type, not_a_declaration, several_variables, with_example,
+    INTEGER_PARAMETERS, NAMELESS_INPUT, at_other_type, missing_initial_value, missing_type,
+    not_a_declaration, several_variables, with_example,
 };
 use super::recovery::Sequence;
 use super::statement::round_body;
+use super::symbols::NO_SET_VARIABLES;
 use super::tokens::{
     Parsed, Tokens, becomes, expect, name, need, new_name, number, refuse, round_name, token, word,
 };
@@ -165,9 +167,12 @@ fn parameters(start: Tokens) -> Parsed<DeclarationKind> {
     let (mut input, mut names) = names(start)?;
     // Papers list `n` with the others.
     names.retain(|name| name.text != "n");
-    if input.peek(0).text == ":" && matches!(input.peek(1).text, "int" | "nat") {
+    if input.peek(0).text == ":" {
         let span = input.peek(0).span.to(input.peek(1).span);
         let error = Diagnostic::error("a parameter is always an `int`", span);
+        if at_other_type(input) {
+            return refuse(error.with_help(INTEGER_PARAMETERS));
+        }
         input.report(
             error
                 .with_help("bound it after `where`")
@@ -189,6 +194,9 @@ fn parameters(start: Tokens) -> Parsed<DeclarationKind> {
 }
 
 fn inputs(input: Tokens) -> Parsed<DeclarationKind> {
+    if name(input).is_ok() && input.peek(1).text == ":" {
+        return refuse(input.unexpected("a range").with_help(NAMELESS_INPUT));
+    }
     let mut listed = delimited(token("{"), separated_list1(token(","), integer), token("}"));
     if let Ok((rest, all)) = listed.parse(input) {
         let range = format!("{}..{}", all[0], all[all.len() - 1]);
@@ -212,6 +220,11 @@ fn variable(start: Tokens) -> Parsed<DeclarationKind> {
         return refuse(missing_type(input));
     };
     let (input, (base, mark)) = (expect("a type", word), opt(token("?"))).parse(input)?;
+    if base.text.eq_ignore_ascii_case("set") && matches!(input.peek(0).text, "of" | "<" | "(" | "[")
+    {
+        let error = Diagnostic::error("there is no type of sets", base.span);
+        return refuse(error.with_help(NO_SET_VARIABLES));
+    }
     let ty = TypeName {
         base,
         optional: mark.is_some(),

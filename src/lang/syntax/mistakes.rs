@@ -4,9 +4,17 @@ use itertools::Itertools;
 use nom::Input;
 
 use super::atoms::names;
+use super::symbols::{NO_SET_VARIABLES, SOME_VALUE};
 use super::tokens::{DECLARATIONS, Fault, STATEMENTS, Tokens, name};
-use super::{ExprKind, TypeName};
+use super::{Expr, ExprKind, Name, TypeName};
 use crate::lang::Diagnostic;
+
+pub(super) const INTEGER_PARAMETERS: &str = "a `param` is an integer and has no type; a distinguished process is the one with `rank(p) = 1`, or the `coord` of a `coordinator`";
+
+pub(super) const NAMELESS_INPUT: &str = "every process has an `input`, which is a `value`: write `inputs 0..1` and `var vote: value := input`";
+
+const NO_ASSERTIONS: &str =
+    "state a claim outside the rounds, as in `property name: forall p in procs: p.ts <= phase`";
 
 /// If nothing better is known of a fault in what starts with `word`, an example helps.
 pub(super) fn with_example(fault: nom::Err<Fault>, word: &str) -> nom::Err<Fault> {
@@ -67,7 +75,11 @@ pub(super) fn not_a_statement(input: Tokens) -> Diagnostic {
         (_, ":") if is_name => error
             .with_help("statements have no labels: the `send` comes first, and the rest follows")
             .correcting(first.span.to(second.span), ""),
-        ("while" | "for" | "foreach" | "forall" | "repeat" | "loop" | "goto", _) => {
+        ("assert", _) => error.with_help(NO_ASSERTIONS),
+        ("for" | "foreach" | "forall", _) => error.with_help(
+            "there are no loops: take a message with `if some m in inbox { }`, or speak of all with `count(m in inbox where c)` or `forall m in inbox: c`",
+        ),
+        ("while" | "repeat" | "loop" | "goto", _) => {
             error.with_help("there are no loops: the rounds repeat, phase after phase")
         }
         ("upon" | "receive" | "on" | "when" | "recv", _) => error.with_help(
@@ -112,7 +124,12 @@ pub(super) fn not_a_declaration(input: Tokens) -> Diagnostic {
         "}" => error
             .with_help("it closes no block")
             .correcting(first.span, ""),
-        "const" | "constant" | "parameter" | "parameters" => error.correcting(first.span, "param"),
+        "const" | "constant" | "parameter" | "parameters" => match names(input.take_from(1)) {
+            Ok((rest, _)) if at_other_type(rest) => error.with_help(INTEGER_PARAMETERS),
+            _ => error.correcting(first.span, "param"),
+        },
+        "input" if name(input.take_from(1)).is_ok() => error.with_help(NAMELESS_INPUT),
+        "assert" => error.with_help(NO_ASSERTIONS),
         "variable" | "variables" => error.correcting(first.span, "var"),
         "let" | "define" | "predicate" | "function" | "macro" => {
             error.correcting(first.span, "def")
@@ -133,6 +150,71 @@ pub(super) fn not_a_declaration(input: Tokens) -> Diagnostic {
     }
 }
 
+/// Whether a colon stands here, with a type that no parameter can have.
+pub(super) fn at_other_type(input: Tokens) -> bool {
+    input.peek(0).text == ":" && !matches!(input.peek(1).text, "int" | "nat")
+}
+
+/// `input` is after the names of a quantifier.
+pub(super) fn missing_collection(input: Tokens, names: &[Name]) -> Diagnostic {
+    let error = input.unexpected("`in`");
+    match input.take_from(1).expression() {
+        Ok((_, body)) if names.iter().any(|it| is_used_as_value(&it.text, &body)) => Diagnostic {
+            correction: None,
+            ..error.with_help(SOME_VALUE)
+        },
+        _ => error
+            .with_help("say what the name ranges over")
+            .correcting(input.previous().span.after(), " in procs"),
+    }
+}
+
+/// Whether the name is compared with `none`, a number or a field that need not be a process.
+fn is_used_as_value(name: &str, expr: &Expr) -> bool {
+    let parts = || expr.children().into_iter().map(|(_, part)| part);
+    let is_name = |part: &Expr| matches!(&*part.kind, ExprKind::Name(it) if it == name);
+    let is_value = |part: &Expr| match &*part.kind {
+        ExprKind::Name(it) => it == "none",
+        ExprKind::Field(_, field) => !matches!(&*field.text, "from" | "coord"),
+        kind => matches!(kind, ExprKind::Number(_)),
+    };
+    (matches!(*expr.kind, ExprKind::Chain(..)) && parts().any(is_name) && parts().any(is_value))
+        || parts().any(|part| is_used_as_value(name, part))
+}
+
+/// `input` is at the `where` of `count(written where …)`, which lacks a name or a collection.
+pub(super) fn half_a_selection(input: Tokens, written: &Expr) -> Diagnostic {
+    let error = input.unexpected("`)`");
+    if let ExprKind::Name(member) = &*written.kind
+        && !matches!(
+            &**member,
+            "inbox" | "procs" | "faulty" | "correct" | "byzantine"
+        )
+        && let Ok((_, condition)) = input.take_from(1).expression()
+        && condition.free_names().iter().any(|it| it.0 == member)
+        && !input.defines(member)
+    {
+        let is_message = input.in_round() && takes_field(member, &condition);
+        let collection = if is_message { " in inbox" } else { " in procs" };
+        return error
+            .with_help("say what the name ranges over")
+            .correcting(written.span.after(), collection);
+    }
+    error
+        .with_help("name the members that the condition speaks of")
+        .correcting(written.span.before(), "m in ")
+}
+
+fn takes_field(name: &str, expr: &Expr) -> bool {
+    match &*expr.kind {
+        ExprKind::Field(owner, _) if let ExprKind::Name(owner) = &*owner.kind => owner == name,
+        _ => expr
+            .children()
+            .iter()
+            .any(|(_, part)| takes_field(name, part)),
+    }
+}
+
 /// `input` is after the name of a variable.
 pub(super) fn missing_type(input: Tokens) -> Diagnostic {
     let error = input
@@ -141,6 +223,12 @@ pub(super) fn missing_type(input: Tokens) -> Diagnostic {
     let (next, gap) = (input.peek(0), input.previous().span.after());
     let ty = match (next.text, input.peek(1).text) {
         ("in", _) => return error.correcting(gap.to(next.span), ":"),
+        (":=" | "=", "{" | "∅") => {
+            return Diagnostic {
+                correction: None,
+                ..error.with_help(NO_SET_VARIABLES)
+            };
+        }
         (":=" | "=", "true" | "false") => ": bool",
         (":=" | "=", "none") => ": value?",
         (":=" | "=", "input") => ": value",

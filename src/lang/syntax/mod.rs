@@ -27,6 +27,7 @@ pub(crate) use comments::comment_warnings;
 use lexer::{Token, TokenKind, tokenize};
 pub(crate) use limits::{MAX_DIGITS, MAX_NESTING};
 use spelling::Spelling;
+pub(crate) use symbols::{NO_SET_VARIABLES, ONE_OR_ALL, SOME_VALUE};
 use tokens::{Parsed, Reading, Tokens, end, expect};
 pub(crate) use tree::*;
 

@@ -6,6 +6,7 @@ use nom::multi::separated_list0;
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{Input, Parser};
 
+use super::symbols::ONE_OR_ALL;
 use super::tokens::{Parsed, Tokens, expect, mismatch, name, need, refuse, token, word};
 use super::{Expr, ExprKind, Name, SendRule};
 use crate::lang::Diagnostic;
@@ -51,11 +52,22 @@ fn plain(start: Tokens) -> Parsed<SendRule> {
     if token("to")(input).is_err() {
         return refuse(no_target(start.take_from(1), input));
     }
+    if input.peek(1).text == "{" {
+        let error = input.take_from(1).unexpected("`all` or a process");
+        return refuse(error.with_help(ONE_OR_ALL));
+    }
     let everybody = alt((token("all"), token("procs")));
     let everybody = terminated(everybody, opt(token("processes"))).map(|_| None);
     let (input, target) =
         alt((everybody, Tokens::expression.map(Some))).parse(input.take_from(1))?;
-    if input.peek(0).text == "where" {
+    if input.at_keyword(&["\\", "∩", "except"]) {
+        return refuse(
+            input
+                .unexpected("`when` or a statement")
+                .with_help(ONE_OR_ALL),
+        );
+    }
+    if input.peek(0).text == "where" || at_trailing_if(input) {
         let error = input
             .unexpected("`when`")
             .with_help("the condition of a `send` follows `when`");
@@ -69,6 +81,18 @@ fn plain(start: Tokens) -> Parsed<SendRule> {
         span: rest.since(start),
     };
     Ok((rest, rule))
+}
+
+/// Whether the line goes on with `if` and a condition, and no block follows them.
+fn at_trailing_if(input: Tokens) -> bool {
+    let has_no_block = |(rest, _): (Tokens, Expr)| match rest.peek(0).text {
+        "{" | "then" | ":" => false,
+        text => rest.peek(0).starts_line || matches!(text, "}" | ";"),
+    };
+    input.at_keyword(&["if"])
+        && !input.peek(0).starts_line
+        && input.peek(1).text != "some"
+        && input.take_from(1).expression().is_ok_and(has_no_block)
 }
 
 /// No `to` follows the message that starts at `message`.

@@ -57,11 +57,19 @@ pub(super) const COMMENTS: &[(&str, &str)] = &[
     ("--", "\n"),
 ];
 
+pub(crate) const NO_SET_VARIABLES: &str = "no variable holds a set: count within one round, as in `count(m in inbox where m.ack)`, or keep a flag or a count";
+
+pub(crate) const ONE_OR_ALL: &str = "a message goes to one `proc` or to `all`: send to all, and let the receiver filter, as in `if some m in inbox where rank(m.from) + 1 = rank(self) { … }`";
+
+pub(crate) const SOME_VALUE: &str = "values come from a collection: write `if some v in values(m.x for m in inbox) where … { }`, or in a property `exists v in values(p.x for p in procs): …`";
+
 /// The help for symbols that the language does without.
 pub(super) fn advice(written: &str) -> Option<&'static str> {
     Some(match written {
         "<=>" | "⇔" | "⟺" | "↔" | "≡" | "iff" => "write `=` between two bracketed formulas",
-        "∪" | "\\cup" => "write `{q in procs where q in S or q in T}`",
+        "∪" | "\\cup" | "union" => {
+            "no variable holds a set, so count within one round, or keep a flag or a count; a union is `{q in procs where q in S or q in T}`"
+        }
         "⊇" | "⊃" | "⊂" => "`S ⊆ T` says that `T` includes `S`",
         "∄" => "write `not exists`",
         "∞" => "there is no infinity: use `none` and an optional type, such as `int?`",

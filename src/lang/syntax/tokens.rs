@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::Name;
 use super::lexer::{Token, TokenKind};
 use super::limits::{MAX_DIGITS, MAX_NESTING};
-use super::symbols::{advice, stray};
+use super::symbols::{NO_SET_VARIABLES, advice, stray};
 use crate::lang::{Diagnostic, Diagnostics, Span};
 
 /// Words that would be ambiguous wherever a name is used.
@@ -200,6 +200,18 @@ impl<'a> Tokens<'a> {
         self.at_keyword(DECLARATIONS)
     }
 
+    /// Whether the last declaration that starts before here is a round.
+    pub fn in_round(&self) -> bool {
+        let mut before = (0..self.at).rev().map(|at| Self {
+            at,
+            margin: 0,
+            ..*self
+        });
+        before
+            .find(|it| it.at_declaration() && it.previous().text != ".")
+            .is_some_and(|it| it.peek(0).text == "round")
+    }
+
     pub fn at_statement(&self) -> bool {
         self.at_assignment() || self.at_keyword(STATEMENTS)
     }
@@ -255,7 +267,13 @@ impl<'a> Tokens<'a> {
     pub fn unexpected(&self, expected: &str) -> Diagnostic {
         let (token, previous) = (self.raw(), self.previous());
         if token.kind == TokenKind::Stray && token.text.len() <= MAX_DIGITS {
-            return stray(token.text, token.span);
+            let error = stray(token.text, token.span);
+            return match (previous.text, token.text) {
+                ("inbox", "[") => error.with_help(
+                    "take a message by its sender: `if some m in inbox where m.from = coord { x := m.x }`",
+                ),
+                _ => error,
+            };
         }
         for (word, keywords) in [(previous, PREFIX_KEYWORDS), (token, INNER_KEYWORDS)] {
             let lower = word.text.to_lowercase();
@@ -293,10 +311,14 @@ impl<'a> Tokens<'a> {
                 error.correcting(token.span.to(self.peek(1).span), "!=")
             }
             (_, "implies") => error.correcting(token.span, "=>"),
+            (_, "is") if self.take_from(1).past("not").peek(0).text == "empty" => {
+                self.emptiness_remedy(error)
+            }
             (_, "is") if self.peek(1).text == "not" => {
                 error.correcting(token.span.to(self.peek(1).span), "!=")
             }
             (_, "is") => error.correcting(token.span, "="),
+            ("an expression", "{") if previous.text == ":=" => error.with_help(NO_SET_VARIABLES),
             ("an expression", "?") => error.correcting(token.span, "none"),
             (_, word) if let Some(help) = advice(word) => error.with_help(help),
             ("`)`" | "`⌉`" | "`⌋`" | "`⟩`" | "`|`", _) if ends => {
@@ -313,6 +335,22 @@ impl<'a> Tokens<'a> {
                 error.respelling(token.text, expected.split('`').skip(1).step_by(2))
             }
             _ => error,
+        }
+    }
+
+    /// For the `is empty` or `is not empty` that stands here.
+    fn emptiness_remedy(&self, error: Diagnostic) -> Diagnostic {
+        let (last, test) = match self.peek(1).text {
+            "not" => (self.peek(2), "> 0"),
+            _ => (self.peek(1), "= 0"),
+        };
+        match &self.all[..self.at] {
+            [.., before, set] if set.text == "inbox" && !matches!(before.text, "in" | "∩" | "\\") => {
+                error.correcting(set.span.to(last.span), format!("count(inbox) {test}"))
+            }
+            _ => error.with_help(format!(
+                "for a set, write `count(S) {test}`; compare anything else with `=` or `!=`, as in `vote != none`"
+            )),
         }
     }
 }

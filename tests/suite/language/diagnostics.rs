@@ -44,3 +44,12 @@ fn escape_sequences_in_a_file_stay_out_of_the_terminal() {
     let ran = check("algorithm A round r { y := 1 } # \u{1b}[2J").exits(2);
     assert!(!ran.says("[2J").stderr.contains('\u{1b}'));
 }
+
+#[test]
+fn an_if_after_a_send_is_its_condition_only_without_a_block() {
+    let round = |tail| format!("{PRELUDE}round r {{\n  send x to all if flag\n  {tail}\n}}\n");
+    check(round("{ ts := 1 }")).exits(0);
+    check(round("ts := 1"))
+        .exits(2)
+        .says("send x to all when flag\n");
+}
