@@ -4,10 +4,14 @@ use std::path::Path;
 
 use super::{Algorithm, Source, load};
 
-/// Every `.ho` file of the library and of the tests' inputs.
+/// Every `.ho` file of the library and of the tests' inputs. The held-out corpus is only measured.
 pub(crate) fn samples() -> Vec<Algorithm> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut pending = vec![root.join("algorithms"), root.join("tests")];
+    let mut pending = vec![
+        root.join("algorithms"),
+        root.join("tests/inputs"),
+        root.join("tests/corpus/development"),
+    ];
     let mut found = Vec::new();
     while let Some(path) = pending.pop() {
         if let Ok(entries) = path.read_dir() {

@@ -52,7 +52,7 @@ fn nesting_within_the_limit_is_proved_and_exported() {
 fn a_false_property_of_deeply_nested_quantifiers_ends_as_unknown() {
     let nest = "forall q in procs: ".repeat(60);
     let text = with_body(&format!("if n > 1 and ({nest} not b) {{ k := -1 }}"));
-    verify_text(&text, &["-n", "3"]).expect(3, "natural", "unknown");
+    verify_text(&text, &["-n", "3", "--timeout", "3"]).expect(3, "natural", "unknown");
 }
 
 #[test]

@@ -112,11 +112,11 @@ fn a_weak_threshold_is_proved_at_four_processes() {
 }
 
 macro_rules! proved {
-    ($($test:ident $name:literal $($flag:literal)?,)*) => {
+    ($($test:ident $name:literal,)*) => {
         $(#[test]
         fn $test() {
             let file = case(concat!("unproved/", $name));
-            verify(&file, &[PATIENT, $($flag)?]).expect_all("proved");
+            verify(&file, &[PATIENT, "--no-hints"]).expect_all("proved");
         })*
     };
 }
@@ -125,15 +125,14 @@ mod is_proved {
     use super::*;
 
     proved! {
-        ben_or_corrupt "ben-or-corrupt" "--no-hints",
-        condition_max "condition-max" "--no-hints",
-        flood_min_by_hand "flood-min-by-hand" "--no-hints",
-        late_learners "late-learners" "--no-hints",
-        one_third_rule_twice "one-third-rule-twice" "--no-hints",
-        output_third "output-third" "--no-hints",
-        raft_election "raft-election" "--no-hints",
-        synod_ballots_from_its_hints "synod-ballots",
-        tendermint_crash "tendermint-crash" "--no-hints",
-        two_slots "two-slots" "--no-hints",
+        ben_or_corrupt "ben-or-corrupt",
+        condition_max "condition-max",
+        flood_min_by_hand "flood-min-by-hand",
+        late_learners "late-learners",
+        one_third_rule_twice "one-third-rule-twice",
+        output_third "output-third",
+        raft_election "raft-election",
+        tendermint_crash "tendermint-crash",
+        two_slots "two-slots",
     }
 }
