@@ -241,7 +241,7 @@ impl<'a> Search<'a> {
         facts: &[Term],
         length: usize,
     ) -> Result<Option<Run>, Halt> {
-        let mut look = || {
+        let look = || {
             let (numbers, encoder) = (Numbers::Small(universe.processes), &self.unrolling.encoder);
             let mut probe = Probe::among(numbers, self.scope.solver, universe, encoder)?;
             probe.assume(&encoder.terms, facts)?;
