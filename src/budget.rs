@@ -285,7 +285,6 @@ pub(crate) mod prover {
 }
 
 pub(crate) mod search {
-    use std::ops::RangeInclusive;
     use std::time::Duration;
 
     /// Under `-n all`, larger runs are sought only among processes that are alike in groups.
@@ -305,10 +304,6 @@ pub(crate) mod search {
     /// Each further try at a cell waits as if it were so much heavier, and gets so much more effort.
     pub const RETRY_DELAY: f64 = 1.6;
     pub const RETRY_EFFORT: f64 = 3.0;
-
-    /// The n and the phases of the cells that are first tried among small numbers, and the effort.
-    pub const GLANCED_CELLS: (RangeInclusive<usize>, RangeInclusive<usize>) = (3..=5, 2..=4);
-    pub const GLANCE_EFFORT: u32 = 400;
 
     /// How long a query may take in all, if its solver has this effort.
     pub fn limit(effort: u32) -> Duration {

@@ -25,15 +25,6 @@ impl Cell {
         n.map_or(processes, |n| n as usize)
     }
 
-    /// Whether it is hard enough for a solver, and still small enough, to be tried among small numbers first.
-    pub fn is_glanced_at(&self) -> bool {
-        let (sizes, lengths) = GLANCED_CELLS;
-        self.tries == 0
-            && self.universe.sizes == Sizes::Exact
-            && sizes.contains(&self.universe.processes)
-            && lengths.contains(&self.length)
-    }
-
     /// A solver's milliseconds for it.
     pub fn effort(&self) -> u32 {
         let first = (self.weight() * EFFORT_PER_WEIGHT).clamp(LEAST_EFFORT, MAX_EFFORT);

@@ -12,10 +12,10 @@ use super::scope::Scope;
 use super::unroll::Unrolling;
 use crate::budget::search::*;
 use crate::lang::Property;
-use crate::logic::{FALSE, N, Sizes, Term, Universe};
+use crate::logic::{FALSE, N, Sizes};
 use crate::semantics::{Run, cancellable, execute, largest_replayed_n, shrink_with_params};
 use crate::smt::Answer;
-use crate::tactics::{Halt, Numbers, Probe};
+use crate::tactics::{Halt, Probe};
 
 /// Whom the search works for.
 pub(crate) trait Watcher {
@@ -210,12 +210,6 @@ impl<'a> Search<'a> {
             true => cell.effort().min(SMALLER_RUN_EFFORT),
             false => cell.effort(),
         };
-        if cell.is_glanced_at()
-            && !targets.iter().all(|it| self.found.contains_key(it))
-            && let Some(run) = self.glance(universe, &facts, length)?
-        {
-            return Ok(Ok(run));
-        }
         // A query that was given up on may be easy with another seed.
         let mut scope = self.scope;
         scope.solver.seed = scope.solver.seed.wrapping_add(cell.tries);
@@ -232,29 +226,6 @@ impl<'a> Search<'a> {
             }
         });
         Ok(solved?.unwrap_or(Err(Answer::Unknown)))
-    }
-
-    /// A run among small numbers is found far sooner. That there is none rules nothing out.
-    fn glance(
-        &mut self,
-        universe: Universe,
-        facts: &[Term],
-        length: usize,
-    ) -> Result<Option<Run>, Halt> {
-        let look = || {
-            let (numbers, encoder) = (Numbers::Small(universe.processes), &self.unrolling.encoder);
-            let mut probe = Probe::among(numbers, self.scope.solver, universe, encoder)?;
-            probe.assume(&encoder.terms, facts)?;
-            self.unrolling.observe(&mut probe, length)?;
-            match probe.check(&[], Some(GLANCE_EFFORT))? {
-                Answer::Sat => self.unrolling.decode(&mut probe, length).map(Some),
-                _ => Ok(None),
-            }
-        };
-        match look() {
-            Err(Halt::TooLarge) => self.scope.go_on().map(|()| None),
-            found => found,
-        }
     }
 
     /// Replays the run, and posts it for each of the targets that it breaks, if any.
