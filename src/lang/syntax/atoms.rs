@@ -2,14 +2,15 @@
 
 use nom::branch::alt;
 use nom::combinator::opt;
-use nom::multi::{separated_list0, separated_list1};
+use nom::multi::separated_list0;
 use nom::sequence::{preceded, terminated};
 use nom::{Input, Parser};
 
 use super::lexer::TokenKind;
 use super::mistakes::{half_a_selection, missing_collection};
 use super::tokens::{
-    INNER_KEYWORDS, Parsed, Tokens, expect, name, need, new_name, refuse, round_name, token, word,
+    INNER_KEYWORDS, Parsed, Tokens, expect, name, names, need, new_name, refuse, round_name, token,
+    word,
 };
 use super::{Comparison, Expr, ExprKind, Extreme, Name, Quantifier, Selection};
 use crate::lang::Diagnostic;
@@ -299,10 +300,6 @@ fn quantified_body(input: Tokens, quantifier: Quantifier) -> Parsed<Expr> {
         "forall" | "exists" => input.expression(),
         _ => input.take_from(1).expression(),
     }
-}
-
-pub(super) fn names(input: Tokens) -> Parsed<Vec<Name>> {
-    separated_list1(token(","), new_name).parse(input)
 }
 
 /// A collection has no fields, so a dot may end it.

@@ -7,7 +7,7 @@ use nom::multi::{separated_list0, separated_list1};
 use nom::sequence::{delimited, preceded};
 use nom::{Input, Parser};
 
-use super::atoms::{names, where_clause};
+use super::atoms::where_clause;
 use super::lexer::TokenKind;
 use super::mistakes::{
     INTEGER_PARAMETERS, NAMELESS_INPUT, at_other_type, missing_initial_value, missing_type,
@@ -17,7 +17,8 @@ use super::recovery::Sequence;
 use super::statement::round_body;
 use super::symbols::NO_SET_VARIABLES;
 use super::tokens::{
-    Parsed, Tokens, becomes, expect, name, need, new_name, number, refuse, round_name, token, word,
+    Parsed, Tokens, becomes, expect, name, names, need, new_name, number, refuse, round_name,
+    token, word,
 };
 use super::{
     Coordinator, Declaration, DeclarationKind, Expr, ExprKind, File, Hint, Name, Timing, TypeName,

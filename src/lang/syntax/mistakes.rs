@@ -3,9 +3,8 @@
 use itertools::Itertools;
 use nom::Input;
 
-use super::atoms::names;
 use super::symbols::{NO_SET_VARIABLES, SOME_VALUE};
-use super::tokens::{DECLARATIONS, Fault, STATEMENTS, Tokens, name};
+use super::tokens::{DECLARATIONS, Fault, STATEMENTS, Tokens, name, names};
 use super::{Expr, ExprKind, Name, TypeName};
 use crate::lang::Diagnostic;
 

@@ -6,6 +6,7 @@ use std::slice::Iter;
 
 use dashu_int::IBig;
 use nom::error::{ErrorKind, ParseError};
+use nom::multi::separated_list1;
 use nom::{IResult, Input, Needed, Parser};
 use rustc_hash::FxHashSet;
 
@@ -437,6 +438,10 @@ pub(super) fn becomes(input: Tokens) -> Parsed<Span> {
 /// A name that must come next.
 pub(super) fn new_name(input: Tokens) -> Parsed<Name> {
     expect("a name", name)(input)
+}
+
+pub(super) fn names(input: Tokens) -> Parsed<Vec<Name>> {
+    separated_list1(token(","), new_name).parse(input)
 }
 
 pub(super) fn number(input: Tokens) -> Parsed<IBig> {
