@@ -26,8 +26,8 @@ pub(crate) mod tactics {
             Divide(3, 25),
             Glance(4, 120, USUAL_SMALL_N),
             Glance(4, 120, WIDE_SMALL_N),
-            Divide(3, 70),
             Refute(2, 200),
+            Divide(3, 70),
             Glance(3, 500, WIDE_SMALL_N),
             Divide(3, 140),
             Refute(3, 300),
@@ -98,6 +98,8 @@ pub(crate) mod tactics {
     pub const FEW_REGIONS: usize = 2;
     /// What is added to the depth of an instance whose process plays no part in the statement.
     pub const UNRELATED_COST: u32 = 4;
+    /// The same for a set whose members nothing else in the case speaks of.
+    pub const IDLE_COST: u32 = 3;
     /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
     pub const OVERLAP_COST: u32 = 7;
     /// A case with more statements times processes is too slow to read, and far from any proof.

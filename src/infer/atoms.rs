@@ -75,6 +75,8 @@ impl<'a> Vocabulary<'a> {
             }
         }
         builder.identities(&varying);
+        builder.guards();
+        builder.tags(&varying);
         builder.finish(tier)
     }
 }
@@ -293,12 +295,8 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn of_the_file(&mut self, who: Who) {
-        let is_live = |part: &&Expr| !matches!(part.kind, ExprKind::Of(_, slot) if !self.sources.flow.live.contains(&slot));
         let conditions = self.sources.harvest.conditions.iter();
-        for condition in conditions
-            .filter(|it| it.descendants().iter().all(is_live))
-            .collect_vec()
-        {
+        for condition in conditions.filter(|it| self.is_live(it)).collect_vec() {
             let condition = self.operand(who, condition.clone());
             self.add(Atom::True(condition), USUAL);
         }
@@ -449,6 +447,40 @@ impl<'a> Builder<'_, 'a> {
         });
         let next = has_arithmetic.then(|| number(1, Base::Int));
         wider.chain(next).unique().take(MAX_CONSTANTS).collect()
+    }
+
+    /// That both processes take part is one thought, and costs as one.
+    fn guards(&mut self) {
+        let guards = self.sources.harvest.guards.iter().unique();
+        for guard in guards
+            .filter(|it| self.is_live(it) && sort_of(it).is_some())
+            .collect_vec()
+        {
+            let [p, q] = [Who::P, Who::Q].map(|who| self.operand(who, guard.clone().complement()));
+            self.add(Atom::Either(p, q), USUAL);
+        }
+    }
+
+    fn tags(&mut self, attributes: &[&Attribute]) {
+        let attribute = |slot: &Slot| attributes.iter().find(|it| it.slot == Some(*slot));
+        let tags = self.sources.harvest.tags.iter().unique();
+        let tags = tags.filter_map(|[major, minor]| Some([*attribute(major)?, *attribute(minor)?]));
+        let tags = iproduct!(EVERYONE, tags.collect_vec()).collect_vec();
+        for ((who, one), (whom, other)) in iproduct!(&tags, &tags) {
+            let [kinds, others] = [one, other].map(|tag| tag.map(|it| it.expr.ty.base));
+            if kinds == others {
+                let left = one.map(|it| self.attribute(*who, it));
+                let right = other.map(|it| self.attribute(*whom, it));
+                self.add(Atom::Precedes(left, right), USUAL);
+            }
+        }
+    }
+
+    fn is_live(&self, expr: &Expr) -> bool {
+        expr.descendants().iter().all(|part| match part.kind {
+            ExprKind::Of(_, slot) => self.sources.flow.live.contains(&slot),
+            _ => true,
+        })
     }
 
     fn identities(&mut self, attributes: &[&Attribute]) {

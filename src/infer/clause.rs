@@ -226,6 +226,19 @@ impl Writer<'_> {
                 };
                 unless(nones[0].iter().cloned().collect(), order)
             }
+            Atom::Precedes(left, right) => {
+                // Its denial is the strict order, the other way round.
+                let (low, high) = if truth { (left, right) } else { (right, left) };
+                let part = |atom, truth| self.literal(atom, truth, depth);
+                let tie = [
+                    part(Atom::Equal(left[0], right[0]), true),
+                    part(Atom::AtMost(left[1], right[1]), truth),
+                ];
+                Expr::any_of([
+                    part(Atom::AtMost(high[0], low[0]), false),
+                    Expr::all_of(tie),
+                ])
+            }
             Atom::Reaches(literal, threshold) => {
                 signed(self.count(Condition::One(literal), threshold), truth)
             }

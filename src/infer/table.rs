@@ -119,6 +119,7 @@ impl Sample {
                 left == right || left == NONE || right == NONE
             }
             Atom::AtMost(left, right) => number(left) <= number(right),
+            Atom::Precedes(left, right) => left.map(number) <= right.map(number),
             Atom::Reaches(literal, threshold) => {
                 let members = self.members(vocabulary, literal, [0, 0]);
                 self.reached[members.count_ones() as usize] >> threshold & 1 == 1

@@ -1,5 +1,7 @@
 //! What the clauses of the grammar are made of.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::attributes::{Attribute, Sort, attributes};
 use super::flow::Flow;
 use super::hitting::Row;
@@ -34,6 +36,8 @@ pub(super) enum Atom {
     Compatible(Operand, Operand),
     /// `none` is least.
     AtMost(Operand, Operand),
+    /// The same for pairs, in lexicographic order.
+    Precedes([Operand; 2], [Operand; 2]),
     /// The processes with this counted literal reach this threshold.
     Reaches(Literal, usize),
 }
@@ -66,15 +70,16 @@ pub(super) struct Sources<'a> {
 
 impl Atom {
     pub fn operands(self) -> impl Iterator<Item = Operand> {
-        let (first, second) = match self {
-            Self::True(only) => (Some(only), None),
+        let all: SmallVec<[Operand; 4]> = match self {
+            Self::True(only) => smallvec![only],
             Self::Either(left, right)
             | Self::Equal(left, right)
             | Self::Compatible(left, right)
-            | Self::AtMost(left, right) => (Some(left), Some(right)),
-            Self::Reaches(..) => (None, None),
+            | Self::AtMost(left, right) => smallvec![left, right],
+            Self::Precedes([a, b], [c, d]) => smallvec![a, b, c, d],
+            Self::Reaches(..) => smallvec![],
         };
-        first.into_iter().chain(second)
+        all.into_iter()
     }
 
     pub fn mentions(self, who: Who) -> bool {

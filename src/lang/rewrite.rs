@@ -1,6 +1,6 @@
 //! Changing an expression in place.
 
-use super::{Domain, Expr, ExprKind as K};
+use super::{Base, Domain, Expr, ExprKind as K};
 
 impl Expr {
     /// The expression as it reads under `by` more binders, where `depth` names are bound around it.
@@ -26,6 +26,20 @@ impl Expr {
             child.rewrite(edit);
         }
         edit(self);
+    }
+
+    /// What a round says of the running process, said of the one in this local. `None` unless
+    /// that has a value in every state, and binds no name.
+    pub fn for_process(&self, local: usize) -> Option<Self> {
+        let (mut said, process) = (self.clone(), Self::plain(K::Local(local), Base::Proc));
+        said.rewrite(&mut |part| match part.kind {
+            K::Me => *part = process.clone(),
+            K::Own(slot) => part.kind = K::Of(Box::new(process.clone()), slot),
+            _ => {}
+        });
+        let binds = |part: &&Self| matches!(part.kind, K::Fold(_));
+        let is_plain = said.is_about_state() && !said.descendants().iter().any(binds);
+        (is_plain && said.is_total()).then_some(said)
     }
 
     pub fn children_mut(&mut self) -> Vec<&mut Expr> {

@@ -1,4 +1,4 @@
-//! What a good phase makes the same for everybody. Encoding it once spares the solver from
+//! What the assumptions or a good phase make the same for everybody. Encoding it once spares the solver from
 //! rediscovering that equal inboxes give equal results.
 
 use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Relation, Slot, synchronous};
@@ -32,15 +32,21 @@ impl Sharing {
     pub fn assumed(algorithm: &Algorithm) -> Self {
         let mut sharing = Self::none(algorithm);
         for formula in &algorithm.assumptions {
-            sharing.note_rounds(algorithm, formula);
+            sharing.note(algorithm, formula);
         }
         sharing
     }
 
     /// `formula` is closed, and the assumptions hold too.
     pub fn implied_by(algorithm: &Algorithm, formula: &Expr) -> Self {
-        let (mut sharing, mut pending) = (Self::assumed(algorithm), vec![formula]);
-        sharing.note_rounds(algorithm, formula);
+        let mut sharing = Self::assumed(algorithm);
+        sharing.note(algorithm, formula);
+        sharing
+    }
+
+    fn note(&mut self, algorithm: &Algorithm, formula: &Expr) {
+        self.note_rounds(algorithm, formula);
+        let mut pending = vec![formula];
         // On this walk every local ranges over all processes.
         while let Some(part) = pending.pop() {
             match &part.kind {
@@ -54,34 +60,38 @@ impl Sharing {
                 }
                 ExprKind::SameSet(Domain::Heard(first, p), Domain::Heard(second, q)) => {
                     if let Some(is_of_two) = are_distinct_locals(p, q) {
-                        sharing.equate(*first, *second, is_of_two);
+                        self.equate(*first, *second, is_of_two);
                     }
+                }
+                ExprKind::SameSet(Domain::Heard(round, p), Domain::Procs)
+                | ExprKind::SameSet(Domain::Procs, Domain::Heard(round, p)) => {
+                    self.is_synchronous[*round] |= matches!(p.kind, ExprKind::Local(_));
+                }
+                ExprKind::Member(q, Domain::Heard(round, p)) => {
+                    self.is_synchronous[*round] |= are_distinct_locals(p, q) == Some(true);
                 }
                 ExprKind::Compare(Relation::Equal, left, right) => {
                     if let (ExprKind::Of(p, Slot::Coord), ExprKind::Of(q, Slot::Coord)) =
                         (&left.kind, &right.kind)
                     {
-                        sharing.has_one_coordinator |= are_distinct_locals(p, q) == Some(true);
+                        self.has_one_coordinator |= are_distinct_locals(p, q) == Some(true);
                     }
                 }
                 _ => {}
             }
         }
-        sharing
     }
 
     /// The rounds that the conjuncts of a closed formula call synchronous or consistent.
     fn note_rounds(&mut self, algorithm: &Algorithm, formula: &Expr) {
-        let faults = &algorithm.faults;
         match (&formula.kind, &formula.rounds_read()[..]) {
             (ExprKind::And(parts), _) => {
                 parts.iter().for_each(|it| self.note_rounds(algorithm, it))
             }
             (ExprKind::Consistent(round), _) => self.is_consistent[*round] = true,
-            // Stored proofs of algorithms without faults name the terms of the long form.
-            (_, &[round]) if faults.crash.is_some() || faults.byzantine.is_some() => {
-                self.is_synchronous[round] |=
-                    *formula == synchronous(round, faults.byzantine.is_some(), 0);
+            (_, &[round]) => {
+                let has_liars = algorithm.faults.byzantine.is_some();
+                self.is_synchronous[round] |= *formula == synchronous(round, has_liars, 0);
             }
             _ => {}
         }

@@ -26,6 +26,7 @@ pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Ve
         let set = (0..algorithm.vars.len()).filter(is_set).collect_vec();
         let formulas = guesses.of_certificates((rounds - 1) % algorithm.rounds.len());
         let formulas = formulas.into_iter().chain(guesses.of_variables(&set));
+        let formulas = formulas.chain(guesses.of_senders(rounds % algorithm.rounds.len()));
         let guessed = formulas.map(|formula| (rounds, Hint::new(Role::Lock, formula)));
         let guessed = guessed.collect_vec();
         found.extend(guessed.iter().map(|guess| vec![guess.clone()]));
@@ -167,6 +168,28 @@ impl<'a> Guesses<'a> {
                 let claim = conforms.map(|conforms| is_new.clone().implies(conforms));
                 let domain = Domain::Certificates(kind);
                 found.extend(claim.map(|it| it.over(FoldOp::Forall, "c", domain)));
+            }
+        }
+        found
+    }
+
+    /// Who sends in the round that is to come, and what.
+    fn of_senders(&self, round: usize) -> Vec<Expr> {
+        let Some(send) = &self.algorithm.rounds[round].send else {
+            return Vec::new();
+        };
+        let of_both = |expr: &Expr| Some([expr.for_process(1)?, expr.for_process(2)?]);
+        let Some([sends, other_sends]) = send.when.as_ref().and_then(of_both) else {
+            return Vec::new();
+        };
+        let mut found = Vec::from_iter(self.is_good.then(|| self.of_all(1, [sends.clone()])));
+        let fields = send.fields.iter().map(|field| &field.value);
+        let values = fields.filter(|it| it.ty.base == Base::Value);
+        for [own, other] in values.filter_map(of_both) {
+            let is_value = self.with_value(&own);
+            let agrees = self.of_all(2, [other_sends.clone().complement(), own.equals(other)]);
+            for claim in is_value.into_iter().chain([agrees]) {
+                found.push(self.of_all(1, [sends.clone().complement(), claim]));
             }
         }
         found

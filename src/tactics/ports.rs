@@ -2,8 +2,10 @@
 //! making of one only if both speak of the same position, such as the receiver in some round.
 
 use fixedbitset::FixedBitSet;
+use itertools::iproduct;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::case::Cell;
 use crate::logic::{Func, Meaning, Node, Terms};
 
 #[derive(Default)]
@@ -14,6 +16,8 @@ pub(super) struct Ports {
     rank: Option<usize>,
     /// The functions that bind a variable which reaches it.
     about_ranks: FxHashSet<Func>,
+    /// The ports of the functions of two processes, such as who hears whom.
+    links: FixedBitSet,
     count: usize,
 }
 
@@ -32,6 +36,9 @@ impl Ports {
                 .filter(|_| matches!(function.meaning, Meaning::Free(_) | Meaning::Rank))
             {
                 ports.grow_and_insert(self.count);
+                if function.arity() > 1 {
+                    self.links.grow_and_insert(self.count);
+                }
                 self.count += 1;
             }
             for part in terms.parts(&function.meaning.terms()) {
@@ -56,6 +63,28 @@ impl Ports {
 
     pub fn is_about_ranks(&self, func: Func) -> bool {
         self.about_ranks.contains(&func)
+    }
+
+    /// Whether two sets or statements say something of the same function of a process. A link
+    /// counts only if its other end is the same too.
+    pub fn interact(&self, (func, args): &Cell, (other, others): &Cell) -> bool {
+        let (own, theirs) = (
+            self.reached(*func, args.len()),
+            self.reached(*other, others.len()),
+        );
+        let is_same_end = |((at, arg), (there, other_arg)): ((usize, &u32), (usize, &u32))| {
+            arg == other_arg
+                && !self
+                    .reached(*func, at)
+                    .is_disjoint(self.reached(*other, there))
+        };
+        let ends = || iproduct!(args.iter().enumerate(), others.iter().enumerate());
+        let mut shared = own.intersection(theirs).peekable();
+        shared.peek().is_some()
+            && (shared.any(|port| !self.links.contains(port))
+                || args.is_empty()
+                || others.is_empty()
+                || ends().any(is_same_end))
     }
 
     pub fn reached(&self, func: Func, variable: usize) -> &FixedBitSet {

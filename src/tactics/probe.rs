@@ -354,7 +354,16 @@ fn small_numbers(algorithm: &Algorithm, largest_n: usize) -> Vec<Int> {
     let near = near
         .flat_map(|it| [-1, 0, 1].map(|offset| &it + offset))
         .collect_vec();
-    usual.map(Int::from).chain(near).sorted().dedup().collect()
+    // Without a bound from the hints, a variable can be less than it ever is in a run.
+    let below = algorithm
+        .vars
+        .iter()
+        .filter_map(|var| match &var.init.kind {
+            ExprKind::Literal(start) if *start == Int::NEG_ONE => Some(start - 1),
+            _ => None,
+        });
+    let all = usual.map(Int::from).chain(near).chain(below);
+    all.sorted().dedup().collect()
 }
 
 fn symbol(printer: &mut Printer, terms: &Terms, grounded: Term) -> String {

@@ -10,7 +10,7 @@ use super::knowledge::{Knowledge, Style};
 use super::overlap::{Seen, broken_lemma};
 use super::ports::Ports;
 use super::survey::Survey;
-use crate::budget::tactics::{MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
+use crate::budget::tactics::{IDLE_COST, MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
 use crate::kernel::rules::Region;
 use crate::logic::{Assignment, Func, Printer, Term, Terms};
 
@@ -178,20 +178,16 @@ fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32
 fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32, Suggestion)> {
     let case = reader.case;
     let n = i128::try_from(&case.n).ok()?;
-    let depth_of = |region: &Region| knowledge.depths[&region.counted] + 1;
-    for depth in case
-        .regions
-        .values()
-        .map(depth_of)
-        .filter(|depth| *depth <= limit)
-        .sorted()
-        .dedup()
-    {
-        let within = case
-            .regions
-            .iter()
-            .filter(|(_, region)| depth_of(region) <= depth)
-            .collect_vec();
+    let depths = case.regions.iter().map(|((cell, _), region)| {
+        let sets = case.regions.keys().map(|(set, _)| set);
+        let mut others = case.universals.keys().chain(sets);
+        let is_idle = !others.any(|other| other != cell && reader.ports.interact(cell, other));
+        knowledge.depths[&region.counted] + 1 + u32::from(is_idle) * IDLE_COST
+    });
+    let depths = depths.collect_vec();
+    for &depth in depths.iter().filter(|it| **it <= limit).sorted().dedup() {
+        let within = case.regions.iter().zip(&depths).filter(|it| *it.1 <= depth);
+        let within = within.map(|it| it.0).collect_vec();
         let extent = |(key, _): &(&(Cell, bool), &Region)| {
             let size = i128::try_from(&case.values[&key.0]).unwrap_or(0);
             let members = case

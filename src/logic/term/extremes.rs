@@ -68,7 +68,7 @@ impl Terms {
             let mut open = self.constants_in(condition);
             open.retain(|application| self.scope(*application) > function.arity());
             let is_size = |func: Func| matches!(self.function(func).meaning, Meaning::Size(_));
-            if !self.functions_in(&open).into_iter().any(is_size) {
+            if !open.iter().any(|it| self.counts(*it)) {
                 others.push(condition);
             }
             sizes.extend(
@@ -77,6 +77,16 @@ impl Terms {
             );
         }
         (!sizes.is_empty()).then(|| (func, sizes, self.and(others)))
+    }
+
+    /// Whether the application is a size, or quantifies over one. A variable of a later round is
+    /// neither, although its definition may count.
+    fn counts(&self, application: Term) -> bool {
+        match self.function(self.application(application).0).meaning {
+            Meaning::Size(_) => true,
+            Meaning::Exists(member) => self.constants_in(member).iter().any(|it| self.counts(*it)),
+            _ => false,
+        }
     }
 
     /// A number of `Var(level)` that the members of the set are ordered against, and a flag of it
