@@ -67,9 +67,10 @@ impl Clause {
             .literals
             .iter()
             .map(|literal| vocabulary.atoms[literal.0].0);
-        let atoms = plain
-            .chain(counted.map(|literal| vocabulary.counted[literal.0].0))
+        let counted = counted
+            .map(|literal| vocabulary.counted[literal.0].0)
             .collect_vec();
+        let atoms = plain.chain(counted.iter().copied()).collect_vec();
         let mut used =
             [Who::P, Who::Q].map(|who| usize::from(atoms.iter().any(|atom| atom.mentions(who))));
         // What holds wherever there is a certificate need not hold where there is none.
@@ -77,9 +78,17 @@ impl Clause {
             used[own] |= usize::from(self.sorts[0] != self.sorts[1] || used == [0, 0]);
         }
         let first = usize::from(role.speaks_of_value());
+        // The prover seeks the greatest process for the innermost quantifier, so that is the one
+        // which the count depends on.
+        let is_counted_for = |who| counted.iter().any(|atom| atom.mentions(who));
+        let is_turned =
+            self.sorts[0] == self.sorts[1] && is_counted_for(Who::P) && !is_counted_for(Who::Q);
         let writer = Writer {
             vocabulary,
-            locals: [first, first + used[0]],
+            locals: match is_turned {
+                true => [first + used[1], first],
+                false => [first, first + used[0]],
+            },
             depth: first + used[0] + used[1],
         };
         // The conclusion is the count, or else a literal that asserts something.
@@ -100,7 +109,8 @@ impl Clause {
             true => conclusion,
             false => Expr::all_of(premises).implies(conclusion),
         };
-        let bound = [0, 1].into_iter().filter(|own| used[*own] == 1).rev();
+        let bound = [0, 1].into_iter().filter(|own| used[*own] == 1);
+        let bound = bound.sorted_by_key(|own| writer.locals[*own]).rev();
         let quantified = bound.fold(body, |body, own| {
             let local = writer.locals[own];
             let is_second = local > first && self.sorts[0].is_some() == self.sorts[1].is_some();

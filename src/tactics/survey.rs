@@ -184,12 +184,14 @@ impl Survey {
                     counted: application,
                     complemented: !large,
                 };
-                let first = self
-                    .identities
-                    .entry(identity(terms, knowledge, model, region))
-                    .or_insert(region);
-                if *first == region {
+                let identity = identity(terms, knowledge, model, region);
+                let known = self.identities.entry(identity).or_insert(region);
+                // A lemma about a deep name would leave the next model free to move the shallow one.
+                let depth = |it: &Region| knowledge.depths[&it.counted];
+                if *known == region || depth(&region) < depth(known) && 1 == 1 {
+                    case.regions.retain(|_, it| it != known);
                     case.regions.insert((cell, !large), region);
+                    *known = region;
                 }
             }
             Meaning::Choice { .. } => {

@@ -58,15 +58,18 @@ impl Terms {
         let Meaning::Exists(member) = function.meaning else {
             return None;
         };
-        let conditions = match self.node(member) {
-            _ if function.binds != sort => return None,
-            Node::And(parts) => parts.clone(),
-            _ => Args::from_slice(&[member]),
-        };
+        if function.binds != sort {
+            return None;
+        }
+        let level = function.arity();
+        let conditions = self.conjuncts(member).into_iter();
+        let conditions: Args = conditions
+            .flat_map(|it| self.with_counts_outside(it, level + 1))
+            .collect();
         let (mut sizes, mut others) = (Args::new(), Args::new());
         for condition in conditions {
             let mut open = self.constants_in(condition);
-            open.retain(|application| self.scope(*application) > function.arity());
+            open.retain(|application| self.scope(*application) > level);
             let is_size = |func: Func| matches!(self.function(func).meaning, Meaning::Size(_));
             if !open.iter().any(|it| self.counts(*it)) {
                 others.push(condition);
@@ -77,6 +80,41 @@ impl Terms {
             );
         }
         (!sizes.is_empty()).then(|| (func, sizes, self.and(others)))
+    }
+
+    fn conjuncts(&self, formula: Term) -> Args {
+        match self.node(formula) {
+            Node::And(parts) => parts.clone(),
+            _ => Args::from_slice(&[formula]),
+        }
+    }
+
+    /// For "some process meets A and B", where B counts and does not speak of it: "some process
+    /// meets A", and B. The variables below `level` are in use.
+    fn with_counts_outside(&mut self, condition: Term, level: usize) -> Args {
+        let whole = Args::from_slice(&[condition]);
+        let Node::Apply(func, mut args) = self.node(condition).clone() else {
+            return whole;
+        };
+        let (Meaning::Exists(member), Sort::Proc) =
+            (&self.function(func).meaning, self.function(func).binds)
+        else {
+            return whole;
+        };
+        let member = *member;
+        args.push(self.var(level));
+        let member = self.substitute(member, &args);
+        let (mut outside, inside): (Args, Args) =
+            self.conjuncts(member).into_iter().partition(|part| {
+                self.scope(*part) <= level
+                    && self.constants_in(*part).iter().any(|it| self.counts(*it))
+            });
+        if outside.is_empty() {
+            return whole;
+        }
+        let inside = self.and(inside);
+        outside.push(self.exists(level, inside));
+        outside
     }
 
     /// Whether the application is a size, or quantifies over one. A variable of a later round is
