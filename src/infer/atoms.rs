@@ -378,10 +378,13 @@ impl<'a> Builder<'_, 'a> {
             .iter()
             .filter(|slot| **slot == Some(Slot::Input))
             .count() as u32;
-        let are_related = one
-            .slot
-            .zip(other.slot)
-            .is_none_or(|(one, other)| self.sources.flow.are_related(one, other));
+        let are_related = match one.slot.zip(other.slot) {
+            Some((one, other)) => self.sources.flow.are_related(one, other),
+            None if [one, other].iter().any(|it| it.expr == rank()) => {
+                one.class.has_rank && other.class.has_rank
+            }
+            None => true,
+        };
         let cost = match ty.base {
             _ if !are_related => FAR_FETCHED,
             Base::Bool | Base::Enum(_) | Base::Certificate(_) => UNUSUAL,
@@ -405,6 +408,15 @@ impl<'a> Builder<'_, 'a> {
         {
             self.add(Atom::Compatible(left, right), cost);
         }
+        // A part of a tag says little alone.
+        let is_part = |slot: &Option<Slot>| {
+            self.sources
+                .tags
+                .iter()
+                .flatten()
+                .any(|it| Some(*it) == *slot)
+        };
+        let cost = cost + u32::from(slots.iter().all(is_part)) * 1;
         match ty.base {
             Base::Int => self.ordered(left, right, cost),
             Base::Value if class.is_ordered => {
@@ -441,9 +453,14 @@ impl<'a> Builder<'_, 'a> {
         });
         let wider = named.flat_map(|(_, distance)| {
             let doubled = [1, 2, 4, 8, 16].map(|factor| sum([(distance.clone(), factor.into())]));
-            doubled
+            let all = doubled
                 .into_iter()
-                .chain([1, 2].map(|step| plus(distance, step)))
+                .chain([1, 2].map(|step| plus(distance, step)));
+            all.take(if self.sources.harvest.claims_distance {
+                usize::MAX
+            } else {
+                1
+            })
         });
         let next = has_arithmetic.then(|| number(1, Base::Int));
         wider.chain(next).unique().take(MAX_CONSTANTS).collect()
@@ -463,7 +480,7 @@ impl<'a> Builder<'_, 'a> {
 
     fn tags(&mut self, attributes: &[&Attribute]) {
         let attribute = |slot: &Slot| attributes.iter().find(|it| it.slot == Some(*slot));
-        let tags = self.sources.harvest.tags.iter().unique();
+        let tags = self.sources.tags.iter();
         let tags = tags.filter_map(|[major, minor]| Some([*attribute(major)?, *attribute(minor)?]));
         let tags = iproduct!(EVERYONE, tags.collect_vec()).collect_vec();
         for ((who, one), (whom, other)) in iproduct!(&tags, &tags) {

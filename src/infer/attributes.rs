@@ -24,6 +24,7 @@ pub(super) fn attributes(algorithm: &Algorithm, flow: &Flow) -> Vec<Attribute> {
     let derived = |expr: Expr, holder| Attribute {
         class: Class {
             has_phase: expr.ty.base == Base::Int,
+            has_rank: expr == rank(),
             ..Class::default()
         },
         expr,

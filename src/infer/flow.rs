@@ -20,6 +20,7 @@ pub(super) struct Class {
     pub has_input: bool,
     pub has_phase: bool,
     pub has_size: bool,
+    pub has_rank: bool,
     pub has_arithmetic: bool,
     pub is_ordered: bool,
 }
@@ -221,6 +222,7 @@ impl Class {
             K::Own(Slot::Input) | K::Of(_, Slot::Input) => return self.has_input = true,
             K::Own(slot) | K::Of(_, slot) => return self.slots.push(*slot),
             K::Phase => self.has_phase = true,
+            K::Rank(_) => return self.has_rank = true,
             K::Fold(fold) if fold.op == FoldOp::Count => return self.has_size = true,
             K::Fold(fold) => {
                 self.is_ordered |= matches!(fold.op, FoldOp::Min | FoldOp::Max);
@@ -246,6 +248,7 @@ impl Class {
             self.has_input |= other.has_input;
             self.has_phase |= other.has_phase;
             self.has_size |= other.has_size;
+            self.has_rank |= other.has_rank;
             self.has_arithmetic |= other.has_arithmetic;
             self.is_ordered |= other.is_ordered;
         }

@@ -21,6 +21,7 @@ mod search;
 mod separate;
 mod steps;
 mod table;
+mod tags;
 mod threshold;
 mod vocabulary;
 

@@ -1,14 +1,14 @@
 //! The expressions of the file that say something of one process, or of the whole state. In an operand
 //! the process is local 0.
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use super::flow::{Placed, expressions, is_constant};
 use crate::budget::infer::MAX_CONSTANTS;
-use crate::lang::{Algorithm, Base, Expr, ExprKind, Int, Relation, Slot, StmtKind};
+use crate::lang::{Algorithm, Base, Expr, ExprKind, Int, Slot, StmtKind};
 
 /// The running process, or the one that a local holds.
-type Owner = Option<usize>;
+pub(super) type Owner = Option<usize>;
 
 #[derive(Default)]
 pub(super) struct Harvest {
@@ -22,10 +22,10 @@ pub(super) struct Harvest {
     pub periods: Vec<Int>,
     /// A variable, and what it compares its distance from another with.
     pub distances: Vec<(Slot, Expr)>,
+    /// Whether a property speaks of one, which may then narrow from phase to phase.
+    pub claims_distance: bool,
     /// What a process must meet to send, or to run the statements of a round.
     pub guards: Vec<Expr>,
-    /// Two variables that are compared as a pair, the second breaking ties of the first.
-    pub tags: Vec<[Slot; 2]>,
     /// Whether a property does.
     pub speaks_of_inputs: bool,
 }
@@ -53,7 +53,6 @@ impl Harvest {
                 ExprKind::Fold(fold) if fold.filter.is_none() && fold.body.is_some() => {
                     found.aggregates.extend(operand());
                 }
-                ExprKind::Or(_) => found.tags.extend(tags(&placed)),
                 ExprKind::Mod(of, period) if of.descendants().contains(&&phase_plus(0)) => {
                     found.periods.push(period.clone());
                 }
@@ -111,6 +110,7 @@ impl Harvest {
                 if (sign * opposite) == Int::NEG_ONE && !constants.is_empty() =>
             {
                 if let ExprKind::Own(slot) | ExprKind::Of(_, slot) = one.kind {
+                    self.claims_distance |= comparison.round.is_none();
                     self.distances
                         .extend([sign, opposite].map(|sign| (slot, rest(sign))));
                 }
@@ -132,52 +132,6 @@ pub(crate) fn turning_points(algorithm: &Algorithm) -> Vec<usize> {
         .take(MAX_CONSTANTS)
         .flat_map(|point| [point.saturating_sub(1), point]);
     points.filter(|point| *point > 0).unique().collect()
-}
-
-/// Reads `a < b or (a = b and c <= d)`, with any order and more conditions, as (a, c) and (b, d).
-fn tags(disjunction: &Placed) -> Vec<[Slot; 2]> {
-    let compared = |comparison: &Placed, is_order: bool| match comparison.expr.kind {
-        ExprKind::Compare(relation, ..) if (relation != Relation::Equal) == is_order => {
-            comparison.children().iter().map(variable).collect_vec()
-        }
-        _ => Vec::new(),
-    };
-    let (ways, mut found) = (disjunction.children(), Vec::new());
-    let ordered = ways.iter().flat_map(|it| compared(it, true)).collect_vec();
-    for tie in ways
-        .iter()
-        .filter(|it| matches!(it.expr.kind, ExprKind::And(_)))
-    {
-        let [majors, minors] = [false, true].map(|is_order| {
-            let conditions = tie.children().into_iter();
-            conditions
-                .flat_map(|it| compared(&it, is_order))
-                .flatten()
-                .collect_vec()
-        });
-        let pairs = iproduct!(majors, minors);
-        let pairs = pairs.filter(|(major, minor)| {
-            major.0 == minor.0 && major.1 != minor.1 && ordered.contains(&Some(*major))
-        });
-        found.extend(pairs.map(|(major, minor)| [major.1, minor.1]));
-    }
-    found
-}
-
-/// The variable that this reads, or that a field was sent from.
-fn variable(placed: &Placed) -> Option<(Owner, Slot)> {
-    match &placed.expr.kind {
-        ExprKind::Wrap(_) | ExprKind::Unwrap(_) => variable(&placed.children()[0]),
-        ExprKind::Own(slot) => Some((None, *slot)),
-        ExprKind::Of(process, slot) => match process.kind {
-            ExprKind::Local(local) => Some((Some(local), *slot)),
-            _ => None,
-        },
-        ExprKind::Field { message, .. } => {
-            Some((Some(*message), variable(&placed.definition()?)?.1))
-        }
-        _ => None,
-    }
 }
 
 fn is_plain(side: &Expr) -> bool {

@@ -6,6 +6,7 @@ use super::attributes::{Attribute, Sort, attributes};
 use super::flow::Flow;
 use super::hitting::Row;
 use super::operands::Harvest;
+use super::tags::{Tag, tags};
 use super::threshold::{Threshold, thresholds};
 use crate::lang::{Algorithm, Expr, ExprKind};
 
@@ -66,6 +67,7 @@ pub(super) struct Sources<'a> {
     pub harvest: Harvest,
     pub thresholds: Vec<(Threshold, u32)>,
     pub attributes: Vec<Attribute>,
+    pub tags: Vec<Tag>,
 }
 
 impl Atom {
@@ -104,6 +106,7 @@ impl<'a> Sources<'a> {
             harvest,
             thresholds: thresholds(algorithm, counts_phases),
             attributes: attributes(algorithm, &flow),
+            tags: tags(algorithm, &flow),
             flow,
         }
     }

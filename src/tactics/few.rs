@@ -1,7 +1,7 @@
-//! Sets whose size is compared with a small number, as in "at most one leader". They are counted
-//! member by member.
+//! Sets whose size is compared with a small number, as in "at most one leader", or falls short of n
+//! by one, as in "all the others". They, or their complements, are counted member by member.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashSet;
 
 use super::case::Reader;
@@ -9,9 +9,12 @@ use super::knowledge::Knowledge;
 use crate::budget::tactics::FEW_MEMBERS;
 use crate::kernel::rules::Region;
 use crate::lang::Int;
-use crate::logic::{Func, Node, Term, Terms};
+use crate::logic::{Func, N, Node, Term, Terms};
 
-pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Func> {
+/// A size function, and whether it is its complement that is small.
+pub(super) type Few = (Func, bool);
+
+pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Few> {
     let functions = terms.functions_in(query).into_iter();
     let bodies = functions.flat_map(|func| terms.function(func).meaning.terms());
     let parts = terms.parts(&bodies.chain(query.iter().copied()).collect_vec());
@@ -20,9 +23,16 @@ pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Func> {
         _ => Vec::new(),
     });
     let small = Int::ONE..=FEW_MEMBERS.into();
-    let compared = sides.filter_map(|(size, bound)| match terms.node(size) {
-        Node::Apply(func, _) if small.contains(terms.literal(bound)?) => Some(*func),
-        _ => None,
+    let compared = sides.filter_map(|(size, bound)| {
+        let Node::Apply(func, _) = terms.node(size) else {
+            return None;
+        };
+        match terms.summands(bound) {
+            (number, rest) if rest.is_empty() => small.contains(&number).then_some((*func, false)),
+            (offset, rest) => {
+                (rest == [(N, Int::ONE)] && small.contains(&-offset)).then_some((*func, true))
+            }
+        }
     });
     compared.collect()
 }
@@ -32,11 +42,19 @@ pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Func> {
 pub(super) fn lemmas(
     reader: Reader,
     knowledge: &Knowledge,
-    few: &FxHashSet<Func>,
+    few: &FxHashSet<Few>,
 ) -> Vec<(u32, Vec<Region>, usize)> {
     let (case, mut found) = (reader.case, Vec::new());
-    for ((cell, is_small), region) in case.regions.iter().filter(|it| few.contains(&it.0.0.0)) {
-        let (set, size) = ((cell.clone(), false), &case.values[cell]);
+    let sides = iproduct!(&case.regions, [false, true]);
+    for (((cell, complemented), region), is_outside) in sides {
+        if !few.contains(&(cell.0, is_outside)) {
+            continue;
+        }
+        let (set, is_small) = ((cell.clone(), is_outside), *complemented != is_outside);
+        let size = match is_outside {
+            true => &case.n - &case.values[cell],
+            false => case.values[cell].clone(),
+        };
         let members = case
             .elements
             .iter()

@@ -12,7 +12,7 @@ use super::ports::Ports;
 use super::survey::Survey;
 use crate::budget::tactics::{IDLE_COST, MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
 use crate::kernel::rules::Region;
-use crate::logic::{Assignment, Func, Printer, Term, Terms};
+use crate::logic::{Assignment, Printer, Term, Terms};
 
 pub(super) enum Suggestion {
     Unfold(Term),
@@ -62,7 +62,7 @@ pub(super) fn describe<'r>(terms: &Terms, regions: impl Iterator<Item = &'r Regi
 pub(super) struct Suggester {
     ports: Ports,
     /// The sizes that are compared with a small number.
-    few: Option<FxHashSet<Func>>,
+    few: Option<FxHashSet<few::Few>>,
 }
 
 impl Suggester {

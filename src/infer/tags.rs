@@ -1,0 +1,89 @@
+//! Pairs of variables that are ordered as one, such as a counter and the name that breaks its ties.
+
+use itertools::{Itertools, iproduct};
+
+use super::flow::{Flow, Placed, expressions};
+use super::operands::Owner;
+use crate::lang::{Algorithm, ExprKind, Relation, Slot, Stmt, StmtKind};
+
+/// The major part, and the minor one.
+pub(super) type Tag = [Slot; 2];
+
+/// Those that the file compares, and others of their kind that one block assigns together.
+pub(super) fn tags(algorithm: &Algorithm, flow: &Flow) -> Vec<Tag> {
+    let disjunctions = expressions(algorithm).into_iter();
+    let disjunctions = disjunctions.filter(|it| matches!(it.expr.kind, ExprKind::Or(_)));
+    let compared = disjunctions
+        .flat_map(|it| compared_in(&it))
+        .unique()
+        .collect_vec();
+    let inner = algorithm.statements().into_iter().flat_map(Stmt::blocks);
+    let blocks = algorithm.rounds.iter().map(|it| &it.body[..]).chain(inner);
+    let together = blocks.flat_map(|block| {
+        let assigned = block.iter().filter_map(|statement| match statement.kind {
+            StmtKind::Assign { var, .. } => Some(Slot::Var(var)),
+            _ => None,
+        });
+        let pairs = assigned.unique().permutations(2).map(|it| [it[0], it[1]]);
+        let is_like = |pair: &Tag, tag: &Tag| (0..2).all(|at| flow.are_related(pair[at], tag[at]));
+        // Each variable of a kind goes with the other kind's in the same place.
+        let alike = pairs
+            .filter(|pair| compared.iter().any(|tag| is_like(pair, tag)))
+            .collect_vec();
+        let [majors, minors] =
+            [0, 1].map(|at| alike.iter().map(|it| it[at]).unique().collect_vec());
+        majors
+            .into_iter()
+            .zip(minors)
+            .map(<[Slot; 2]>::from)
+            .filter(|it| it[0] != it[1])
+            .collect_vec()
+    });
+    compared.iter().copied().chain(together).unique().collect()
+}
+
+/// Reads `a < b or (a = b and c <= d)`, with any order and more conditions, as (a, c) and (b, d).
+fn compared_in(disjunction: &Placed) -> Vec<Tag> {
+    let compared = |comparison: &Placed, is_order: bool| match comparison.expr.kind {
+        ExprKind::Compare(relation, ..) if (relation != Relation::Equal) == is_order => {
+            comparison.children().iter().map(variable).collect_vec()
+        }
+        _ => Vec::new(),
+    };
+    let (ways, mut found) = (disjunction.children(), Vec::new());
+    let ordered = ways.iter().flat_map(|it| compared(it, true)).collect_vec();
+    for tie in ways
+        .iter()
+        .filter(|it| matches!(it.expr.kind, ExprKind::And(_)))
+    {
+        let [majors, minors] = [false, true].map(|is_order| {
+            let conditions = tie.children().into_iter();
+            conditions
+                .flat_map(|it| compared(&it, is_order))
+                .flatten()
+                .collect_vec()
+        });
+        let pairs = iproduct!(majors, minors);
+        let pairs = pairs.filter(|(major, minor)| {
+            major.0 == minor.0 && major.1 != minor.1 && ordered.contains(&Some(*major))
+        });
+        found.extend(pairs.map(|(major, minor)| [major.1, minor.1]));
+    }
+    found
+}
+
+/// The variable that this reads, or that a field was sent from.
+fn variable(placed: &Placed) -> Option<(Owner, Slot)> {
+    match &placed.expr.kind {
+        ExprKind::Wrap(_) | ExprKind::Unwrap(_) => variable(&placed.children()[0]),
+        ExprKind::Own(slot) => Some((None, *slot)),
+        ExprKind::Of(process, slot) => match process.kind {
+            ExprKind::Local(local) => Some((Some(local), *slot)),
+            _ => None,
+        },
+        ExprKind::Field { message, .. } => {
+            Some((Some(*message), variable(&placed.definition()?)?.1))
+        }
+        _ => None,
+    }
+}
