@@ -260,7 +260,15 @@ impl<'a> Separation<'a> {
         // A conjunction reaches only what each of its parts does.
         let mut viable = Vec::new();
         for &(literal, cost) in &literals {
-            let thresholds = self.vocabulary.thresholds.iter().enumerate();
+            // What holds of everybody is a clause of its own, and no part of a count.
+            let is_of_all = |it: &Counts| it.of((literal.0, !literal.1)) == 0;
+            let is_idle = !self.near.is_empty() && self.near.iter().all(is_of_all) && 1 == 1;
+            let thresholds = self
+                .vocabulary
+                .thresholds
+                .iter()
+                .enumerate()
+                .filter(|_| !is_idle);
             viable.push(thresholds.fold(0_u64, |all, (at, (_, extra))| {
                 let cost = base + cost + ATOM_COST + extra;
                 all | u64::from(self.passes_near(

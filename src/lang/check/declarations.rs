@@ -59,6 +59,7 @@ pub(super) fn check(source: &Arc<Source>, file: &File) -> (Algorithm, Diagnostic
     }
     let mut warnings = globals.warnings.take();
     warnings.extend(comment_warnings(source.text()));
+    warnings.extend(unconditioned_bounds(&algorithm));
     algorithm.warnings = warnings.into_iter().collect();
     (algorithm, globals.errors.take())
 }
@@ -180,6 +181,32 @@ fn fault_bound<'a>(mut scope: Scope<'a>, bound: &'a syntax::Expr) -> Checked<Exp
         most = scope.product(Multiplication::Div, most, one, bound.span)?;
     }
     scope.convert(most, INT)
+}
+
+/// A verdict would cover a negative number of faults, which no paper means.
+fn unconditioned_bounds(algorithm: &Algorithm) -> impl Iterator<Item = Diagnostic> {
+    let bounds = algorithm
+        .faults
+        .crash
+        .iter()
+        .chain(&algorithm.faults.byzantine);
+    bounds.filter_map(|bound| {
+        let ExprKind::Param(index) = bound.kind else {
+            return None;
+        };
+        let mut conditioned = algorithm
+            .param_conditions
+            .iter()
+            .flat_map(Expr::descendants);
+        let name = algorithm.params.get(index)?;
+        (!conditioned.any(|it| it == bound)).then(|| {
+            let message = format!("no `where` speaks of `{name}`, so it may be negative");
+            let help = format!(
+                "write the resilience there: `param {name} where {name} >= 0 and n > 3{name}`"
+            );
+            Diagnostic::warning(message, bound.span).with_help(help)
+        })
+    })
 }
 
 fn claimed(algorithm: &Algorithm, name: &Name) -> Checked<Property> {

@@ -55,6 +55,11 @@ impl<'a> Scope<'a> {
         }
         let unprimed = name.trim_end_matches('\'');
         let meant = match name {
+            "always" | "never" => {
+                return error.with_help(
+                    "every phase is meant anyway: leave out `always`, and write `not` for `never`",
+                );
+            }
             "consistent" => return error.with_help("name a round: `consistent(r)`"),
             "values" | "value" | "Values" | "Value" if self.follows_in(span) => {
                 return error.with_help(SOME_VALUE);
@@ -89,8 +94,12 @@ impl<'a> Scope<'a> {
                         "to use a message in a block, take it with `if some {name} in inbox where … {{ }}`"
                     )
                 } else {
+                    let binder = match in_round {
+                        true => format!("let {name} := …"),
+                        false => format!("forall {name} in procs: …"),
+                    };
                     format!(
-                        "declare it, as in `param {name}`, `var {name}: int := 0` or `def {name} := n/2`, or bind it"
+                        "declare it, as in `param {name}`, `var {name}: int := 0` or `type T = {name} | …`, or bind it with `{binder}`"
                     )
                 };
                 return error.with_help(help).respelling(name, known);
@@ -165,10 +174,15 @@ impl<'a> Scope<'a> {
         let process = Some(process)
             .filter(|it| self.local(it).is_some())
             .or(self.innermost_process());
-        match (
-            rounds.iter().find(|&&it| it == round).or(rounds.first()),
-            process,
-        ) {
+        let named = rounds.iter().find(|&&it| it == round);
+        let error = match named {
+            None if rounds.len() > 1 => error.with_help(format!(
+                "write `{word}(round, process)`, with the name of a round; to speak of every round, say it of each: `{}`",
+                rounds.join("`, `")
+            )),
+            _ => error,
+        };
+        match (named.or(rounds.first()), process) {
             (Some(round), Some(process)) => {
                 error.correcting(span, format!("{word}({round}, {process})"))
             }

@@ -18,7 +18,10 @@ pub(crate) fn closest<'a>(
         .into_iter()
         .filter(|&name| name != word && name.chars().count().abs_diff(length) <= allowed)
         .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
-        .filter(|&(distance, _)| distance <= allowed)
+        // A single letter is no slip of the pen for a word.
+        .filter(|&(distance, name)| {
+            distance == 0 || distance <= allowed && name.chars().count() > 1
+        })
         .min()
         .map(|(_, name)| name)
 }

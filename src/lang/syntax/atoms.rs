@@ -260,6 +260,16 @@ pub(super) fn quantified(start: Tokens, quantifier: Quantifier) -> Parsed<Expr> 
     if matches!(input.peek(0).text, ":" | ".") {
         return refuse(missing_collection(input, &names));
     }
+    if let ([kind], Ok((_, member))) = (&names[..], name(input))
+        && matches!(&*kind.text, "correct" | "faulty" | "byzantine")
+    {
+        let written = format!("{} in {}", member.text, kind.text);
+        return refuse(
+            input
+                .unexpected("`in`")
+                .correcting(kind.span.to(member.span), written),
+        );
+    }
     let (input, domain) = preceded(need("in"), domain).parse(input)?;
     let (input, filter) = where_clause(input)?;
     let (rest, body) = match (input.peek(0).text, filter) {

@@ -220,6 +220,11 @@ fn variable(start: Tokens) -> Parsed<DeclarationKind> {
     let Ok((input, _)) = token(":")(input) else {
         return refuse(missing_type(input));
     };
+    if input.peek(0).text == "{" {
+        return refuse(input.unexpected("a type").with_help(
+            "for numbers write `inputs 0..1` and `var x: value`; for names, `type Vote = yes | no` and `var x: Vote`",
+        ));
+    }
     let (input, (base, mark)) = (expect("a type", word), opt(token("?"))).parse(input)?;
     if base.text.eq_ignore_ascii_case("set") && matches!(input.peek(0).text, "of" | "<" | "(" | "[")
     {

@@ -12,6 +12,8 @@ pub(super) const INTEGER_PARAMETERS: &str = "a `param` is an integer and has no 
 
 pub(super) const NAMELESS_INPUT: &str = "every process has an `input`, which is a `value`: write `inputs 0..1` and `var vote: value := input`";
 
+const EVERY_PHASE: &str = "an `assume` and a `property` speak of every phase";
+
 const NO_ASSERTIONS: &str =
     "state a claim outside the rounds, as in `property name: forall p in procs: p.ts <= phase`";
 
@@ -74,6 +76,9 @@ pub(super) fn not_a_statement(input: Tokens) -> Diagnostic {
         (_, ":") if is_name => error
             .with_help("statements have no labels: the `send` comes first, and the rest follows")
             .correcting(first.span.to(second.span), ""),
+        ("coordinator" | "coord" | "leader", "sends" | "broadcasts") => error.with_help(
+            "write `send x to all when self = coord`, and `coordinator rotating` outside the rounds",
+        ),
         ("assert", _) => error.with_help(NO_ASSERTIONS),
         ("for" | "foreach" | "forall", _) => error.with_help(
             "there are no loops: take a message with `if some m in inbox { }`, or speak of all with `count(m in inbox where c)` or `forall m in inbox: c`",
@@ -112,7 +117,23 @@ pub(super) fn not_a_statement(input: Tokens) -> Diagnostic {
 
 pub(super) fn not_a_declaration(input: Tokens) -> Diagnostic {
     let (first, error) = (input.peek(0), input.unexpected("a declaration"));
+    let before = input.previous();
     match first.text {
+        _ if before.text == "always" && !first.starts_line => error
+            .with_help(EVERY_PHASE)
+            .correcting(before.span.to(first.span.before()), ""),
+        _ if before.text == "never" && !first.starts_line => {
+            error.with_help(EVERY_PHASE).correcting(before.span, "not")
+        }
+        "-" if input.peek(1).text == "-" => error
+            .with_help("a comment starts with `#`")
+            .correcting(first.span.to(input.peek(1).span), "#"),
+        "byzantine" | "Byzantine" | "crash" | "crashes" | "faulty" => error.with_help(
+            "write `param t where t >= 0 and n > 3t`, and `faults t byzantine` or `faults t crash`",
+        ),
+        "oracle" | "detector" | "leader" => error.with_help(
+            "for a leader oracle write `coordinator any` and use `coord`; a failure detector is `suspected(coord)`",
+        ),
         "algorithm" => error.with_help("a file holds one algorithm"),
         "invariant" | "locked" | "between" => {
             error.with_help("hints go inside `proof { }`; a claim is `property name: F`")
@@ -163,7 +184,7 @@ pub(super) fn missing_collection(input: Tokens, names: &[Name]) -> Diagnostic {
             ..error.with_help(SOME_VALUE)
         },
         _ => error
-            .with_help("say what the name ranges over")
+            .with_help("say what each name ranges over; rounds are named, not quantified")
             .correcting(input.previous().span.after(), " in procs"),
     }
 }

@@ -104,6 +104,11 @@ fn no_target(message: Tokens, input: Tokens) -> Diagnostic {
     if !(input.at_operator() || matches!(next.text, "," | "." | "(")) {
         return error.or_help("write `send x to all` or `send x to coord`");
     }
+    if next.text == "(" && input.previous().span == message.peek(0).span {
+        return error.with_help(
+            "the round says what kind a message is: write just its fields, as in `send (x, ts: phase) to all`",
+        );
+    }
     let error =
         error.with_help("put the fields in brackets, and name those that are not bare names");
     let Ok((rest, parts)) = separated_list0(token(","), Tokens::expression).parse(message) else {

@@ -179,6 +179,10 @@ fn guard(input: Tokens) -> Parsed<Guard> {
     let error = rest.unexpected("`{`");
     refuse(match (input.peek(0).text, best(rest)) {
         ("exists", Some(_)) => { error.correcting(input.peek(0).span.to(input.peek(1).span.before()), "some ") }
+        ("all" | "every" | "each", _) if input.peek(2).text == "in" => error.correcting(input.peek(0).span, "forall"),
+        ("received" | "receive" | "got", _) => error.with_help(
+            "take the message with `if some m in inbox where m.from = coord { x := m.x }`",
+        ),
         (_, _) if rest.peek(0).text == "do" => error.correcting(rest.peek(0).span, "then"),
         _ => error.respelling(rest.peek(0).text, ["where", "maximising", "minimising", "then"]).or_help(
             "a condition is a formula, such as `count(m in inbox where m.x = x) > n/2` or `coord in inbox`",

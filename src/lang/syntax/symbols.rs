@@ -73,7 +73,9 @@ pub(super) fn advice(written: &str) -> Option<&'static str> {
         "⊇" | "⊃" | "⊂" => "`S ⊆ T` says that `T` includes `S`",
         "∄" => "write `not exists`",
         "∞" => "there is no infinity: use `none` and an optional type, such as `int?`",
-        "[" | "]" => "there are no arrays: a process has its variables and its `inbox`",
+        "[" | "]" => {
+            "there are no arrays: write `p.x` for the `x` of process `p`, and in a round `m.x` for a message of `inbox`"
+        }
         "\"" | "“" | "”" | "'" | "‘" => {
             "there are no strings: declare `type Kind = ack | nack`"
         }

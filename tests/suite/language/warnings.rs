@@ -49,3 +49,11 @@ fn plain_text_and_the_library_get_none() {
     let arguments: Vec<&str> = ["check"].into_iter().chain(names).collect();
     assert_eq!(heardof(&arguments).exits(0).stderr, "");
 }
+
+#[test]
+fn a_bound_on_faults_needs_a_condition() {
+    let text = |rest| format!("algorithm A\nparam t{rest}\nfaults t crash\nround r {{ }}\n");
+    let ran = check(text("\nassume n > 2t")).exits(0);
+    ran.says("may be negative").says("file.ho:4:");
+    assert_eq!(check(text(" where t >= 0")).exits(0).stderr, "");
+}
