@@ -416,7 +416,7 @@ impl<'a> Builder<'_, 'a> {
                 .flatten()
                 .any(|it| Some(*it) == *slot)
         };
-        let cost = cost + u32::from(slots.iter().all(is_part)) * 1;
+        let cost = cost + u32::from(slots.iter().all(is_part));
         match ty.base {
             Base::Int => self.ordered(left, right, cost),
             Base::Value if class.is_ordered => {

@@ -262,7 +262,7 @@ impl<'a> Separation<'a> {
         for &(literal, cost) in &literals {
             // What holds of everybody is a clause of its own, and no part of a count.
             let is_of_all = |it: &Counts| it.of((literal.0, !literal.1)) == 0;
-            let is_idle = !self.near.is_empty() && self.near.iter().all(is_of_all) && 1 == 1;
+            let is_idle = !self.near.is_empty() && self.near.iter().all(is_of_all);
             let thresholds = self
                 .vocabulary
                 .thresholds

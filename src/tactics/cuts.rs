@@ -221,6 +221,14 @@ impl<'a> Guesses<'a> {
                 found.push(self.of_all(1, if_set(&own).into_iter().chain([claim])));
             }
             found.extend(is_value.clone().map(|it| self.of_all(1, [it])));
+            // Where all start alike, a round often just copies a value.
+            let others = (0..self.algorithm.vars.len()).filter(|it| *it != var);
+            let copied = others
+                .map(|it| held(1, it))
+                .filter(|it| it.ty.base == Base::Value && !it.ty.optional);
+            for source in copied.filter(|_| own.ty.base == Base::Value) {
+                found.push(self.of_all(1, [own.clone().equals(source)]));
+            }
             for flag in flags.clone().filter(|_| own.ty.base == Base::Value) {
                 for claim in is_value
                     .iter()

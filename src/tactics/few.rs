@@ -18,17 +18,25 @@ pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Few> {
     let functions = terms.functions_in(query).into_iter();
     let bodies = functions.flat_map(|func| terms.function(func).meaning.terms());
     let parts = terms.parts(&bodies.chain(query.iter().copied()).collect_vec());
+    let small = Int::ONE..=FEW_MEMBERS.into();
+    let is_small = |term: Term| terms.literal(term).is_some_and(|it| small.contains(it));
+    // Such as the k of "if k <= 2".
+    let capped = parts.iter().filter_map(|part| match *terms.node(*part) {
+        Node::AtMost(number, cap) if is_small(cap) && terms.scope(number) == 0 => Some(number),
+        _ => None,
+    });
+    let capped = capped.collect_vec();
     let sides = parts.into_iter().flat_map(|part| match *terms.node(part) {
         Node::AtMost(left, right) | Node::Equal(left, right) => vec![(left, right), (right, left)],
         _ => Vec::new(),
     });
-    let small = Int::ONE..=FEW_MEMBERS.into();
     let compared = sides.filter_map(|(size, bound)| {
         let Node::Apply(func, _) = terms.node(size) else {
             return None;
         };
         match terms.summands(bound) {
             (number, rest) if rest.is_empty() => small.contains(&number).then_some((*func, false)),
+            (_, rest) if rest.iter().all(|it| capped.contains(&it.0)) => Some((*func, false)),
             (offset, rest) => {
                 (rest == [(N, Int::ONE)] && small.contains(&-offset)).then_some((*func, true))
             }

@@ -188,7 +188,7 @@ impl Survey {
                 let known = self.identities.entry(identity).or_insert(region);
                 // A lemma about a deep name would leave the next model free to move the shallow one.
                 let depth = |it: &Region| knowledge.depths[&it.counted];
-                if *known == region || depth(&region) < depth(known) && 1 == 1 {
+                if *known == region || depth(&region) < depth(known) {
                     case.regions.retain(|_, it| it != known);
                     case.regions.insert((cell, !large), region);
                     *known = region;

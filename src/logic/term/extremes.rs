@@ -1,6 +1,8 @@
 //! Names for the last of those that an existential ranges over. What is counted for each process or
 //! certificate often says most for the last, and a proof can name only the functions of its query.
 
+use rustc_hash::FxHashSet;
+
 use super::{Args, Func, Meaning, Node, Sort, TRUE, Term, Terms};
 
 impl Terms {
@@ -120,11 +122,18 @@ impl Terms {
     /// Whether the application is a size, or quantifies over one. A variable of a later round is
     /// neither, although its definition may count.
     fn counts(&self, application: Term) -> bool {
-        match self.function(self.application(application).0).meaning {
-            Meaning::Size(_) => true,
-            Meaning::Exists(member) => self.constants_in(member).iter().any(|it| self.counts(*it)),
-            _ => false,
+        let (mut pending, mut seen) = (vec![application], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            let func = self.application(next).0;
+            match self.function(func).meaning {
+                Meaning::Size(_) => return true,
+                Meaning::Exists(member) if seen.insert(func) => {
+                    pending.extend(self.constants_in(member))
+                }
+                _ => {}
+            }
         }
+        false
     }
 
     /// A number of `Var(level)` that the members of the set are ordered against, and a flag of it
