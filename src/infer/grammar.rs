@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::{debug, info};
 
 use super::clause::Clause;
@@ -179,7 +179,7 @@ impl<'a> Grammar<'a> {
         &self,
         unwanted: &Unwanted,
         roles: &[(Role, Region)],
-        supposed: &Supposed,
+        (supposed, avoided): (&Supposed, &FxHashSet<Hint>),
         mut best: Option<Guess>,
         stop: &Stop,
     ) -> Option<Guess> {
@@ -221,7 +221,10 @@ impl<'a> Grammar<'a> {
                         cost: clause.cost,
                         score: clause.score,
                     };
-                    best = found.map(guess).or(best);
+                    best = found
+                        .map(guess)
+                        .filter(|it| !avoided.contains(&it.hint))
+                        .or(best);
                 }
             }
         }

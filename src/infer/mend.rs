@@ -129,12 +129,15 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             }
         });
         let known = known.min_by_key(|guess| guess.score);
-        let found = grammar.excluding(&unwanted, &roles, &search.supposed, known, self.solver.stop);
+        let found = grammar.excluding(
+            &unwanted,
+            &roles,
+            (&search.supposed, &search.avoided),
+            known,
+            self.solver.stop,
+        );
         let evidence = search.evidence.entry(task.clone()).or_default();
-        let is_news = |guess: &Guess| {
-            !search.avoided.contains(&guess.hint)
-                && evidence.add_hint(algorithm, guess.hint.clone())
-        };
+        let is_news = |guess: &Guess| evidence.add_hint(algorithm, guess.hint.clone());
         let Some(Guess { hint, cost, score }) = found.filter(is_news) else {
             debug!(
                 "nothing excludes a step that breaks {obligation:?} of {}",

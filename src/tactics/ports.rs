@@ -5,7 +5,6 @@ use fixedbitset::FixedBitSet;
 use itertools::iproduct;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::case::Cell;
 use crate::logic::{Func, Meaning, Node, Terms};
 
 #[derive(Default)]
@@ -67,16 +66,16 @@ impl Ports {
 
     /// Whether two sets or statements say something of the same function of a process. A link
     /// counts only if its other end is the same too.
-    pub fn interact(&self, (func, args): &Cell, (other, others): &Cell) -> bool {
+    pub fn interact(&self, (func, args): (Func, &[u32]), (other, others): (Func, &[u32])) -> bool {
         let (own, theirs) = (
-            self.reached(*func, args.len()),
-            self.reached(*other, others.len()),
+            self.reached(func, args.len()),
+            self.reached(other, others.len()),
         );
         let is_same_end = |((at, arg), (there, other_arg)): ((usize, &u32), (usize, &u32))| {
             arg == other_arg
                 && !self
-                    .reached(*func, at)
-                    .is_disjoint(self.reached(*other, there))
+                    .reached(func, at)
+                    .is_disjoint(self.reached(other, there))
         };
         let ends = || iproduct!(args.iter().enumerate(), others.iter().enumerate());
         let mut shared = own.intersection(theirs).peekable();

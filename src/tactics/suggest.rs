@@ -181,7 +181,12 @@ fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32
     let depths = case.regions.iter().map(|((cell, _), region)| {
         let sets = case.regions.keys().map(|(set, _)| set);
         let mut others = case.universals.keys().chain(sets);
-        let is_idle = !others.any(|other| other != cell && reader.ports.interact(cell, other));
+        let interacts = |other: &Cell| {
+            reader
+                .ports
+                .interact((cell.0, &cell.1), (other.0, &other.1))
+        };
+        let is_idle = !others.any(|other| other != cell && interacts(other));
         knowledge.depths[&region.counted] + 1 + u32::from(is_idle) * IDLE_COST
     });
     let depths = depths.collect_vec();

@@ -98,3 +98,14 @@ fn congruence_is_spelt_out_for_larger_n() {
         it == Step
     });
 }
+
+/// Were there no greatest of those with `a`, each could be outdone by the next.
+#[test]
+fn the_greatest_is_named_for_an_outer_quantifier_too() {
+    let claim = "not ((exists p in procs: p.a) and (exists q in procs: q.b) and
+        (forall p, q in procs: p.a and q.b => count(k in procs where k.a and k.t > p.t) > n/2))";
+    let text = format!("algorithm Twin\n{}", about_sets(claim));
+    twins(&text, "claim", ("k.t > p.t", "k.t >= p.t"), 2, |it| {
+        it == Step
+    });
+}

@@ -91,6 +91,23 @@ twin_tests! {
         "coordinator any
         round r { send () to coord when true  if count(inbox) = n or self != coord { decide 0 } }
         termination { eventually forall p, q in procs: p.coord = q.coord and q in HO(r, p) }";
+    all_hear_all_if_that_is_assumed_of_each: "alike", "forall p in procs: HO" => "exists p in procs: HO" at 2 fails Step,
+        least_heard("forall p in procs: HO(r, p) = procs");
+    what_the_coordinator_hears_not_all_do: "alike", "HO(r, p) =" => "HO(r, p.coord) =" at 2 fails Step,
+        least_heard("forall p in procs: HO(r, p) = procs");
+    to_hear_oneself_is_not_to_hear_all: "alike", "q in HO" => "p in HO" at 2 fails Step,
+        least_heard("forall p, q in procs: q in HO(r, p)");
+    equal_heard_of_sets_in_an_assumption_give_equal_results: "alike", "HO(r, q)" => "HO(r, p)" at 2 fails Step,
+        least_heard("forall p, q in procs: HO(r, p) = HO(r, q)");
+}
+
+fn least_heard(assumption: &str) -> String {
+    format!(
+        "coordinator shared  var least: value? := none
+        round r {{ send (x: input) to all  if count(inbox) > 0 {{ least := min(m.x for m in inbox) }} }}
+        assume {assumption}
+        property alike: forall p, q in procs: p.least = q.least"
+    )
 }
 
 fn uniform_round() -> &'static str {

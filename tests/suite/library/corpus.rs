@@ -28,7 +28,13 @@ macro_rules! corpus {
 corpus! {
     adopt_commit "adopt-commit"
     bracha_broadcast "bracha-broadcast"
+    chaudhuri_k_set "chaudhuri-k-set"
+    floodset "floodset"
     hurfin_raynal "hurfin-raynal"
+    lamport_mutex "lamport-mutex"
+    leaderless_mru "leaderless-mru"
+    multi_writer_register "multi-writer-register"
     one_step_consensus "one-step-consensus"
+    ricart_agrawala "ricart-agrawala"
     two_phase_commit "two-phase-commit"
 }
