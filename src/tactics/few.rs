@@ -35,7 +35,7 @@ pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Few> {
             return None;
         };
         match terms.summands(bound) {
-            (number, rest) if rest.is_empty() => small.contains(&number).then_some((*func, false)),
+            _ if is_small(bound) => Some((*func, false)),
             (_, rest) if rest.iter().all(|it| capped.contains(&it.0)) => Some((*func, false)),
             (offset, rest) => {
                 (rest == [(N, Int::ONE)] && small.contains(&-offset)).then_some((*func, true))

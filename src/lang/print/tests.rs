@@ -187,6 +187,11 @@ fn written<'a>(algorithm: &Algorithm, stmt: &'a Stmt) -> Option<&'a Expr> {
         let mut kinds = algorithm.certificates.iter();
         kinds.any(|it| text == format!("{}(inbox)", it.name))
     };
+    // With `maximising`, the condition is made of several places in the text.
+    let head = algorithm.source.slice(stmt.span.to(expr.span));
+    if head.contains("imising") {
+        return None;
+    }
     let is_guarded = |part: &Expr| part.descendants().into_iter().any(is_guard);
     match (&stmt.kind, &expr.kind) {
         (StmtKind::IfSome { .. }, ExprKind::And(parts)) if is_guarded(&parts[0]) => parts.get(1),

@@ -36,5 +36,7 @@ corpus! {
     multi_writer_register "multi-writer-register"
     one_step_consensus "one-step-consensus"
     ricart_agrawala "ricart-agrawala"
+    ricart_agrawala_permits "ricart-agrawala-permits"
+    terminating_broadcast "terminating-broadcast"
     two_phase_commit "two-phase-commit"
 }
