@@ -201,9 +201,8 @@ fn unconditioned_bounds(algorithm: &Algorithm) -> impl Iterator<Item = Diagnosti
         let name = algorithm.params.get(index)?;
         (!conditioned.any(|it| it == bound)).then(|| {
             let message = format!("no `where` speaks of `{name}`, so it may be negative");
-            let help = format!(
-                "write the resilience there: `param {name} where {name} >= 0 and n > 3{name}`"
-            );
+            let help =
+                format!("write `param {name} where {name} >= 0`, and add the resilience there");
             Diagnostic::warning(message, bound.span).with_help(help)
         })
     })

@@ -99,7 +99,7 @@ impl<'a> Scope<'a> {
                         false => format!("forall {name} in procs: …"),
                     };
                     format!(
-                        "declare it, as in `param {name}`, `var {name}: int := 0` or `type T = {name} | …`, or bind it with `{binder}`"
+                        "declare it, as in `param {name}`, `var {name}: int := 0`, `def {name} := 0` or `type T = {name} | …`, or bind it with `{binder}`"
                     )
                 };
                 return error.with_help(help).respelling(name, known);

@@ -134,6 +134,7 @@ pub(super) fn not_a_declaration(input: Tokens) -> Diagnostic {
         "oracle" | "detector" | "leader" => error.with_help(
             "for a leader oracle write `coordinator any` and use `coord`; a failure detector is `suspected(coord)`",
         ),
+        "synchronous" | "consistent" => error.correcting(first.span.before(), "assume "),
         "algorithm" => error.with_help("a file holds one algorithm"),
         "invariant" | "locked" | "between" => {
             error.with_help("hints go inside `proof { }`; a claim is `property name: F`")

@@ -8,6 +8,7 @@ use super::blocks::block;
 use super::mistakes::{not_a_statement, with_example};
 use super::recovery::Sequence;
 use super::send::send_rule;
+use super::symbols::FREE_CHOICE;
 use super::tokens::{Parsed, Tokens, becomes, name, need, new_name, refuse, token};
 use super::{Expr, ExprKind, Extreme, Guard, Name, Selection, SendRule, Stmt, StmtKind};
 use crate::lang::{Diagnostic, Span};
@@ -180,6 +181,7 @@ fn guard(input: Tokens) -> Parsed<Guard> {
     refuse(match (input.peek(0).text, best(rest)) {
         ("exists", Some(_)) => { error.correcting(input.peek(0).span.to(input.peek(1).span.before()), "some ") }
         ("all" | "every" | "each", _) if input.peek(2).text == "in" => error.correcting(input.peek(0).span, "forall"),
+        ("any" | "random", _) => error.with_help(FREE_CHOICE),
         ("received" | "receive" | "got", _) => error.with_help(
             "take the message with `if some m in inbox where m.from = coord { x := m.x }`",
         ),

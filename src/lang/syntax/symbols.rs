@@ -63,6 +63,8 @@ pub(crate) const ONE_OR_ALL: &str = "a message goes to one `proc` or to `all`: s
 
 pub(crate) const SOME_VALUE: &str = "values come from a collection: write `if some v in values(m.x for m in inbox) where … { }`, or in a property `exists v in values(p.x for p in procs): …`";
 
+pub(super) const FREE_CHOICE: &str = "a free choice is `either { … } or { … }`";
+
 /// The help for symbols that the language does without.
 pub(super) fn advice(written: &str) -> Option<&'static str> {
     Some(match written {

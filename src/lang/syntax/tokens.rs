@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::Name;
 use super::lexer::{Token, TokenKind};
 use super::limits::{MAX_DIGITS, MAX_NESTING};
-use super::symbols::{NO_SET_VARIABLES, advice, stray};
+use super::symbols::{FREE_CHOICE, NO_SET_VARIABLES, advice, stray};
 use crate::lang::{Diagnostic, Diagnostics, Span};
 
 /// Words that would be ambiguous wherever a name is used.
@@ -311,6 +311,13 @@ impl<'a> Tokens<'a> {
             (_, "6") if self.peek(1).text == "=" => {
                 error.correcting(token.span.to(self.peek(1).span), "!=")
             }
+            (_, "all" | "each" | "every") if previous.text == "for" => {
+                error.correcting(previous.span.to(token.span), "forall")
+            }
+            (_, "exists") if previous.text == "there" => {
+                error.correcting(previous.span.to(token.span), "exists")
+            }
+            (_, "*") if previous.text == "if" => error.with_help(FREE_CHOICE),
             (_, "implies") => error.correcting(token.span, "=>"),
             (_, "is") if self.take_from(1).past("not").peek(0).text == "empty" => {
                 self.emptiness_remedy(error)
