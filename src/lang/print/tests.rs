@@ -187,9 +187,9 @@ fn written<'a>(algorithm: &Algorithm, stmt: &'a Stmt) -> Option<&'a Expr> {
         let mut kinds = algorithm.certificates.iter();
         kinds.any(|it| text == format!("{}(inbox)", it.name))
     };
-    // With `maximising`, the condition is made of several places in the text.
+    // With `maximising`, the condition is made of several places in the text, and `halt` has none.
     let head = algorithm.source.slice(stmt.span.to(expr.span));
-    if head.contains("imising") {
+    if head.contains("imising") || head == "halt" {
         return None;
     }
     let is_guarded = |part: &Expr| part.descendants().into_iter().any(is_guard);
@@ -261,7 +261,9 @@ fn every_expression_of_every_sample_comes_back() {
             text.replace_range(proof + 1.., &proof_block(&algorithm, &algorithm.hints));
         }
         let before = expressions(&algorithm);
-        let mut edits: Vec<_> = before.iter().collect();
+        // An initial value that is left out has no text to replace.
+        let is_written = |(expr, _): &&(&Expr, _)| expr.span.start < expr.span.end;
+        let mut edits: Vec<_> = before.iter().filter(is_written).collect();
         edits.sort_by_key(|(expr, _)| expr.span.start);
         for (expr, printed) in edits.into_iter().rev() {
             text.replace_range(expr.span.start..expr.span.end, printed);
