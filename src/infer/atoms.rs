@@ -452,15 +452,13 @@ impl<'a> Builder<'_, 'a> {
             self.sources.flow.are_related(*own, slot) && !is_negative
         });
         let wider = named.flat_map(|(_, distance)| {
-            let doubled = [1, 2, 4, 8, 16].map(|factor| sum([(distance.clone(), factor.into())]));
-            let all = doubled
-                .into_iter()
-                .chain([1, 2].map(|step| plus(distance, step)));
-            all.take(if self.sources.harvest.claims_distance {
-                usize::MAX
-            } else {
-                1
-            })
+            let times = |factor: u8| sum([(distance.clone(), factor.into())]);
+            let mut all = vec![times(1)];
+            if self.sources.harvest.claims_distance {
+                all.extend([2, 4, 8, 16].map(times));
+                all.extend([1, 2].map(|step| plus(distance, step)));
+            }
+            all
         });
         let next = has_arithmetic.then(|| number(1, Base::Int));
         wider.chain(next).unique().take(MAX_CONSTANTS).collect()

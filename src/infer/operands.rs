@@ -26,7 +26,7 @@ pub(super) struct Harvest {
     pub claims_distance: bool,
     /// What a process must meet to send, or to run the statements of a round.
     pub guards: Vec<Expr>,
-    /// Whether a property does.
+    /// Whether a property speaks of the inputs.
     pub speaks_of_inputs: bool,
 }
 

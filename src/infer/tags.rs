@@ -24,7 +24,15 @@ pub(super) fn tags(algorithm: &Algorithm, flow: &Flow) -> Vec<Tag> {
             StmtKind::Assign { var, .. } => Some(Slot::Var(var)),
             _ => None,
         });
-        let pairs = assigned.unique().permutations(2).map(|it| [it[0], it[1]]);
+        // A block may assign thousands of variables, so only those of a tag's kind are paired.
+        let is_of_a_kind = |slot: &Slot| {
+            compared
+                .iter()
+                .flatten()
+                .any(|part| flow.are_related(*slot, *part))
+        };
+        let candidates = assigned.unique().filter(is_of_a_kind);
+        let pairs = candidates.permutations(2).map(|it| [it[0], it[1]]);
         let is_like = |pair: &Tag, tag: &Tag| (0..2).all(|at| flow.are_related(pair[at], tag[at]));
         // Each variable of a kind goes with the other kind's in the same place.
         let alike = pairs

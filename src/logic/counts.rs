@@ -94,8 +94,5 @@ fn member(terms: &mut Terms, level: usize, size: Term) -> Option<Term> {
 
 fn conjuncts(terms: &mut Terms, level: usize, size: Term) -> Option<Args> {
     let member = member(terms, level, size)?;
-    Some(match terms.node(member) {
-        Node::And(parts) => parts.clone(),
-        _ => Args::from_slice(&[member]),
-    })
+    Some(terms.conjuncts(member))
 }

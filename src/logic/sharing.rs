@@ -1,5 +1,5 @@
-//! What the assumptions or a good phase make the same for everybody. Encoding it once spares the solver from
-//! rediscovering that equal inboxes give equal results.
+//! What the assumptions or a good phase make the same for everybody. Encoding it once spares the
+//! solver from rediscovering that equal inboxes give equal results.
 
 use crate::lang::{Algorithm, Domain, Expr, ExprKind, FoldOp, Relation, Slot, synchronous};
 

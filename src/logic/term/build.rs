@@ -151,6 +151,13 @@ impl Terms {
         self.ite(ordered, left, right)
     }
 
+    pub fn conjuncts(&self, formula: Term) -> Args {
+        match self.node(formula) {
+            Node::And(parts) => parts.clone(),
+            _ => Args::from_slice(&[formula]),
+        }
+    }
+
     /// The constant and the multiples that a number is the sum of.
     pub fn summands(&self, sum: Term) -> (Int, Vec<(Term, Int)>) {
         match self.node(sum) {

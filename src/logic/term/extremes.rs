@@ -73,7 +73,7 @@ impl Terms {
             let mut open = self.constants_in(condition);
             open.retain(|application| self.scope(*application) > level);
             let is_size = |func: Func| matches!(self.function(func).meaning, Meaning::Size(_));
-            if !open.iter().any(|it| self.counts(*it)) {
+            if !self.counts(&open) {
                 others.push(condition);
             }
             sizes.extend(
@@ -82,13 +82,6 @@ impl Terms {
             );
         }
         (!sizes.is_empty()).then(|| (func, sizes, self.and(others)))
-    }
-
-    fn conjuncts(&self, formula: Term) -> Args {
-        match self.node(formula) {
-            Node::And(parts) => parts.clone(),
-            _ => Args::from_slice(&[formula]),
-        }
     }
 
     /// For "some process meets A and B", where B counts and does not speak of it: "some process
@@ -106,11 +99,10 @@ impl Terms {
         let member = *member;
         args.push(self.var(level));
         let member = self.substitute(member, &args);
-        let (mut outside, inside): (Args, Args) =
-            self.conjuncts(member).into_iter().partition(|part| {
-                self.scope(*part) <= level
-                    && self.constants_in(*part).iter().any(|it| self.counts(*it))
-            });
+        let (mut outside, inside): (Args, Args) = self
+            .conjuncts(member)
+            .into_iter()
+            .partition(|part| self.scope(*part) <= level && self.counts(&self.constants_in(*part)));
         if outside.is_empty() {
             return whole;
         }
@@ -119,10 +111,10 @@ impl Terms {
         outside
     }
 
-    /// Whether the application is a size, or quantifies over one. A variable of a later round is
+    /// Whether some application is a size, or quantifies over one. A variable of a later round is
     /// neither, although its definition may count.
-    fn counts(&self, application: Term) -> bool {
-        let (mut pending, mut seen) = (vec![application], FxHashSet::default());
+    fn counts(&self, applications: &[Term]) -> bool {
+        let (mut pending, mut seen) = (applications.to_vec(), FxHashSet::default());
         while let Some(next) = pending.pop() {
             let func = self.application(next).0;
             match self.function(func).meaning {
