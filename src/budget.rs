@@ -91,7 +91,7 @@ pub(crate) mod tactics {
 
     pub const MAX_TERMS: usize = 100_000;
     /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
-    pub const EAGER_LEVELS: u32 = 2;
+    pub const EAGER_LEVELS: u32 = 1;
     /// A set whose size is compared with at most this number is counted member by member.
     pub const FEW_MEMBERS: usize = 4;
     /// A lemma about so few regions is not worth the checks that would trim it.
@@ -100,6 +100,8 @@ pub(crate) mod tactics {
     pub const UNRELATED_COST: u32 = 4;
     /// The same for a set whose members nothing else in the case speaks of.
     pub const IDLE_COST: u32 = 3;
+    /// The same for an instance at the greatest process, which most proofs do without.
+    pub const GREATEST_COST: u32 = 4;
     /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
     pub const OVERLAP_COST: u32 = 7;
     /// A case with more statements times processes is too slow to read, and far from any proof.

@@ -46,7 +46,7 @@ impl Instantiator {
         Self::new(
             terms,
             query.assertions(),
-            (query.model.culprit, Style::Plain),
+            (query.model.culprit, Style::Lavish),
             solver,
         )
     }
@@ -226,6 +226,11 @@ impl Instantiator {
                 let depth = depth.max(depths[&universal]).max(depths[&process]);
                 self.instance(universal, process, part, depth);
             }
+            Suggestion::Greatest(universal) => {
+                if let Some(greatest) = self.knowledge.greatest.remove(&universal) {
+                    self.escort(universal, greatest, depth);
+                }
+            }
             Suggestion::Count(regions, overlap) => {
                 let member = self.terms.fresh("member", 0, Sort::Proc);
                 self.count(regions, overlap, member, depth);
@@ -267,6 +272,12 @@ impl Instantiator {
             reason,
         });
         self.assert(statement, depth, EAGER_LEVELS);
+    }
+
+    /// Says of the last process or certificate what is said of all.
+    fn escort(&mut self, universal: Term, last: Term, depth: u32) {
+        self.knowledge.escorts.insert(universal, last);
+        self.instance(universal, last, 0, depth);
     }
 
     fn count(&mut self, regions: Vec<Region>, overlap: usize, member: Term, depth: u32) {
@@ -352,15 +363,16 @@ impl Instantiator {
                         self.instance(universal, term, 0, depth);
                     }
                 }
-                let latest = self.terms.latest_for(term);
-                let is_wanted = |it: &Term| {
-                    self.knowledge.style != Style::Plain || self.terms.sort(*it) == Sort::Cert
-                };
-                if let Some(latest) = latest.filter(is_wanted) {
-                    self.knowledge.escorts.insert(term, latest);
-                    self.instance(term, latest, 0, depth);
+                match self.terms.latest_for(term) {
+                    Some(latest) if self.terms.sort(latest) == Sort::Cert => {
+                        self.escort(term, latest, depth)
+                    }
+                    Some(greatest) => drop(self.knowledge.greatest.insert(term, greatest)),
+                    None => {}
                 }
-                if let Some(less) = eager.checked_sub(1) {
+                // A witness that the case does not need would only bring in more instances.
+                let meaning = &self.terms.function(self.terms.application(term).0).meaning;
+                if let (Meaning::Defined(_), Some(less)) = (meaning, eager.checked_sub(1)) {
                     self.unfold(term, depth, less);
                 }
             }

@@ -39,10 +39,9 @@ pub(super) struct Supposition {
 /// Each has its own dead ends, so attempts take them in turn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
-    Plain,
-    /// A statement about all processes is made of the greatest too.
-    Greatest,
-    /// Besides, a supposition takes only the regions that call for it.
+    /// A supposition takes as many regions as may meet.
+    Lavish,
+    /// It takes only those that call for it.
     Frugal,
 }
 
@@ -55,8 +54,10 @@ pub(super) struct Knowledge {
     pub unfolded: FxHashMap<Term, Term>,
     pub keys: FxHashMap<Term, Args>,
     /// What matters whenever an application does: for a rank, the size of the set of all up to it,
-    /// and for a statement about all certificates, the latest that it concerns.
+    /// and for a statement about all, the last that it concerns.
     pub escorts: FxHashMap<Term, Term>,
+    /// For a statement about all processes: the greatest that it concerns, until it is said of that one.
+    pub greatest: FxHashMap<Term, Term>,
     pub instances: Vec<Instance>,
     /// Regions that were found to have no common member.
     pub disjoint: Vec<Vec<Region>>,
@@ -74,6 +75,7 @@ impl Knowledge {
             unfolded: FxHashMap::default(),
             keys: FxHashMap::default(),
             escorts: FxHashMap::default(),
+            greatest: FxHashMap::default(),
             instances: Vec::new(),
             disjoint: Vec::new(),
             lemmas: Vec::new(),

@@ -152,8 +152,8 @@ impl<'q, 'a> Stages<'q, 'a> {
         self.is_lean = models <= LEAN_MODELS;
         (self.kinds, self.models, self.overruns) = (kinds, models, 0);
         self.style = match self.style {
-            Style::Greatest => Style::Frugal,
-            _ => Style::Greatest,
+            Style::Lavish => Style::Frugal,
+            Style::Frugal => Style::Lavish,
         };
         self.solver.seed = self.solver.seed.wrapping_add(1);
         let resisting = self.candidates.iter_mut();

@@ -10,7 +10,7 @@ use super::knowledge::{Knowledge, Style};
 use super::overlap::{Seen, broken_lemma};
 use super::ports::Ports;
 use super::survey::Survey;
-use crate::budget::tactics::{IDLE_COST, MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
+use crate::budget::tactics::{GREATEST_COST, IDLE_COST, MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
 use crate::kernel::rules::Region;
 use crate::logic::{Assignment, Printer, Term, Terms};
 
@@ -21,6 +21,8 @@ pub(super) enum Suggestion {
         process: Term,
         part: usize,
     },
+    /// Instantiates it at the greatest process that it concerns.
+    Greatest(Term),
     /// Regions with their deficits, and the n of the model.
     Suppose(Vec<(Region, i128)>, i128),
     /// The regions and the overlap of a lemma.
@@ -37,6 +39,7 @@ impl Suggestion {
             } => {
                 format!("instantiate {} at {}", text(universal), text(process))
             }
+            Self::Greatest(universal) => format!("instantiate {} at the greatest", text(universal)),
             Self::Suppose(regions, _) => {
                 format!(
                     "suppose that {} meet",
@@ -92,6 +95,12 @@ impl Suggester {
             .map(|application| (0, Suggestion::Unfold(*application)))
             .collect_vec();
         steps.extend(instances(reader, &survey, knowledge));
+        for &universal in survey.case.universals.values() {
+            if knowledge.greatest.contains_key(&universal) {
+                let depth = knowledge.depths[&universal] + GREATEST_COST;
+                steps.push((depth, Suggestion::Greatest(universal)));
+            }
+        }
         let least = |steps: &[(u32, Suggestion)]| {
             steps
                 .iter()
