@@ -21,8 +21,9 @@ pub(crate) mod tactics {
     /// far astray.
     pub const ATTEMPTS: [&[Move]; 4] = [
         &[
-            Prove(10),
-            Glance(3, 30, USUAL_SMALL_N),
+            Prove(4),
+            Glance(3, 6, USUAL_SMALL_N),
+            Prove(12),
             Divide(3, 25),
             Glance(4, 120, USUAL_SMALL_N),
             Glance(4, 120, WIDE_SMALL_N),
@@ -51,8 +52,9 @@ pub(crate) mod tactics {
     pub const LEAST_WORK: usize = 400;
     pub const INSTANCES_EFFORT: u32 = 10_000;
     /// To see whether a goal follows from some cuts, and whether one of them can be spared.
-    pub const CUT_EFFORT: u32 = 35;
-    pub const SPARING_EFFORT: u32 = 15;
+    /// Nearly every model is found with far less effort than a refutation takes, so these are small.
+    pub const CUT_EFFORT: u32 = 12;
+    pub const SPARING_EFFORT: u32 = 6;
     /// A division with no more models than these leaves out the facts that seem idle.
     pub const LEAN_MODELS: usize = 100;
     /// It ends when so many parts have used up theirs.
@@ -101,7 +103,7 @@ pub(crate) mod tactics {
     /// The same for a set whose members nothing else in the case speaks of.
     pub const IDLE_COST: u32 = 3;
     /// The same for an instance at the greatest process, which most proofs do without.
-    pub const GREATEST_COST: u32 = 4;
+    pub const GREATEST_COST: u32 = 3;
     /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
     pub const OVERLAP_COST: u32 = 7;
     /// A case with more statements times processes is too slow to read, and far from any proof.
@@ -120,10 +122,8 @@ pub(crate) mod infer {
     /// How far inference reaches. Each tier is tried only if the one before finds no proof.
     #[derive(Clone, Copy, Debug)]
     pub struct Tier {
-        /// The random phases that a clause must agree with.
-        pub phases: usize,
-        /// They grow in proportion to the atoms, up to so many.
-        pub scaled_atoms: usize,
+        /// The least and the most random phases that a clause must agree with.
+        pub phases: [usize; 2],
         /// The greatest cost of an atom, and of a clause.
         pub atom_cost: u32,
         pub clause_cost: u32,
@@ -135,24 +135,21 @@ pub(crate) mod infer {
 
     pub const TIERS: [Tier; 3] = [
         Tier {
-            phases: 800,
-            scaled_atoms: 150,
+            phases: [150, 3500],
             atom_cost: 3,
             clause_cost: 9,
             clauses: 140,
             work: 3_000_000,
         },
         Tier {
-            phases: 5000,
-            scaled_atoms: 60,
+            phases: [5000, 10_000],
             atom_cost: 4,
             clause_cost: 11,
             clauses: 400,
             work: 30_000_000,
         },
         Tier {
-            phases: 30_000,
-            scaled_atoms: USUAL_ATOMS,
+            phases: [30_000; 2],
             atom_cost: 5,
             clause_cost: 15,
             clauses: 2000,
@@ -160,8 +157,8 @@ pub(crate) mod infer {
         },
     ];
 
-    /// A grammar with more atoms than these needs more random phases, in proportion.
-    pub const USUAL_ATOMS: usize = 30;
+    /// Beyond so many atoms, the random phases grow with their square. A threshold counts as half an atom.
+    pub const FEW_ATOMS: usize = 20;
 
     /// What a clause pays for its parts: a usual atom, a second process, and a count of a usual atom.
     pub const ATOM_COST: u32 = 2;
@@ -208,10 +205,11 @@ pub(crate) mod infer {
     /// After so many failed steps of a guess, a solver looks for a run of so many phases that breaks
     /// it, with this effort.
     pub const RUN_SEARCHES: [(usize, usize, u32); 4] =
-        [(1, 2, 40), (2, 2, 150), (3, 3, 150), (6, 3, 500)];
+        [(1, 2, 12), (2, 2, 50), (3, 3, 100), (6, 3, 500)];
     pub const STEP_N: usize = 13;
-    /// It doubles whenever the prover finds a failed step that was missed, up to the second.
-    pub const STEP_EFFORT: [u32; 2] = [35, 1120];
+    /// It grows by this factor whenever the prover finds a failed step that was missed, up to the second.
+    pub const STEP_EFFORT: [u32; 2] = [6, 1120];
+    pub const EFFORT_GROWTH: u32 = 4;
     /// Past this effort, small numbers no longer seem to be enough.
     pub const BOUNDED_EFFORT: u32 = 140;
 }
@@ -414,7 +412,7 @@ pub(crate) mod race {
     use std::time::Duration;
 
     /// The proof has the cores to itself for so long, unless it runs into trouble.
-    pub const HEAD_START: Duration = Duration::from_millis(100);
+    pub const HEAD_START: Duration = Duration::from_millis(400);
     /// While the proof has work for every core, it gets so many times the search's time.
     pub const PROOF_SHARE: u32 = 3;
 

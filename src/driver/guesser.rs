@@ -37,7 +37,7 @@ pub(super) struct Guesser<'s, 'a> {
 }
 
 impl Guesser<'_, '_> {
-    /// Reports each proposal, each exhausted claim, and with `Working` each new tier.
+    /// Reports each proposal, each exhausted claim, and with `Working` each claim that comes into doubt.
     pub fn run(
         self,
         orders: &Receiver<(Claim, Order)>,
@@ -84,7 +84,7 @@ impl Guesser<'_, '_> {
                         (order, _) => interest.is_wanted = !matches!(order, Order::Drop),
                     }
                 }
-                (None, Some((tier, position, _, claim))) => {
+                (None, Some((_, position, _, claim))) => {
                     let started = Instant::now();
                     let source = sources[position].get_or_insert_with(|| {
                         Inference::new(
@@ -95,12 +95,13 @@ impl Guesser<'_, '_> {
                             self.setting.solver(),
                         )
                     });
+                    let doubted = source.doubts(claim);
                     let (advance, interest) =
                         (source.advance(claim), interests.entry(claim).or_default());
                     let spent = &mut interest.spent[position];
                     *spent = spent.map(|spent| spent + started.elapsed());
                     match advance {
-                        Ok(Advance::Working) if source.tier(claim) == tier => continue,
+                        Ok(Advance::Working) if source.doubts(claim) == doubted => continue,
                         Ok(Advance::Working) => {}
                         Ok(Advance::Proposal(_)) => {
                             (interest.is_wanted, interest.proposer) = (false, position)

@@ -430,6 +430,7 @@ impl Schedule<'_, '_> {
             Ok(Advance::Working) => drop(self.prover.board.inspect(|board| board.doubt())),
             Ok(Advance::Proposal(plan)) => open.plans.push(Trial::new(plan, Origin::Inferred)),
             Ok(Advance::Exhausted(failed)) => {
+                self.prover.board.inspect(|board| board.doubt());
                 info!("inference has nothing more to offer for {claim:?}");
                 let failure = |(sequent, example)| Failure {
                     sequent,

@@ -57,13 +57,6 @@ pub(super) fn failed_steps(example: &Counterexample) -> Vec<FailedStep> {
     .collect()
 }
 
-/// Whether one of the hints excludes the example and all its variants.
-pub(super) fn is_excluded(algorithm: &Algorithm, example: &Counterexample, hints: &[Hint]) -> bool {
-    let steps = failed_steps(example);
-    let excludes = |hint| steps.iter().all(|it| !it.before.satisfies(algorithm, hint));
-    hints.iter().any(excludes)
-}
-
 impl Evidence {
     /// False if they are all too large.
     pub fn add_steps(&mut self, algorithm: &Algorithm, example: Box<Counterexample>) -> bool {

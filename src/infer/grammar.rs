@@ -13,7 +13,7 @@ use super::runs::{Region, Runs, Situation};
 use super::separate::{Separation, Targets};
 use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
-use crate::budget::infer::{ATOM_COST, COUNT_COST, IMPROVEMENT_SHARE, TIERS, Tier, USUAL_ATOMS};
+use crate::budget::infer::{ATOM_COST, COUNT_COST, FEW_ATOMS, IMPROVEMENT_SHARE, TIERS, Tier};
 use crate::kernel::{Hint, Role};
 use crate::smt::Stop;
 
@@ -47,7 +47,8 @@ pub(super) struct Guess {
 impl<'a> Grammar<'a> {
     pub fn new(number: usize, sources: &Sources<'a>, runs: &mut Runs) -> Self {
         let tier = TIERS[number];
-        runs.extend_to(tier.phases);
+        let [least, most] = tier.phases;
+        runs.extend_to(least);
         let vocabularies = [false, true]
             .map(|has_value| Vocabulary::new(sources, tier, has_value, |slot| runs.is_fixed(slot)));
         let Vocabulary {
@@ -56,7 +57,8 @@ impl<'a> Grammar<'a> {
             thresholds,
             ..
         } = &vocabularies[0];
-        let phases = tier.phases * atoms.len().clamp(USUAL_ATOMS, tier.scaled_atoms) / USUAL_ATOMS;
+        let size = atoms.len() + thresholds.len() / 2;
+        let phases = (least * size.pow(2) / FEW_ATOMS.pow(2)).clamp(least, most);
         runs.extend_to(phases);
         info!(
             "inference: tier {}, clauses up to cost {} over {} atoms, {} counted atoms and {} thresholds, after {} random phases",

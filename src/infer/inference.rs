@@ -10,7 +10,6 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug;
 
-use super::evidence::is_excluded;
 use super::grammar::{Grammar, Supposed};
 use super::plan::{Plan, obvious};
 use super::runs::{Runs, Situation};
@@ -18,7 +17,7 @@ use super::search::{FACT, GIVEN, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course, Steps};
 use super::vocabulary::Sources;
 use crate::budget::infer::{
-    ATOM_COST, BOUNDED_EFFORT, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS,
+    ATOM_COST, BOUNDED_EFFORT, EFFORT_GROWTH, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS,
 };
 use crate::budget::tactics::{USUAL_SMALL_N, WIDE_SMALL_N};
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
@@ -104,6 +103,11 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         self.searches.get(&claim).map_or(0, |search| search.tier)
     }
 
+    /// Whether a run that breaks the claim now seems likelier than a proof.
+    pub fn doubts(&self, claim: Claim) -> bool {
+        self.searches.get(&claim).is_some_and(|it| it.is_in_doubt)
+    }
+
     fn tier_of(&self, claim: Claim, stage: usize) -> usize {
         stage / claim.routes(self.algorithm()).len()
     }
@@ -137,7 +141,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             return;
         };
         if example.before.weights.len() <= self.kinds {
-            self.effort = (2 * self.effort).min(STEP_EFFORT[1]);
+            self.effort = (EFFORT_GROWTH * self.effort).min(STEP_EFFORT[1]);
             self.is_bounded &= self.effort <= BOUNDED_EFFORT;
             self.steps[0] = None;
         } else if self.kinds < MAX_KINDS {
@@ -210,6 +214,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             evidence: FxHashMap::default(),
             guesses: 0,
             is_lost: false,
+            is_in_doubt: tier > 0 || self.runs.contradict(claim),
             last_failure: lost.and_then(|lost| lost.last_failure),
         };
         self.observe(&mut search);
@@ -339,14 +344,10 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         })
     }
 
-    fn check(&mut self, course: Course, given: &[Hint], goal: &Goal) -> Result<Checked, Halt> {
-        self.check_with(course, given, goal, self.effort)
-    }
-
-    pub(super) fn check_with(
+    pub(super) fn check(
         &mut self,
         course: Course,
-        given: &[Hint],
+        hints: [&[Hint]; 2],
         goal: &Goal,
         effort: u32,
     ) -> Result<Checked, Halt> {
@@ -376,17 +377,16 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 )?)
             }
         };
-        let checked = match steps.check(course, given, goal, effort) {
+        let checked = match steps.check(course, hints, goal, effort) {
             Err(Halt::TooLarge) if std::mem::take(&mut self.is_bounded) => {
                 self.steps = [None, None];
-                return self.check_with(course, given, goal, effort);
+                return self.check(course, hints, goal, effort);
             }
             checked => checked?,
         };
         let answer = match checked {
-            Checked::Holds(_) => "holds",
+            Checked::Holds(_) => "seems to hold",
             Checked::Fails(_) => "fails",
-            Checked::Unsettled => "is too hard",
         };
         debug!("{course:?} {answer} among {} kinds of process", self.kinds);
         Ok(checked)
@@ -418,39 +418,36 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             return Ok(());
         }
         let needed = search.evidence[&task].needed(|hint| search.believed[hint]);
-        let usable = |most: u32| {
-            let believed = search.believed.iter();
-            let usable = believed.filter(|(hint, cost)| {
-                let is_free = goal.hint() == Some(hint) || **cost <= most;
-                obligation.assumes(hint.role) && (is_free || needed.contains(hint))
-            });
-            usable.map(|(hint, _)| hint.clone()).collect_vec()
-        };
-        let (course, mut given) = (Course::Of(*obligation), usable(GIVEN));
-        match self.check(course, &given, goal)? {
-            Checked::Fails(mut example) => {
-                // A step that agrees with the facts is more like a real one, and teaches more.
-                let facts = usable(FACT);
-                if !is_excluded(self.algorithm(), &example, &facts)
-                    && let Checked::Fails(better) = self.check(course, &facts, goal)?
-                {
-                    example = better;
-                }
+        let (mut given, mut facts) = (Vec::new(), Vec::new());
+        for (hint, &cost) in &search.believed {
+            // A fact that some other goal rests on is proved anyway.
+            let is_free = cost == GIVEN
+                || goal.hint() == Some(hint)
+                || cost == FACT && self.supports.values().flatten().contains(hint);
+            match obligation.assumes(hint.role) {
+                true if is_free || needed.contains(hint) => given.push(hint.clone()),
+                true if cost == FACT => facts.push(hint.clone()),
+                _ => {}
+            }
+        }
+        let course = Course::Of(*obligation);
+        let given = match self.check(course, [&given, &facts], goal, self.effort)? {
+            Checked::Fails(example) => {
                 self.take_in(search, &task, example);
                 return Ok(());
             }
-            Checked::Unsettled => {}
-            Checked::Holds(core) => given.retain(|hint| {
-                core.contains(hint) || needed.contains(hint) || goal.hint() == Some(hint)
-            }),
-        }
+            Checked::Holds(used) => {
+                given.retain(|hint| needed.contains(hint) || goal.hint() == Some(hint));
+                given.into_iter().chain(used).unique().collect_vec()
+            }
+        };
         // A property that follows from the other hints in each state needs no step of its own.
         if let (Obligation::Step, Claim::Property(Property::User(index))) =
             (obligation, search.claim)
             && goal
                 .hint()
                 .is_some_and(|hint| is_needed(self.algorithm(), search.claim, hint))
-            && !needed.is_empty()
+            && given.len() > 1
         {
             let others = given
                 .iter()
@@ -460,7 +457,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             let direct = (Obligation::Property(index), Goal::Own(0));
             if !search.evidence.contains_key(&direct)
                 && let Checked::Holds(core) =
-                    self.check(Course::Of(direct.0), &others, &direct.1)?
+                    self.check(Course::Of(direct.0), [&others, &[]], &direct.1, self.effort)?
             {
                 self.supports.insert(direct, core);
             }

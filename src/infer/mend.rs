@@ -77,7 +77,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         self.tried.insert(hint.clone(), after);
         let region = Region::of(hint.role, &search.route);
         if let Checked::Fails(example) =
-            self.check_with(Course::Run(region, phases), &[], goal, effort)?
+            self.check(Course::Run(region, phases), [&[], &[]], goal, effort)?
         {
             failed_steps(&example)
                 .iter()

@@ -35,6 +35,8 @@ pub(super) struct Search {
     pub evidence: FxHashMap<Task, Evidence>,
     pub guesses: usize,
     pub is_lost: bool,
+    /// The first runs have broken the claim, or the first tier has no proof.
+    pub is_in_doubt: bool,
     pub last_failure: Option<(Sequent, Box<Counterexample>)>,
 }
 

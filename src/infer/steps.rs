@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::runs::Region;
@@ -12,10 +13,9 @@ use crate::smt::{Answer, Solver};
 use crate::tactics::{Counterexample, Halt, Numbers, Probe};
 
 pub(super) enum Checked {
-    /// With the hints that it took.
+    /// No failed step was found, given these hints.
     Holds(Vec<Hint>),
     Fails(Box<Counterexample>),
-    Unsettled,
 }
 
 /// What a step goes through.
@@ -70,97 +70,111 @@ impl<'a> Steps<'a> {
         })
     }
 
+    /// It takes the `given` hints for granted, and of the `spare` ones only those that it needs.
     pub fn check(
         &mut self,
         course: Course,
-        given: &[Hint],
+        [given, spare]: [&[Hint]; 2],
         goal: &Goal,
         effort: u32,
     ) -> Result<Checked, Halt> {
-        let Self {
-            model,
-            probe,
-            run,
-            schemas,
-            facts,
-            denials,
-        } = self;
-        if let Entry::Vacant(entry) = schemas.entry(course) {
+        let Some(mut base) = self.denial(course, goal)? else {
+            return Ok(Checked::Holds(given.to_vec()));
+        };
+        let hints = [given, spare].concat();
+        let mut literals = Vec::new();
+        for hint in &hints {
+            literals.push(self.fact(course, hint)?.1);
+        }
+        let (granted, mut optional) = (&literals[..given.len()], literals[given.len()..].to_vec());
+        base.extend(granted);
+        let mut answer = self.probe.check(&base, Some(effort))?;
+        if answer != Answer::Sat {
+            optional.clear();
+        } else if !optional.is_empty() {
+            answer = (self.probe).check(&[&base[..], &optional].concat(), Some(effort))?;
+        }
+        let mut used = match answer {
+            Answer::Sat => return self.failure(course, &hints, goal).map(Checked::Fails),
+            Answer::Unsat => self.probe.core()?,
+            Answer::Unknown => [&base[..], &optional].concat(),
+        };
+        optional.retain(|it| used.contains(it));
+        if optional.len() > 1 {
+            used = base.clone();
+            used.extend(self.probe.necessary(&base, &optional, effort)?);
+        }
+        let hints = hints.into_iter().zip(literals);
+        let used = hints.filter(|it| used.contains(&it.1)).map(|it| it.0);
+        Ok(Checked::Holds(used.collect()))
+    }
+
+    /// The literals that say that the course is taken and the goal fails, if there is such a course.
+    fn denial(&mut self, course: Course, goal: &Goal) -> Result<Option<Vec<Term>>, Halt> {
+        let Self { model, probe, .. } = self;
+        if let Entry::Vacant(entry) = self.schemas.entry(course) {
             let schema = match course {
                 Course::Of(obligation) => model.schema(obligation),
-                Course::Run(region, phases) => run_into(model, run, region, phases),
+                Course::Run(region, phases) => run_into(model, &mut self.run, region, phases),
             };
             let Some(schema) = schema else {
-                return Ok(Checked::Unsettled);
+                return Ok(None);
             };
             let premises = model.encoder.terms.and(schema.premises.iter().copied());
             let premises = probe.literal(&model.encoder.terms, premises)?;
             probe.observe_step(model, &schema)?;
             entry.insert((schema, premises));
         }
-        let (schema, premises) = &schemas[&course];
-        let key = (course, goal.clone());
-        if !denials.contains_key(&key) {
-            let parts = match goal {
-                Goal::Own(index) => vec![schema.goals[*index]],
-                Goal::Hint(hint) => model.conjuncts(hint, schema.end()),
-            };
-            let all = model.encoder.terms.and(parts.iter().map(|part| part.term));
-            let denial = model.encoder.terms.not(all);
-            let conjuncts = parts.iter().map(|part| Conjunct {
-                term: part.term,
-                span: part.span,
-                goal: 0,
-            });
-            probe.observe(
-                &model.encoder.terms,
-                &parts.iter().map(|part| part.term).collect::<Vec<_>>(),
-            )?;
-            denials.insert(
-                key.clone(),
-                (
-                    conjuncts.collect(),
-                    probe.literal(&model.encoder.terms, denial)?,
-                ),
-            );
-        }
-        // Every obligation that assumes hints starts from the same arbitrary state.
-        for hint in given {
-            if !facts.contains_key(hint) {
-                let holds = model.holds(hint, &schema.start);
-                facts.insert(
-                    hint.clone(),
-                    (holds, probe.literal(&model.encoder.terms, holds)?),
-                );
+        let (schema, premises) = &self.schemas[&course];
+        let (_, denial) = match self.denials.entry((course, goal.clone())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(entry) => {
+                let parts = match goal {
+                    Goal::Own(index) => vec![schema.goals[*index]],
+                    Goal::Hint(hint) => model.conjuncts(hint, schema.end()),
+                };
+                let claims = parts.iter().map(|part| part.term).collect_vec();
+                let terms = &mut model.encoder.terms;
+                let all = terms.and(claims.iter().copied());
+                let denial = terms.not(all);
+                probe.observe(terms, &claims)?;
+                let conjuncts = parts.iter().map(|part| Conjunct {
+                    term: part.term,
+                    span: part.span,
+                    goal: 0,
+                });
+                entry.insert((conjuncts.collect(), probe.literal(terms, denial)?))
             }
+        };
+        Ok(Some(vec![*premises, *denial]))
+    }
+
+    /// The hint as a term and as a literal. Every obligation that assumes hints starts from the
+    /// same arbitrary state.
+    fn fact(&mut self, course: Course, hint: &Hint) -> Result<(Term, Term), Halt> {
+        if !self.facts.contains_key(hint) {
+            let holds = self.model.holds(hint, &self.schemas[&course].0.start);
+            let literal = self.probe.literal(&self.model.encoder.terms, holds)?;
+            self.facts.insert(hint.clone(), (holds, literal));
         }
-        let literals = [premises, &denials[&key].1]
-            .into_iter()
-            .chain(given.iter().map(|hint| &facts[hint].1));
-        Ok(
-            match probe.check(&literals.cloned().collect::<Vec<_>>(), Some(effort))? {
-                Answer::Sat => {
-                    let conjuncts = &denials[&key].0;
-                    let assumed = given.iter().map(|hint| facts[hint].0);
-                    let reasons: Vec<Term> =
-                        schema.premises.iter().copied().chain(assumed).collect();
-                    Checked::Fails(Box::new(
-                        probe.counterexample(model, schema, conjuncts, &reasons)?,
-                    ))
-                }
-                Answer::Unknown => Checked::Unsettled,
-                Answer::Unsat => {
-                    let core = probe.core()?;
-                    Checked::Holds(
-                        given
-                            .iter()
-                            .filter(|hint| core.contains(&facts[hint].1))
-                            .cloned()
-                            .collect(),
-                    )
-                }
-            },
-        )
+        Ok(self.facts[hint])
+    }
+
+    /// From the last model.
+    fn failure(
+        &mut self,
+        course: Course,
+        hints: &[Hint],
+        goal: &Goal,
+    ) -> Result<Box<Counterexample>, Halt> {
+        let (schema, conjuncts) = (
+            &self.schemas[&course].0,
+            &self.denials[&(course, goal.clone())].0,
+        );
+        let assumed = hints.iter().map(|hint| self.facts[hint].0);
+        let reasons = schema.premises.iter().copied().chain(assumed).collect_vec();
+        let example = (self.probe).counterexample(&self.model, schema, conjuncts, &reasons)?;
+        Ok(Box::new(example))
     }
 }
 

@@ -285,6 +285,34 @@ impl Probe {
         }
     }
 
+    /// Some of the `optional` literals with which no model of `base` is found, given that none is with
+    /// all. Models are far cheaper than refutations, so it adds a literal against each model; the one
+    /// that ends them is needed.
+    pub fn necessary(
+        &mut self,
+        base: &[Term],
+        optional: &[Term],
+        effort: u32,
+    ) -> Result<Vec<Term>, Halt> {
+        let (mut needed, mut tried) = (Vec::new(), Vec::new());
+        loop {
+            let assumed = [base, &needed, &tried].concat();
+            let is_all = needed.len() + tried.len() == optional.len();
+            if !is_all && self.check(&assumed, Some(effort))? == Answer::Sat {
+                let (mut model, terms) = (self.model()?, &self.grounding.terms);
+                match optional.iter().find(|it| !model.holds(terms, **it)) {
+                    Some(broken) => tried.push(*broken),
+                    None => return Ok(optional.to_vec()),
+                }
+                continue;
+            }
+            needed.extend(tried.pop());
+            if std::mem::take(&mut tried).is_empty() {
+                return Ok(needed);
+            }
+        }
+    }
+
     /// What the last check assumed, and needed for its refutation.
     pub fn core(&mut self) -> Result<Vec<Term>, Halt> {
         let (terms, mut core) = (&self.grounding.terms, self.assumed.clone());

@@ -365,7 +365,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             // Any model is easy to find, and a walk from it refutes most.
             let denial = (!is_first).then(|| probe.grounding.terms.not(all));
             let assumed = facts.iter().copied().chain(denial).collect_vec();
-            let refuted = match probe.check(&assumed, Some(CUT_EFFORT))? {
+            let refuted = match probe.check(&assumed, Some(SPARING_EFFORT))? {
                 Answer::Sat => probe.refuted(&self.query.model.encoder, &facts, &claims)?,
                 _ => Vec::new(),
             };
