@@ -25,12 +25,14 @@ pub(crate) mod tactics {
             Glance(3, 6, USUAL_SMALL_N),
             Prove(12),
             Divide(3, 25),
-            Glance(4, 120, USUAL_SMALL_N),
+            Glance(3, 60, WIDE_SMALL_N),
+            Glance(4, 30, USUAL_SMALL_N),
+            Divide(4, 40),
             Glance(4, 120, WIDE_SMALL_N),
             Refute(2, 200),
-            Divide(3, 70),
+            Divide(3, 80),
             Glance(3, 500, WIDE_SMALL_N),
-            Divide(3, 140),
+            Divide(4, 140),
             Refute(3, 300),
             Prove(80),
             Refute(1, 300),
@@ -90,6 +92,11 @@ pub(crate) mod tactics {
     /// A problem with more gates than usual gets fewer conflicts, as each takes longer.
     pub const CONFLICTS_PER_EFFORT: u64 = 30;
     pub const USUAL_GATES: u64 = 10_000;
+    /// But its models take more to find, so any effort has a conflict for so many gates, up to the most.
+    pub const GATES_PER_CONFLICT: u64 = 16;
+    pub const MOST_GATES: u64 = 20_000;
+    /// Two numbers are compared by cases if the product of their cases is at most this.
+    pub const MAX_CASE_PAIRS: usize = 300;
 
     pub const MAX_TERMS: usize = 100_000;
     /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
@@ -164,6 +171,8 @@ pub(crate) mod infer {
     pub const ATOM_COST: u32 = 2;
     pub const SECOND_PROCESS_COST: u32 = 1;
     pub const COUNT_COST: u32 = 3;
+    /// What a believed hint costs more if it is said of a message.
+    pub const ANALOGY_COST: u32 = 1;
     /// A clause scores so much for each unit of cost. If it leaves some variants of a failed step, it
     /// scores so much more, and up to so much again by their share. The lowest score wins.
     pub const SCORE_PER_COST: u32 = 8;
@@ -195,7 +204,22 @@ pub(crate) mod infer {
     pub const NEAREST_STATES: usize = 24;
     pub const PHASES_FROM_NEAREST: usize = 8;
     /// Random runs go on for so many phases past the last one that the file names.
-    pub const RUN_LENGTH: usize = 7;
+    pub const RUN_LENGTH: usize = 10;
+    /// A run goes on from the most neglected of so many niches, each made of two of so many traits.
+    pub const NICHES_COMPARED: usize = 64;
+    pub const MAX_TRAITS: usize = 96;
+    /// The attention from which a niche keeps its state, and that which a lone state starts with.
+    pub const CROWDED_NICHE: u32 = 200;
+    pub const SOLITARY_NICHE: u32 = 4;
+    /// Once a guess has proved false, a solver tries to break each by a run of so many phases of the
+    /// smallest instance, with this effort. Clauses may then have this cost, and take this work.
+    pub const VETTING: (usize, u32) = (4, 100);
+    pub const WARY_CLAUSE_COST: u32 = 11;
+    pub const WARY_WORK: u64 = 9_000_000;
+    /// The random phases from each state that such a run ends in.
+    pub const PHASES_FROM_FOUND: usize = 6;
+    /// Fewer steps than these, if a hint has left them of some example, are no ground for another.
+    pub const FEW_STEPS: usize = 12;
     /// The random phases from a state that was taken to be reachable.
     pub const FOLLOWING_PHASES: usize = 24;
 
@@ -274,6 +298,8 @@ pub(crate) mod prover {
     pub const SLOW: Duration = Duration::from_millis(700);
     /// After so long, another plan is sought that does without its sequent.
     pub const STALLED: Duration = Duration::from_millis(4000);
+    /// The same for a plan that was inferred.
+    pub const GUESS_STALLED: Duration = Duration::from_millis(1500);
     /// The most attempts under way for each core, slow ones included.
     pub const ATTEMPTS_PER_CORE: usize = 2;
     /// Inference does without a written hint whose quantifiers nest deeper.

@@ -60,9 +60,9 @@ impl Attempts {
             .is_some_and(|record| record.made > 0 && record.outcome.is_none())
     }
 
-    pub fn is_stalled(&self, sequent: &Sequent) -> bool {
+    pub fn is_stalled(&self, sequent: &Sequent, patience: Duration) -> bool {
         self.has_resisted(sequent)
-            || self.outcome(sequent).is_none() && self.spent(sequent) > STALLED
+            || self.outcome(sequent).is_none() && self.spent(sequent) > patience
     }
 
     pub fn spent(&self, sequent: &Sequent) -> Duration {

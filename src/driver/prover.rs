@@ -14,7 +14,7 @@ use super::guesser::{Guesser, Order};
 use super::proofs::{Cost, Failure, Proofs, heaviest, nesting};
 use super::setting::Setting;
 use super::threads::{CORES, spawn};
-use crate::budget::prover::{HEAD_START, MAX_SEED_NESTING, PLANS, TICK};
+use crate::budget::prover::{GUESS_STALLED, HEAD_START, MAX_SEED_NESTING, PLANS, STALLED, TICK};
 use crate::infer::{Advance, Plan};
 use crate::kernel::{Claim, Goal, Hint, Kernel, Lemma, Role, Sequent};
 use crate::lang::Int;
@@ -71,6 +71,14 @@ impl Trial {
             plan,
             origin,
             is_stalled: false,
+        }
+    }
+
+    /// Inference often has an easier proof to offer, while a user's hints are likely the best.
+    fn patience(&self) -> Duration {
+        match self.origin {
+            Origin::Inferred => GUESS_STALLED,
+            Origin::Plain | Origin::Pruned => STALLED,
         }
     }
 }
@@ -358,7 +366,7 @@ impl Schedule<'_, '_> {
                 .plan
                 .sequents
                 .iter()
-                .find(|sequent| self.attempts.is_stalled(sequent));
+                .find(|sequent| self.attempts.is_stalled(sequent, trial.patience()));
             stalled
                 .filter(|_| is_news)
                 .inspect(|sequent| self.order(claim, Order::Mend((*sequent).clone(), None)));
@@ -481,7 +489,7 @@ impl Schedule<'_, '_> {
                     .iter()
                     .filter(|it| self.attempts.outcome(it).is_none());
                 let sequent = sequent
-                    .min_by_key(|it| !self.attempts.is_stalled(it))?
+                    .min_by_key(|it| !self.attempts.is_stalled(it, trial.patience()))?
                     .clone();
                 Some(Failure {
                     sequent,

@@ -173,6 +173,8 @@ impl<'a> Builder<'_, 'a> {
             }
             Base::Int => {
                 bounds.extend(constants.map(|constant| (constant, USUAL)));
+                let steps = class.steps.iter().take(MAX_CONSTANTS);
+                bounds.extend(steps.map(|step| (step.clone(), FAR_FETCHED)));
                 if class.has_size {
                     let params = (0..algorithm.params.len()).map(ExprKind::Param);
                     let sizes = [ExprKind::Literal(Int::ZERO), ExprKind::N]
@@ -296,7 +298,10 @@ impl<'a> Builder<'_, 'a> {
 
     fn of_the_file(&mut self, who: Who) {
         let conditions = self.sources.harvest.conditions.iter();
-        for condition in conditions.filter(|it| self.is_live(it)).collect_vec() {
+        for condition in conditions
+            .filter(|it| self.sources.flow.is_live(it))
+            .collect_vec()
+        {
             let condition = self.operand(who, condition.clone());
             self.add(Atom::True(condition), USUAL);
         }
@@ -468,7 +473,7 @@ impl<'a> Builder<'_, 'a> {
     fn guards(&mut self) {
         let guards = self.sources.harvest.guards.iter().unique();
         for guard in guards
-            .filter(|it| self.is_live(it) && sort_of(it).is_some())
+            .filter(|it| self.sources.flow.is_live(it) && sort_of(it).is_some())
             .collect_vec()
         {
             let [p, q] = [Who::P, Who::Q].map(|who| self.operand(who, guard.clone().complement()));
@@ -489,13 +494,6 @@ impl<'a> Builder<'_, 'a> {
                 self.add(Atom::Precedes(left, right), USUAL);
             }
         }
-    }
-
-    fn is_live(&self, expr: &Expr) -> bool {
-        expr.descendants().iter().all(|part| match part.kind {
-            ExprKind::Of(_, slot) => self.sources.flow.live.contains(&slot),
-            _ => true,
-        })
     }
 
     fn identities(&mut self, attributes: &[&Attribute]) {

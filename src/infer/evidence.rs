@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::cover::Variants;
 use super::runs::Situation;
-use crate::budget::infer::{ATOM_COST, MAX_N};
+use crate::budget::infer::{ATOM_COST, FEW_STEPS, MAX_N};
 use crate::kernel::Hint;
 use crate::lang::{Algorithm, Int};
 use crate::logic::Census;
@@ -26,6 +26,8 @@ pub(super) struct Evidence {
     hints: IndexMap<Hint, Vec<bool>>,
     /// How many examples there have been.
     pub failures: usize,
+    /// A hint has been added since the last example.
+    is_answered: bool,
     /// What the steps were last taken from.
     pub latest: Option<Box<Counterexample>>,
 }
@@ -69,6 +71,7 @@ impl Evidence {
             );
         }
         (self.latest, self.failures) = (Some(example), self.failures + 1);
+        self.is_answered = false;
         self.steps.extend_from_slice(&steps);
         !steps.is_empty()
     }
@@ -80,6 +83,7 @@ impl Evidence {
             .iter()
             .map(|step| !step.before.satisfies(algorithm, &hint))
             .collect();
+        self.is_answered = true;
         self.hints.insert(hint, excluded).is_none()
     }
 
@@ -106,6 +110,12 @@ impl Evidence {
 
     pub fn retain(&mut self, is_believed: impl Fn(&Hint) -> bool) {
         self.hints.retain(|hint, _| is_believed(hint));
+    }
+
+    /// Whether these are only the few steps that the hints have left of some example. A new example
+    /// teaches more than they do.
+    pub fn are_leftovers(&self, open: &[FailedStep]) -> bool {
+        self.is_answered && open.len() < FEW_STEPS
     }
 
     /// The newest steps that no hint excludes.

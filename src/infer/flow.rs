@@ -17,6 +17,8 @@ pub(super) struct Class {
     pub slots: Vec<Slot>,
     /// Expressions over literals, n and the parameters.
     pub constants: Vec<Expr>,
+    /// Those that something is shifted by, rather than set to or compared with.
+    pub steps: Vec<Expr>,
     pub has_input: bool,
     pub has_phase: bool,
     pub has_size: bool,
@@ -189,6 +191,16 @@ impl Flow {
         Self { classes, live }
     }
 
+    /// Whether it reads only what carries something from phase to phase.
+    pub fn is_live(&self, expr: &Expr) -> bool {
+        expr.descendants().iter().all(|part| match part.kind {
+            ExprKind::Of(_, slot @ (Slot::Var(_) | Slot::Input | Slot::Decision)) => {
+                self.live.contains(&slot)
+            }
+            _ => true,
+        })
+    }
+
     pub fn class_of(&self, slot: Slot) -> Class {
         let class = self
             .classes
@@ -229,7 +241,11 @@ impl Class {
                 sources.drain(..sources.len() - 1);
             }
             K::Min(..) | K::Max(..) => self.is_ordered = true,
-            K::Sum(_) | K::Scale(..) | K::Div(..) | K::Mod(..) => self.has_arithmetic = true,
+            K::Sum(_) | K::Scale(..) | K::Div(..) | K::Mod(..) => {
+                self.has_arithmetic = true;
+                let steps = sources.extract_if(.., |it| is_constant(it.expr));
+                self.steps.extend(steps.map(|it| it.expr.clone()));
+            }
             _ => sources.extend(placed.definition()),
         }
         let alike = sources
@@ -245,6 +261,7 @@ impl Class {
         }) {
             self.slots.splice(0..0, other.slots);
             self.constants.splice(0..0, other.constants);
+            self.steps.splice(0..0, other.steps);
             self.has_input |= other.has_input;
             self.has_phase |= other.has_phase;
             self.has_size |= other.has_size;
@@ -254,6 +271,7 @@ impl Class {
         }
         self.slots = self.slots.into_iter().unique().collect();
         self.constants = self.constants.into_iter().unique().collect();
+        self.steps = self.steps.into_iter().unique().collect();
         classes.extend((!slots.is_empty()).then_some(self));
     }
 }

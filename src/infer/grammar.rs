@@ -13,7 +13,9 @@ use super::runs::{Region, Runs, Situation};
 use super::separate::{Separation, Targets};
 use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
-use crate::budget::infer::{ATOM_COST, COUNT_COST, FEW_ATOMS, IMPROVEMENT_SHARE, TIERS, Tier};
+use crate::budget::infer::{
+    ATOM_COST, COUNT_COST, FEW_ATOMS, IMPROVEMENT_SHARE, TIERS, Tier, WARY_CLAUSE_COST, WARY_WORK,
+};
 use crate::kernel::{Hint, Role};
 use crate::smt::Stop;
 
@@ -74,6 +76,12 @@ impl<'a> Grammar<'a> {
             vocabularies,
             regions: FxHashMap::default(),
         }
+    }
+
+    /// Brings longer clauses within reach, for an algorithm whose short ones tend to be false.
+    pub fn widen(&mut self) {
+        self.tier.clause_cost = self.tier.clause_cost.max(WARY_CLAUSE_COST);
+        self.tier.work = self.tier.work.max(WARY_WORK);
     }
 
     fn vocabulary(&self, role: Role) -> &Vocabulary<'a> {

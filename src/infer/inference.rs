@@ -18,6 +18,7 @@ use super::steps::{Checked, Course, Steps};
 use super::vocabulary::Sources;
 use crate::budget::infer::{
     ATOM_COST, BOUNDED_EFFORT, EFFORT_GROWTH, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS,
+    VETTING,
 };
 use crate::budget::tactics::{USUAL_SMALL_N, WIDE_SMALL_N};
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
@@ -38,15 +39,18 @@ pub(crate) struct Inference<'s, 'a> {
     pub(super) solver: Solver<'s>,
     n: Option<u64>,
     written: &'s [Hint],
-    sources: Sources<'s>,
+    pub(super) sources: Sources<'s>,
     pub(super) runs: Runs<'s>,
     pub(super) grammars: Vec<Grammar<'s>>,
     kinds: usize,
     effort: u32,
     /// Failed steps are sought among small numbers, until the prover has found a few that this missed.
     is_bounded: bool,
-    /// One solver for obligations, and one for runs.
-    steps: [Option<Steps<'a>>; 2],
+    /// One solver for obligations, one for runs, and one for the deep runs of a small instance.
+    steps: [Option<Steps<'a>>; 3],
+    /// A guess has agreed with the runs and been false, so each is now held against deep runs.
+    pub(super) is_wary: bool,
+    pub(super) vetted: FxHashSet<Hint>,
     /// After how many failures a solver has last tried to break each guess by a run.
     pub(super) tried: FxHashMap<Hint, usize>,
     own_goals: FxHashMap<Obligation, usize>,
@@ -85,7 +89,9 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             kinds: KINDS + usize::from(algorithm.faults.byzantine.is_some()),
             effort: STEP_EFFORT[0],
             is_bounded: true,
-            steps: [None, None],
+            steps: Default::default(),
+            is_wary: false,
+            vetted: FxHashSet::default(),
             tried: FxHashMap::default(),
             own_goals: FxHashMap::default(),
             supports: FxHashMap::default(),
@@ -127,6 +133,11 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             lost => self.begin(claim, lost)?,
         };
         let advance = match self.open_task(&mut search) {
+            _ if !search.is_lost
+                && let Some(hint) = self.unvetted(&search) =>
+            {
+                self.vet(&mut search, &hint).map(|()| Advance::Working)
+            }
             _ if search.is_lost => Ok(Advance::Working),
             Ok(plan) => Ok(Advance::Proposal(plan)),
             Err(task) => self.work_on(&mut search, task).map(|()| Advance::Working),
@@ -145,7 +156,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.is_bounded &= self.effort <= BOUNDED_EFFORT;
             self.steps[0] = None;
         } else if self.kinds < MAX_KINDS {
-            (self.kinds, self.steps) = (self.kinds + 1, [None, None]);
+            (self.kinds, self.steps) = (self.kinds + 1, Default::default());
         }
         // If the prover was stuck on it, no hint was to blame.
         let hints = sequent.goals.iter().filter_map(Goal::hint);
@@ -249,15 +260,28 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 let holds =
                     hint.role != role || news.iter().all(|it| it.satisfies(algorithm, hint));
                 if !holds {
+                    self.is_wary |= self.costs.contains_key(hint);
                     debug!("a run refutes {}", describe(algorithm, Some(hint)));
                 }
                 holds
             });
         }
+        if self.is_wary {
+            grammar.widen();
+        }
     }
 
     /// False if a sampled or a supposed state refutes it.
     fn believe(&self, search: &mut Search, hint: &Hint, cost: u32) -> bool {
+        let holds = self.is_credible(search, hint);
+        if holds {
+            search.believed.entry(hint.clone()).or_insert(cost);
+        }
+        holds
+    }
+
+    /// Whether it holds in every sampled and supposed state. If not, it is avoided from now on.
+    pub(super) fn is_credible(&self, search: &mut Search, hint: &Hint) -> bool {
         if search.believed.contains_key(hint) {
             return true;
         }
@@ -278,9 +302,8 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.solver.stop.reason().is_none() && situation.satisfies(self.algorithm(), hint)
         };
         let holds = !search.avoided.contains(hint) && supposed.chain(sampled).all(agrees);
-        match holds {
-            true => drop(search.believed.insert(hint.clone(), cost)),
-            false => drop(search.avoided.insert(hint.clone())),
+        if !holds {
+            search.avoided.insert(hint.clone());
         }
         holds
     }
@@ -351,8 +374,9 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         goal: &Goal,
         effort: u32,
     ) -> Result<Checked, Halt> {
-        let is_run = matches!(course, Course::Run(..));
-        let steps = match &mut self.steps[usize::from(is_run)] {
+        let is_deep = matches!(course, Course::Run(_, phases) if phases == VETTING.0);
+        let solver = usize::from(matches!(course, Course::Run(..))) + usize::from(is_deep);
+        let steps = match &mut self.steps[solver] {
             Some(steps) => steps,
             none => {
                 let least = self
@@ -372,14 +396,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                     self.model,
                     self.solver,
                     self.kinds,
-                    self.n,
+                    self.n.or(Some(least as u64).filter(|_| is_deep)),
                     (numbers, largest),
                 )?)
             }
         };
         let checked = match steps.check(course, hints, goal, effort) {
             Err(Halt::TooLarge) if std::mem::take(&mut self.is_bounded) => {
-                self.steps = [None, None];
+                self.steps = Default::default();
                 return self.check(course, hints, goal, effort);
             }
             checked => checked?,
@@ -397,7 +421,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         let evidence = search.evidence.entry(task.clone()).or_default();
         evidence.retain(|hint| search.believed.contains_key(hint));
         let open = evidence.open();
-        if !open.is_empty() {
+        if !open.is_empty() && !evidence.are_leftovers(&open) {
             let (failures, algorithm) = (evidence.failures, self.algorithm());
             let excludes_all = |hint: &Hint| {
                 obligation.assumes(hint.role)

@@ -1,21 +1,21 @@
 //! What a failed step leads to: more runs, another hint, or one hint fewer.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use tracing::debug;
 
 use super::cover::penalty;
 use super::evidence::{FailedStep, failed_steps};
-use super::grammar::Guess;
+use super::grammar::{Guess, Unwanted};
 use super::inference::Inference;
-use super::runs::Region;
+use super::runs::{Region, Situation};
 use super::search::{FACT, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course};
 use crate::budget::infer::{
-    ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_NEAREST, PHASES_PER_CLAUSE, PHASES_PER_MISS,
-    RUN_SEARCHES, SCORE_PER_COST,
+    ANALOGY_COST, ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_FOUND, PHASES_FROM_NEAREST,
+    PHASES_PER_CLAUSE, PHASES_PER_MISS, RUN_SEARCHES, SCORE_PER_COST, VETTING,
 };
-use crate::kernel::{Goal, Hint, Sequent};
-use crate::tactics::{Counterexample, Halt};
+use crate::kernel::{Goal, Hint, Obligation, Sequent};
+use crate::tactics::{Copies, Counterexample, Halt};
 
 impl<'s, 'a: 's> Inference<'s, 'a> {
     /// Keeps the example as evidence. If its goal is a guess, it may be a wrong one, and then a run
@@ -75,18 +75,46 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             return Ok(false);
         };
         self.tried.insert(hint.clone(), after);
-        let region = Region::of(hint.role, &search.route);
-        if let Checked::Fails(example) =
-            self.check(Course::Run(region, phases), [&[], &[]], goal, effort)?
-        {
-            failed_steps(&example)
-                .iter()
-                .for_each(|step| self.runs.admit(&step.after));
+        self.seek_run(search, hint, phases, effort)?;
+        Ok(!search.believed.contains_key(hint))
+    }
+
+    /// A guess, or a fact that is in use, which has not been held against deep runs although it should be.
+    pub(super) fn unvetted(&self, search: &Search) -> Option<Hint> {
+        let is_due = |(hint, cost): &(&Hint, &u32)| {
+            let is_used =
+                **cost > FACT || **cost == FACT && self.supports.values().flatten().contains(hint);
+            is_used && !self.vetted.contains(*hint)
+        };
+        let mut believed = search.believed.iter().filter(|_| self.is_wary);
+        believed.rfind(is_due).map(|(hint, _)| hint.clone())
+    }
+
+    pub(super) fn vet(&mut self, search: &mut Search, hint: &Hint) -> Result<(), Halt> {
+        self.vetted.insert(hint.clone());
+        self.seek_run(search, hint, VETTING.0, VETTING.1)
+    }
+
+    /// Has a solver look for a run of so many phases that breaks the hint, and learns from it.
+    fn seek_run(
+        &mut self,
+        search: &mut Search,
+        hint: &Hint,
+        phases: usize,
+        effort: u32,
+    ) -> Result<(), Halt> {
+        let course = Course::Run(Region::of(hint.role, &search.route), phases);
+        let goal = Goal::Hint(hint.clone());
+        if let Checked::Fails(example) = self.check(course, [&[], &[]], &goal, effort)? {
+            for step in failed_steps(&example) {
+                self.runs.admit(&step.after);
+                self.runs.branch_from(&step.after, PHASES_FROM_FOUND);
+            }
             // The runs were too few, so other guesses are likely to be wrong too.
             self.runs.extend_by(PHASES_PER_MISS);
             self.observe(search);
         }
-        Ok(!search.believed.contains_key(hint))
+        Ok(())
     }
 
     fn count_guess(&self, search: &mut Search) {
@@ -111,24 +139,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             &starts,
             roles.iter().any(|(role, _)| role.speaks_of_value()),
         );
-        let excludes = |hint: &Hint, at: usize| !starts[at].satisfies(algorithm, hint);
-        // A hint that some other goal has needed costs little more.
-        let known = search
-            .believed
-            .iter()
-            .filter(|(hint, _)| obligation.assumes(hint.role) && excludes(hint, unwanted.anchor));
-        let known = known.map(|(hint, &cost)| {
-            let excluded =
-                (0..starts.len()).fold(0, |all, at| all | u64::from(excludes(hint, at)) << at);
-            let score =
-                cost.min(ATOM_COST + cost / 4) * SCORE_PER_COST + penalty(excluded, unwanted.all);
-            Guess {
-                hint: hint.clone(),
-                cost,
-                score,
-            }
-        });
-        let known = known.min_by_key(|guess| guess.score);
+        let known = self.familiar(search, *obligation, &starts, &unwanted);
         let found = grammar.excluding(
             &unwanted,
             &roles,
@@ -169,6 +180,42 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             self.runs.extend_by(PHASES_PER_CLAUSE << search.tier);
             self.observe(search);
         }
+    }
+
+    /// The best hint against the anchor that is believed, or says of a message what a believed one
+    /// says of the variables that it is copied to. Such a hint costs little, however long it is.
+    fn familiar(
+        &self,
+        search: &mut Search,
+        obligation: Obligation,
+        starts: &[Situation],
+        unwanted: &Unwanted,
+    ) -> Option<Guess> {
+        let algorithm = self.algorithm();
+        let believed = search.believed.iter();
+        let mut hints = believed
+            .filter(|(hint, _)| obligation.assumes(hint.role))
+            .map(|(hint, cost)| (hint.clone(), *cost, 0))
+            .collect_vec();
+        let copies = algorithm.rounds.iter().map(|it| Copies::of(algorithm, it));
+        for (copies, (hint, cost, _)) in iproduct!(copies.collect_vec().iter(), hints.clone()) {
+            let analogues = copies
+                .analogues(&hint)
+                .filter(|it| cost != FACT && self.sources.flow.is_live(&it.formula));
+            hints.extend(analogues.map(|it| (it, cost.max(2 * ATOM_COST), ANALOGY_COST)));
+        }
+        let excludes = |hint: &Hint, at: usize| !starts[at].satisfies(algorithm, hint);
+        hints.retain(|(hint, ..)| excludes(hint, unwanted.anchor));
+        let guesses = hints.into_iter().filter_map(|(hint, cost, extra)| {
+            let excluded =
+                (0..starts.len()).fold(0, |all, at| all | u64::from(excludes(&hint, at)) << at);
+            let price = cost.min(ATOM_COST + cost / 4) + extra;
+            let score = price * SCORE_PER_COST + penalty(excluded, unwanted.all);
+            // An analogy that explains only some of the steps is a coincidence.
+            (extra == 0 || excluded == unwanted.all).then_some(Guess { hint, cost, score })
+        });
+        let mut guesses = guesses.sorted_by_key(|guess| guess.score);
+        guesses.find(|guess| self.is_credible(search, &guess.hint))
     }
 
     /// No hint can hold that is false after the step, as nothing excludes its start.

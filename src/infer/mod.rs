@@ -13,6 +13,7 @@ mod grammar;
 mod hitting;
 mod inference;
 mod mend;
+mod niches;
 mod novelty;
 mod operands;
 mod plan;

@@ -2,6 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 
+use super::niches::TRAIT_VALUES;
 use crate::budget::infer::MAX_N;
 use crate::lang::{Algorithm, Base, Int, Slot};
 use crate::semantics::{Certified, ProcessState, State, Value};
@@ -99,6 +100,35 @@ impl Novelty {
             .iter()
             .enumerate()
             .filter_map(|(at, base)| Some((at, (*base)?)))
+    }
+
+    /// For each two processes: what their variables are like, and how they compare.
+    pub fn traits(&self, rows: &[Vec<i64>]) -> Vec<Vec<u8>> {
+        let honest = rows.iter().filter(|row| !row.is_empty());
+        let of_pair = |pair: Vec<&Vec<i64>>| {
+            let (own, other, mut found) = (pair[0], pair[1], Vec::new());
+            for (at, base) in self.columns() {
+                found.extend([own[at], other[at]].map(|number| match base {
+                    Base::Int => u8::from(number <= 0),
+                    Base::Value | Base::Proc => u8::from(number == NONE),
+                    _ => number as u8 % TRAIT_VALUES,
+                }));
+                let alike = rows.iter().filter(|row| row.get(at) == Some(&own[at]));
+                found.push(u8::from(2 * alike.count() > rows.len()));
+                let compared = |number: i64| match base {
+                    Base::Int => u8::from(own[at] >= number) + u8::from(own[at] > number),
+                    _ if own[at] == NONE || number == NONE => 0,
+                    _ => 1 + u8::from(own[at] == number),
+                };
+                let is_compared = matches!(base, Base::Int | Base::Value);
+                for (next, _) in self.columns().filter(|it| is_compared && it.1 == base) {
+                    found.push(compared(other[next]));
+                    found.extend((next < at).then(|| compared(own[next])));
+                }
+            }
+            found
+        };
+        honest.permutations(2).map(of_pair).collect()
     }
 
     /// For each pair of processes, how their variables compare; for each one, how many are like it,

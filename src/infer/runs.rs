@@ -1,4 +1,4 @@
-//! Random runs on small instances. They go on from the states that showed something new.
+//! Random runs on small instances. They go on from the states that showed something rare.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::niches::{Lead, Niches};
 use super::novelty::{Novelty, slot_value};
 use super::operands::turning_points;
 use crate::budget::infer::{
@@ -46,13 +47,6 @@ struct Reached {
     stretches: usize,
 }
 
-/// A state that had a new feature, and how often going on from it has led to another.
-struct Lead {
-    position: usize,
-    tries: u32,
-    finds: u32,
-}
-
 pub(super) struct Runs<'a> {
     algorithm: &'a Algorithm,
     novelty: Novelty,
@@ -61,7 +55,7 @@ pub(super) struct Runs<'a> {
     /// The values that the file names.
     constants: Vec<Int>,
     reached: Vec<Reached>,
-    frontier: Vec<Lead>,
+    niches: Niches,
     seen: FxHashSet<u64>,
     played: usize,
     /// A run has ended in an error.
@@ -146,7 +140,7 @@ impl<'a> Runs<'a> {
         Self {
             algorithm,
             novelty: Novelty::new(algorithm, slots),
-            frontier: Vec::new(),
+            niches: Niches::default(),
             instances,
             length: RUN_LENGTH + last_named.unwrap_or(0).min(MAX_N),
             constants,
@@ -166,48 +160,22 @@ impl<'a> Runs<'a> {
     /// Plays on until so many phases have been played in all.
     pub fn extend_to(&mut self, phases: usize) {
         while self.played < phases && !self.instances.is_empty() && self.stop.reason().is_none() {
-            let (known, rng) = (self.frontier.len(), &mut self.rng);
-            if known == 0 || rng.u8(..5) == 0 {
-                // Small instances are cheap, and the close calls are likelier in them.
-                let among = match rng.bool() && !self.algorithm.params.is_empty() {
-                    true => self.instances.len().min(2),
-                    false => self.instances.len(),
-                };
-                let index = [(); 2].map(|()| rng.usize(..among));
-                self.begin(Arc::clone(&self.instances[index[0].min(index[1])]));
+            let rng = &mut self.rng;
+            if let Some(position) = (rng.u8(..5) > 0).then(|| self.niches.draw(rng)).flatten() {
+                let Reached {
+                    situation,
+                    stretches,
+                } = &self.reached[position];
+                self.go_on(situation.clone(), *stretches);
                 continue;
             }
-            let promise = |at: &usize| {
-                let Lead {
-                    position,
-                    tries,
-                    finds,
-                } = self.frontier[*at];
-                let Situation {
-                    instance, state, ..
-                } = &self.reached[position].situation;
-                let age = u32::try_from(&state.phase).unwrap_or(0);
-                let is_first = self
-                    .instances
-                    .iter()
-                    .take(2)
-                    .any(|it| Arc::ptr_eq(it, instance));
-                (1 << (19 + u32::from(is_first))) * (1 + finds)
-                    / ((1 + tries) * (1 + age) * instance.n.max(3) as u32)
+            // Small instances are cheap, and the close calls are likelier in them.
+            let among = match rng.bool() && !self.algorithm.params.is_empty() {
+                true => self.instances.len().min(2),
+                false => self.instances.len(),
             };
-            let lead = [(); 3]
-                .map(|()| rng.usize(..known))
-                .into_iter()
-                .max_by_key(promise)
-                .unwrap_or(0);
-            let Reached {
-                situation,
-                stretches,
-            } = &self.reached[self.frontier[lead].position];
-            self.go_on(situation.clone(), *stretches);
-            let has_found = self.frontier.len() > known;
-            let Lead { tries, finds, .. } = &mut self.frontier[lead];
-            (*tries, *finds) = (*tries + 1, (*finds + u32::from(has_found)).min(1000));
+            let index = [(); 2].map(|()| rng.usize(..among));
+            self.begin(Arc::clone(&self.instances[index[0].min(index[1])]));
         }
     }
 
@@ -338,13 +306,14 @@ impl<'a> Runs<'a> {
                 .seen
                 .insert(FxBuildHasher.hash_one((feature, stretches)));
         }
-        if is_new {
-            let position = self.reached.len();
-            self.frontier.push(Lead {
-                position,
-                tries: 0,
-                finds: 0,
-            });
+        let age = usize::try_from(&state.phase).unwrap_or(usize::MAX);
+        if is_new && age < self.length {
+            let lead = Lead {
+                position: self.reached.len(),
+                size: age + situation.instance.n.max(3),
+            };
+            let pairs = self.novelty.traits(&rows);
+            self.niches.admit(lead, stretches, pairs, &mut self.rng);
         }
         let situation = situation.clone();
         self.reached.push(Reached {

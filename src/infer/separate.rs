@@ -130,16 +130,6 @@ impl Targets {
     }
 }
 
-/// Of equally good counts the first is taken, and the one that asks most spares later guesses.
-fn laxity(vocabulary: &Vocabulary, (atom, truth): Literal) -> u8 {
-    match (vocabulary.counted[atom].0, truth) {
-        (Atom::Equal(..), true) => 0,
-        (Atom::AtMost(..), false) | (Atom::True(_), _) => 1,
-        (_, true) => 2,
-        (_, false) => 3,
-    }
-}
-
 impl<'a> Separation<'a> {
     /// One for each pair in the `anchor`, up to their order.
     pub fn all(
@@ -198,7 +188,6 @@ impl<'a> Separation<'a> {
                 },
                 literals: counted
                     .flat_map(|(atom, (_, cost))| [true, false].map(|truth| ((atom, truth), *cost)))
-                    .sorted_by_key(|(literal, cost)| (*cost, laxity(vocabulary, *literal)))
                     .collect(),
                 differences,
                 pairs,
@@ -245,6 +234,7 @@ impl<'a> Separation<'a> {
 
     /// The same with a count of one literal.
     pub fn counting(&mut self, mut bound: Bound) -> Option<Clause> {
+        self.look_near();
         let mut best = None;
         for (only, cost) in self.literals.clone() {
             self.consider(Condition::One(only), cost, u64::MAX, &mut bound, &mut best);
@@ -254,6 +244,7 @@ impl<'a> Separation<'a> {
 
     /// The same with a count of two literals. It gives up when `is_over` says so.
     pub fn counting_two(&mut self, mut bound: Bound, is_over: &dyn Fn() -> bool) -> Option<Clause> {
+        self.look_near();
         let (mut best, base) = (None, self.cost + COUNT_COST - ATOM_COST);
         let mut literals = self.literals.clone();
         literals.retain(|(_, cost)| bound.admits(base + cost + ATOM_COST, 0));
@@ -369,6 +360,26 @@ impl<'a> Separation<'a> {
         }
     }
 
+    /// Of equally good counts the first is taken, and the one that asks most spares later guesses.
+    /// So the literals go by how few of the near processes meet them.
+    fn look_near(&mut self) {
+        if !self.near.is_empty() {
+            return;
+        }
+        let spread = self.pairs.iter().enumerate().flat_map(|(row, (_, pairs))| {
+            pairs
+                .iter()
+                .step_by(pairs.len().div_ceil(4))
+                .map(move |pair| (row, *pair))
+        });
+        for (row, pair) in spread.take(NEAR_SAMPLES / 2).collect_vec() {
+            self.keep_near(row, pair);
+        }
+        let members = |literal| self.near.iter().map(move |it| it.of(literal).count_ones());
+        (self.literals)
+            .sort_by_cached_key(|&(literal, cost)| (cost, members(literal).sum::<u32>()));
+    }
+
     /// Whether some premise excuses all the near pairs that reach none of the thresholds.
     fn passes_near(
         &mut self,
@@ -380,17 +391,6 @@ impl<'a> Separation<'a> {
     ) -> bool {
         if !bound.admits(cost, 0) {
             return false;
-        }
-        if self.near.is_empty() {
-            let spread = self.pairs.iter().enumerate().flat_map(|(row, (_, pairs))| {
-                pairs
-                    .iter()
-                    .step_by(pairs.len().div_ceil(4))
-                    .map(move |pair| (row, *pair))
-            });
-            for (row, pair) in spread.take(NEAR_SAMPLES / 2).collect_vec() {
-                self.keep_near(row, pair);
-            }
         }
         let mut search = Search {
             differences: &self.near_differences,

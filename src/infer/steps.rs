@@ -101,8 +101,10 @@ impl<'a> Steps<'a> {
         };
         optional.retain(|it| used.contains(it));
         if optional.len() > 1 {
-            used = base.clone();
-            used.extend(self.probe.necessary(&base, &optional, effort)?);
+            let Some(needed) = self.probe.necessary(&base, &optional, effort)? else {
+                return self.failure(course, &hints, goal).map(Checked::Fails);
+            };
+            used = [base, needed].concat();
         }
         let hints = hints.into_iter().zip(literals);
         let used = hints.filter(|it| used.contains(&it.1)).map(|it| it.0);

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use batsat::Lit;
 use dashu_int::ops::DivEuclid;
 use itertools::{Itertools, iproduct};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gates::Gates;
-use crate::budget::tactics::{CONFLICTS_PER_EFFORT, MAX_VALUES, USUAL_GATES};
+use crate::budget::tactics::{
+    CONFLICTS_PER_EFFORT, GATES_PER_CONFLICT, MAX_CASE_PAIRS, MAX_VALUES, MOST_GATES, USUAL_GATES,
+};
 use crate::lang::Int;
 use crate::logic::{Abandoned, Assignment, Node, Sort, Term, Terms};
 use crate::smt::Answer;
@@ -24,7 +26,27 @@ pub(super) struct Bounded {
     truths: FxHashMap<Term, Lit>,
     numbers: FxHashMap<Term, Number>,
     sums: FxHashMap<Vec<(Term, Int)>, Number>,
+    comparisons: FxHashMap<(Relation, [Term; 2]), Lit>,
+    /// By two numbers that have been compared: that the first is at most the second.
+    orders: FxHashMap<Term, FxHashMap<Term, Lit>>,
     constants: Vec<Term>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Relation {
+    Equal,
+    AtMost,
+}
+
+/// The choices within a number, and the numbers that they end in. It stops counting at too many.
+fn cases(terms: &Terms, number: Term) -> usize {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![number]);
+    while let Some(term) = pending.pop().filter(|_| seen.len() <= MAX_CASE_PAIRS) {
+        if let (true, Node::Ite(_, then, otherwise)) = (seen.insert(term), terms.node(term)) {
+            pending.extend([then, otherwise]);
+        }
+    }
+    seen.len()
 }
 
 impl Bounded {
@@ -35,6 +57,8 @@ impl Bounded {
             truths: FxHashMap::default(),
             numbers: FxHashMap::default(),
             sums: FxHashMap::default(),
+            comparisons: FxHashMap::default(),
+            orders: FxHashMap::default(),
             constants: Vec::new(),
         }
     }
@@ -73,8 +97,10 @@ impl Bounded {
             .iter()
             .map(|it| self.truth(terms, *it))
             .try_collect()?;
+        let gates = self.gates.len();
         let conflicts = effort.map_or(u64::MAX, |it| {
-            u64::from(it) * CONFLICTS_PER_EFFORT * USUAL_GATES / self.gates.len().max(USUAL_GATES)
+            let due = u64::from(it) * CONFLICTS_PER_EFFORT * USUAL_GATES / gates.max(USUAL_GATES);
+            due.max(gates.min(MOST_GATES) / GATES_PER_CONFLICT)
         });
         Ok(self.gates.solve(&assumed, conflicts))
     }
@@ -117,14 +143,8 @@ impl Bounded {
                 let (left, right) = (self.truth(terms, left)?, self.truth(terms, right)?);
                 self.gates.select(left, right, !right)
             }
-            Node::Equal(left, right) => {
-                let both = [
-                    self.at_most(terms, left, right)?,
-                    self.at_most(terms, right, left)?,
-                ];
-                self.gates.and(both)
-            }
-            Node::AtMost(left, right) => self.at_most(terms, left, right)?,
+            Node::Equal(left, right) => self.compare(terms, Relation::Equal, [left, right])?,
+            Node::AtMost(left, right) => self.compare(terms, Relation::AtMost, [left, right])?,
             _ => {
                 self.constants.push(term);
                 // The solver tries false first, and most steps need their messages to arrive.
@@ -133,6 +153,74 @@ impl Bounded {
         };
         self.truths.insert(term, holds);
         Ok(holds)
+    }
+
+    /// By cases down to the numbers that the sides choose among, unless those are many. The solver
+    /// then learns how numbers are related, and need not try each way to give them values.
+    fn compare(
+        &mut self,
+        terms: &Terms,
+        relation: Relation,
+        mut sides: [Term; 2],
+    ) -> Result<Lit, Abandoned> {
+        if relation == Relation::Equal {
+            sides.sort();
+        }
+        let [left, right] = sides;
+        if left == right {
+            return Ok(self.gates.truth);
+        }
+        if let Some(known) = self.comparisons.get(&(relation, sides)) {
+            return Ok(*known);
+        }
+        let choices = (0..2).filter(|at| matches!(terms.node(sides[*at]), Node::Ite(..)));
+        let newest = choices.max_by_key(|at| sides[*at]);
+        let newest = newest.filter(|_| cases(terms, left) * cases(terms, right) <= MAX_CASE_PAIRS);
+        let holds = match newest.map(|at| (at, terms.node(sides[at]))) {
+            Some((at, &Node::Ite(test, then, otherwise))) => {
+                let test = self.truth(terms, test)?;
+                let [then, otherwise] = [then, otherwise].map(|case| {
+                    let mut sides = sides;
+                    sides[at] = case;
+                    self.compare(terms, relation, sides)
+                });
+                self.gates.select(test, then?, otherwise?)
+            }
+            _ if relation == Relation::Equal => {
+                let [forth, back] =
+                    [sides, [right, left]].map(|it| self.compare(terms, Relation::AtMost, it));
+                self.gates.and([forth?, back?])
+            }
+            _ => self.order(terms, sides)?,
+        };
+        self.comparisons.insert((relation, sides), holds);
+        Ok(holds)
+    }
+
+    /// That the first is at most the second. It also says that the order is total and transitive,
+    /// which follows from the values but only after much search.
+    fn order(&mut self, terms: &Terms, [left, right]: [Term; 2]) -> Result<Lit, Abandoned> {
+        let forth = self.at_most(terms, left, right)?;
+        let is_single = |it: Term| terms.literal(it).is_none() && terms.summands(it).1.len() == 1;
+        if !is_single(left) || !is_single(right) {
+            return Ok(forth);
+        }
+        let back = self.at_most(terms, right, left)?;
+        self.gates.clause([forth, back]);
+        for (low, high, holds) in [(left, right, forth), (right, left, back)] {
+            self.orders.entry(low).or_default().insert(high, holds);
+            self.comparisons
+                .insert((Relation::AtMost, [low, high]), holds);
+        }
+        let orders = &self.orders;
+        let thirds = orders[&left].keys();
+        for &third in thirds.filter(|it| orders[&right].contains_key(it)) {
+            for chain in [left, right, third].into_iter().permutations(3) {
+                let link = |low: usize, high: usize| orders[&chain[low]][&chain[high]];
+                self.gates.clause([!link(0, 1), !link(1, 2), link(0, 2)]);
+            }
+        }
+        Ok(forth)
     }
 
     /// What is subtracted changes sides, so that fewer and shorter sums are made.

@@ -95,6 +95,26 @@ impl Distance {
         }
     }
 
+    /// What is forced along with a plain fact may bring in new processes too.
+    fn and(self, other: Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (
+                Self::Open {
+                    ways,
+                    is_generative,
+                },
+                Self::Open {
+                    is_generative: also,
+                    ..
+                },
+            ) if ways > 0 => Self::Open {
+                ways,
+                is_generative: is_generative || also,
+            },
+            (nearer, _) => nearer,
+        }
+    }
+
     fn or(self, other: impl FnOnce() -> Self) -> Self {
         let Self::Open {
             ways,
@@ -157,11 +177,8 @@ impl Reader<'_> {
         match node {
             Node::Not(inner) => return self.distance(*inner, !wanted, bound),
             Node::And(parts) if wanted => {
-                return parts
-                    .iter()
-                    .map(|part| self.distance(*part, true, bound))
-                    .min()
-                    .unwrap_or(Distance::Satisfied);
+                let distances = parts.iter().map(|part| self.distance(*part, true, bound));
+                return distances.fold(Distance::Satisfied, Distance::and);
             }
             Node::And(parts) => {
                 return parts.iter().fold(Distance::CONTRADICTED, |so_far, part| {
@@ -255,6 +272,9 @@ impl Reader<'_> {
     /// Whether it mentions an unknown that unfolds into earlier rounds, or a new process.
     fn is_generative(&self, term: Term, bound: &Bound) -> bool {
         let node = self.terms.node(term);
+        if let Node::Var(position, _) = node {
+            return bound[*position].is_none();
+        }
         if let Node::Apply(func, _) = node
             && (self.terms.sort(term).is_element()
                 || matches!(self.terms.function(*func).meaning, Meaning::Defined(_)))

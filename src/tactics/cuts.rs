@@ -2,6 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 
+use super::in_flight::Copies;
 use crate::budget::tactics::MAX_CASES;
 use crate::kernel::{Cut, Goal, Hint, Obligation, Query, Role, Sequent};
 use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot, print};
@@ -27,10 +28,17 @@ pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Ve
         let formulas = guesses.of_certificates((rounds - 1) % algorithm.rounds.len());
         let formulas = formulas.into_iter().chain(guesses.of_variables(&set));
         let formulas = formulas.chain(guesses.of_senders(rounds % algorithm.rounds.len()));
+        let copies = Copies::of(
+            algorithm,
+            &algorithm.rounds[rounds % algorithm.rounds.len()],
+        );
+        let formulas = formulas.chain(copies.freshness());
         let guessed = formulas.map(|formula| (rounds, Hint::new(Role::Lock, formula)));
         let guessed = guessed.collect_vec();
         found.extend(guessed.iter().map(|guess| vec![guess.clone()]));
         found.extend(carried.iter().map(|hint| vec![(rounds, hint.clone())]));
+        let analogues = carried.iter().flat_map(|hint| copies.analogues(hint));
+        found.extend(analogues.map(|hint| vec![(rounds, hint)]));
         for (exception, guess) in iproduct!(&exceptions, guessed) {
             found.push(vec![(rounds, exception.clone()), guess]);
         }

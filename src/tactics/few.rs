@@ -34,12 +34,15 @@ pub(super) fn sizes(terms: &Terms, query: &[Term]) -> FxHashSet<Few> {
         let Node::Apply(func, _) = terms.node(size) else {
             return None;
         };
-        match terms.summands(bound) {
+        let (offset, mut rest) = terms.summands(bound);
+        let has_cap = rest.extract_if(.., |it| capped.contains(&it.0)).count() > 0;
+        match rest[..] {
             _ if is_small(bound) => Some((*func, false)),
-            (_, rest) if rest.iter().all(|it| capped.contains(&it.0)) => Some((*func, false)),
-            (offset, rest) => {
-                (rest == [(N, Int::ONE)] && small.contains(&-offset)).then_some((*func, true))
+            [] => Some((*func, false)),
+            [(N, ref factor)] if factor.is_one() && (has_cap || small.contains(&-offset)) => {
+                Some((*func, true))
             }
+            _ => None,
         }
     });
     compared.collect()

@@ -113,6 +113,9 @@ impl Gates {
             self.clause([!taken, !value, result]);
             self.clause([!taken, value, !result]);
         }
+        // Equal cases settle it before the test is known.
+        self.clause([!then, !otherwise, result]);
+        self.clause([then, otherwise, !result]);
         self.selections.insert(key, result);
         result
     }

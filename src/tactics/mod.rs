@@ -8,6 +8,7 @@ mod discharge;
 mod family;
 mod few;
 mod gates;
+mod in_flight;
 mod instantiate;
 mod knowledge;
 mod names;
@@ -24,6 +25,7 @@ mod trim;
 mod walk;
 
 pub(crate) use discharge::Tactics;
+pub(crate) use in_flight::Copies;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};
 pub(crate) use probe::{Numbers, Probe};
 pub(crate) use trim::trimmed;

@@ -285,15 +285,15 @@ impl Probe {
         }
     }
 
-    /// Some of the `optional` literals with which no model of `base` is found, given that none is with
-    /// all. Models are far cheaper than refutations, so it adds a literal against each model; the one
+    /// Some of the `optional` literals with which no model of `base` is found, or `None` if one turns
+    /// up with all. Models are far cheaper than refutations, so it adds a literal against each model; the one
     /// that ends them is needed.
     pub fn necessary(
         &mut self,
         base: &[Term],
         optional: &[Term],
         effort: u32,
-    ) -> Result<Vec<Term>, Halt> {
+    ) -> Result<Option<Vec<Term>>, Halt> {
         let (mut needed, mut tried) = (Vec::new(), Vec::new());
         loop {
             let assumed = [base, &needed, &tried].concat();
@@ -302,13 +302,13 @@ impl Probe {
                 let (mut model, terms) = (self.model()?, &self.grounding.terms);
                 match optional.iter().find(|it| !model.holds(terms, **it)) {
                     Some(broken) => tried.push(*broken),
-                    None => return Ok(optional.to_vec()),
+                    None => return Ok(None),
                 }
                 continue;
             }
             needed.extend(tried.pop());
             if std::mem::take(&mut tried).is_empty() {
-                return Ok(needed);
+                return Ok(Some(needed));
             }
         }
     }

@@ -264,24 +264,21 @@ impl<'q, 'a> Stages<'q, 'a> {
             self.sift()?;
             let may_hold = |it| matches!(it, Standing::Open | Standing::Proved(_));
             let cuts = self.usable(target, rounds, may_hold);
-            let all = [&premises[..], &cuts].concat();
-            answer = self.check(target, rounds, &all, CUT_EFFORT)?;
-            match answer {
-                Answer::Unknown => return self.gathered(target, rounds, premises, cuts),
-                _ => premises = all,
-            }
+            premises.extend(cuts);
+            answer = self.check(target, rounds, &premises, CUT_EFFORT)?;
         }
-        match answer {
-            Answer::Sat => return Ok(None),
-            Answer::Unknown => return Ok(Some(premises)),
-            Answer::Unsat => {}
+        if answer == Answer::Sat {
+            return Ok(None);
         }
         let mut spare = premises.clone();
         spare.retain(|premise| match *premise {
-            Premise::Cut(at) if self.candidates[at].standing == Standing::Open => true,
-            Premise::Cut(_) => is_lean && rounds > 0,
+            Premise::Cut(at) => is_lean || self.candidates[at].standing == Standing::Open,
             Premise::Fact(fact) => is_lean && is_quantified(&self.terms, fact),
         });
+        if answer == Answer::Unknown {
+            premises.retain(|it| !spare.contains(it));
+            return self.gathered(target, rounds, premises, spare);
+        }
         loop {
             if answer == Answer::Unsat {
                 let core = self.core(rounds, &spare)?;
@@ -300,33 +297,30 @@ impl<'q, 'a> Stages<'q, 'a> {
         }
     }
 
-    /// Without a refutation to show which cuts matter, takes one against each model.
+    /// Without a refutation to show which of the spare premises matter, models must.
     fn gathered(
         &mut self,
         target: Target,
         rounds: usize,
         mut premises: Vec<Premise>,
-        mut cuts: Vec<Premise>,
+        mut spare: Vec<Premise>,
     ) -> Result<Option<Vec<Premise>>, Halt> {
-        // Those that are proved cost nothing, and those about the first state the least.
-        cuts.sort_by_key(|premise| match *premise {
+        // A proved cut saves the more work the later it is, and an open one costs the more.
+        spare.sort_by_key(|premise| match *premise {
             Premise::Cut(at) if self.candidates[at].standing == Standing::Open => {
-                self.candidates[at].rounds
+                self.candidates[at].rounds as isize
             }
-            _ => 0,
+            Premise::Cut(at) => -(self.candidates[at].rounds as isize),
+            Premise::Fact(_) => 0,
         });
-        let literals = self.literals(rounds, &cuts)?;
-        while self.check(target, rounds, &premises, CUT_EFFORT)? == Answer::Sat {
-            let probe = &mut self.view(rounds)?.probe;
-            let mut model = probe.model()?;
-            let mut truths = literals
-                .iter()
-                .map(|it| model.holds(&probe.grounding.terms, *it));
-            match truths.position(|holds| !holds) {
-                Some(broken) => premises.push(cuts[broken]),
-                None => return Ok(None),
-            }
-        }
+        let base = self.failing(target, rounds, &premises)?;
+        let literals = self.literals(rounds, &spare)?;
+        let probe = &mut self.view(rounds)?.probe;
+        let Some(needed) = probe.necessary(&base, &literals, CUT_EFFORT)? else {
+            return Ok(None);
+        };
+        let spare = spare.into_iter().zip(literals);
+        premises.extend(spare.filter(|it| needed.contains(&it.1)).map(|it| it.0));
         Ok(Some(premises))
     }
 
@@ -412,6 +406,22 @@ impl<'q, 'a> Stages<'q, 'a> {
         premises: &[Premise],
         effort: u32,
     ) -> Result<Answer, Halt> {
+        let literals = self.failing(target, rounds, premises)?;
+        let answer = self.view(rounds)?.probe.check(&literals, Some(effort))?;
+        trace!(
+            "after {rounds} rounds, from {} premises: {answer:?}",
+            premises.len()
+        );
+        Ok(answer)
+    }
+
+    /// The literals that say that the target fails and the premises hold.
+    fn failing(
+        &mut self,
+        target: Target,
+        rounds: usize,
+        premises: &[Premise],
+    ) -> Result<Vec<Term>, Halt> {
         let claim = match target {
             Target::Goal(at) => self.goals[at].0,
             Target::Cut(at) => self.candidates[at].term,
@@ -420,12 +430,7 @@ impl<'q, 'a> Stages<'q, 'a> {
         let View { terms, probe, .. } = self.view(rounds)?;
         let denial = terms.not(claim);
         literals.insert(0, probe.literal(terms, denial)?);
-        let answer = probe.check(&literals, Some(effort))?;
-        trace!(
-            "after {rounds} rounds, from {} premises: {answer:?}",
-            premises.len()
-        );
-        Ok(answer)
+        Ok(literals)
     }
 
     fn literals(&mut self, rounds: usize, premises: &[Premise]) -> Result<Vec<Term>, Halt> {
@@ -480,6 +485,7 @@ impl<'q, 'a> Stages<'q, 'a> {
             },
         });
         let facts = facts.collect_vec();
+        trace!("from {} premises, after {rounds} rounds", facts.len());
         let mut found = Vec::new();
         for denial in denials {
             let assertions = [&facts[..], &[denial]].concat();
