@@ -109,8 +109,8 @@ pub(crate) mod tactics {
     pub const UNRELATED_COST: u32 = 4;
     /// The same for a set whose members nothing else in the case speaks of.
     pub const IDLE_COST: u32 = 3;
-    /// The same for an instance at the greatest process, which most proofs do without.
-    pub const GREATEST_COST: u32 = 3;
+    /// The same for an instance at a process that no term names yet, which most proofs do without.
+    pub const NOMINEE_COST: u32 = 3;
     /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
     pub const OVERLAP_COST: u32 = 7;
     /// A case with more statements times processes is too slow to read, and far from any proof.
@@ -126,6 +126,8 @@ pub(crate) mod tactics {
 }
 
 pub(crate) mod infer {
+    use std::time::Duration;
+
     /// How far inference reaches. Each tier is tried only if the one before finds no proof.
     #[derive(Clone, Copy, Debug)]
     pub struct Tier {
@@ -192,6 +194,9 @@ pub(crate) mod infer {
     /// The samples against which a count is tried before all the others.
     pub const NEAR_SAMPLES: usize = 128;
 
+    /// Where phases take longer than this on average, fewer are played, but no fewer than these.
+    pub const TIME_PER_PHASE: Duration = Duration::from_micros(100);
+    pub const LEAST_PHASES: usize = 100;
     pub const INSTANCES_PER_N: usize = 3;
     /// A failed step may bring in another instance, of which so many phases are then played.
     pub const MAX_INSTANCES: usize = 48;

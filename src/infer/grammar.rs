@@ -1,6 +1,7 @@
 //! One tier of the grammar, with the states that its clauses must hold in.
 
 use std::cell::Cell;
+use std::time::Instant;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +15,8 @@ use super::separate::{Separation, Targets};
 use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
 use crate::budget::infer::{
-    ATOM_COST, COUNT_COST, FEW_ATOMS, IMPROVEMENT_SHARE, TIERS, Tier, WARY_CLAUSE_COST, WARY_WORK,
+    ATOM_COST, COUNT_COST, FEW_ATOMS, IMPROVEMENT_SHARE, TIERS, TIME_PER_PHASE, Tier,
+    WARY_CLAUSE_COST, WARY_WORK,
 };
 use crate::kernel::{Hint, Role};
 use crate::smt::Stop;
@@ -49,8 +51,11 @@ pub(super) struct Guess {
 impl<'a> Grammar<'a> {
     pub fn new(number: usize, sources: &Sources<'a>, runs: &mut Runs) -> Self {
         let tier = TIERS[number];
-        let [least, most] = tier.phases;
-        runs.extend_to(least);
+        let ([least, most], deadline) = (
+            tier.phases,
+            Instant::now() + TIME_PER_PHASE * tier.phases[1] as u32,
+        );
+        runs.extend_until(least, deadline);
         let vocabularies = [false, true]
             .map(|has_value| Vocabulary::new(sources, tier, has_value, |slot| runs.is_fixed(slot)));
         let Vocabulary {
@@ -61,7 +66,7 @@ impl<'a> Grammar<'a> {
         } = &vocabularies[0];
         let size = atoms.len() + thresholds.len() / 2;
         let phases = (least * size.pow(2) / FEW_ATOMS.pow(2)).clamp(least, most);
-        runs.extend_to(phases);
+        runs.extend_until(phases, deadline);
         info!(
             "inference: tier {}, clauses up to cost {} over {} atoms, {} counted atoms and {} thresholds, after {} random phases",
             number + 1,
@@ -69,7 +74,7 @@ impl<'a> Grammar<'a> {
             atoms.len(),
             counted.len(),
             thresholds.len(),
-            phases
+            runs.played
         );
         Self {
             tier,

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::time::Instant;
 
 use fastrand::Rng;
 use itertools::Itertools;
@@ -11,7 +12,8 @@ use super::niches::{Lead, Niches};
 use super::novelty::{Novelty, slot_value};
 use super::operands::turning_points;
 use crate::budget::infer::{
-    INSTANCES_PER_N, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH,
+    INSTANCES_PER_N, LEAST_PHASES, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH,
+    TIME_PER_PHASE,
 };
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Slot, Timing};
@@ -57,7 +59,7 @@ pub(super) struct Runs<'a> {
     reached: Vec<Reached>,
     niches: Niches,
     seen: FxHashSet<u64>,
-    played: usize,
+    pub played: usize,
     /// A run has ended in an error.
     has_failed: bool,
     rng: Rng,
@@ -157,9 +159,11 @@ impl<'a> Runs<'a> {
         self.reached.len()
     }
 
-    /// Plays on until so many phases have been played in all.
-    pub fn extend_to(&mut self, phases: usize) {
-        while self.played < phases && !self.instances.is_empty() && self.stop.reason().is_none() {
+    /// Plays on until so many phases have been played in all, or the time is up.
+    pub fn extend_until(&mut self, phases: usize, deadline: Instant) {
+        let is_due =
+            |played| played < phases && (played < LEAST_PHASES || Instant::now() < deadline);
+        while is_due(self.played) && !self.instances.is_empty() && self.stop.reason().is_none() {
             let rng = &mut self.rng;
             if let Some(position) = (rng.u8(..5) > 0).then(|| self.niches.draw(rng)).flatten() {
                 let Reached {
@@ -180,7 +184,10 @@ impl<'a> Runs<'a> {
     }
 
     pub fn extend_by(&mut self, phases: usize) {
-        self.extend_to(self.played + phases);
+        self.extend_until(
+            self.played + phases,
+            Instant::now() + TIME_PER_PHASE * phases as u32,
+        );
     }
 
     /// Takes in a reachable state that a solver has found.

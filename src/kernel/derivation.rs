@@ -44,6 +44,8 @@ pub(crate) enum Step {
         at: Name,
         part: usize,
     },
+    /// Some process has the rank that this existential or choice asks for.
+    Rank(Name),
     /// The counting lemma. Later steps may name its witness as `member`.
     Count {
         sides: Vec<Side>,
@@ -65,7 +67,7 @@ pub(crate) struct Side {
 pub(crate) enum Name {
     /// A function of the query, and its arguments.
     Apply(String, Vec<Name>),
-    /// A process that the unfolding of an existential brings in: 0 is its witness.
+    /// One of [`super::rules::SKOLEMS`], for this application.
     Skolem(usize, Box<Name>),
     /// The witness of a counting lemma.
     Member(u32),

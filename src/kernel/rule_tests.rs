@@ -378,6 +378,30 @@ fn ranks_are_distinct_and_lie_in_one_to_n() {
 }
 
 #[test]
+fn a_rank_is_somebodys_only_if_it_lies_in_one_to_n_and_is_the_same_for_all() {
+    let mut terms = Terms::new();
+    let (receiver, member) = (terms.var(0), terms.var(1));
+    let (own_rank, rank) = (terms.rank(receiver), terms.rank(member));
+    let ([own_bit, bit, _], free) = (bit(&mut terms), terms.fresh("k", 0, Sort::Int));
+    for (base, offset) in iproduct!([free, own_rank, own_bit, bit], -2..=2) {
+        let number = terms.offset(base, offset);
+        let has_it = terms.equal(rank, number);
+        for asks in [terms.exists(1, has_it), terms.pick("m", 1, has_it)] {
+            if base == bit {
+                assert!(rules::ranking(&mut terms, asks).is_none());
+                continue;
+            }
+            check(&mut terms, &[free, own_bit], asks, |terms, applied| {
+                rules::ranking(terms, applied).unwrap().1
+            });
+        }
+    }
+    let has_it = terms.equal(rank, free);
+    let somebody = terms.exists(1, has_it);
+    assert!(!is_sound(&terms, &[free], somebody));
+}
+
+#[test]
 fn a_bound_on_ranks_gives_a_size_only_if_it_is_the_same_for_all() {
     let mut terms = Terms::new();
     let (receiver, member) = (terms.var(0), terms.var(1));

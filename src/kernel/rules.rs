@@ -6,8 +6,8 @@
 use crate::lang::Int;
 use crate::logic::{Args, FALSE, Meaning, N, Node, Sort, TRUE, Term, Terms};
 
-/// The processes that the unfolding of an existential may bring in.
-pub(crate) const SKOLEMS: [&str; 4] = ["witness", "link_a", "link_b", "link_c"];
+/// The processes that the unfolding of an existential may bring in, and last that of [`ranking`].
+pub(crate) const SKOLEMS: [&str; 5] = ["witness", "link_a", "link_b", "link_c", "ranked"];
 
 /// `statement` is true. Where its premise holds, it is so because `reason` is.
 #[derive(Clone, Copy, Debug)]
@@ -154,6 +154,32 @@ pub(crate) fn instances(terms: &mut Terms, application: Term, process: Term) -> 
     }
 }
 
+/// Where an existential or a choice asks for a process of one rank: a process, and that it has this
+/// rank if that lies in 1..n.
+pub(crate) fn ranking(terms: &mut Terms, application: Term) -> Option<(Term, Term)> {
+    let (Meaning::Exists(member) | Meaning::Choice { member, .. }, args) =
+        parts(terms, application)
+    else {
+        return None;
+    };
+    let is_rank = |side: Term| {
+        let ranked = terms.ranked(side).map(|process| terms.node(process));
+        ranked == Some(&Node::Var(args.len(), Sort::Proc))
+    };
+    let number = |condition: Term| match *terms.node(condition) {
+        Node::Equal(left, right) => [(left, right), (right, left)]
+            .into_iter()
+            .find(|&(rank, number)| is_rank(rank) && terms.scope(number) <= args.len()),
+        _ => None,
+    };
+    let (_, number) = terms.conjuncts(member).into_iter().find_map(number)?;
+    let (number, one) = (terms.substitute(number, &args), terms.int(1));
+    let holder = skolem(terms, SKOLEMS.len() - 1, application);
+    let (is_taken, rank) = (terms.within(number, one, N), terms.rank(holder));
+    let has_it = terms.equal(rank, number);
+    Some((holder, terms.implies(is_taken, has_it)))
+}
+
 /// If the sizes of the regions sum to more than `overlap`·n, some process is in more than
 /// `overlap` of them. This names it, so `member` must be a new constant.
 pub(crate) fn counting(
@@ -178,7 +204,7 @@ pub(crate) fn counting(
     terms.implies(crowded, shared)
 }
 
-/// One of [`SKOLEMS`], as a function of the existential's arguments.
+/// One of [`SKOLEMS`], as a function of the arguments of an existential or a choice.
 pub(super) fn skolem(terms: &mut Terms, which: usize, existential: Term) -> Term {
     let (func, args) = terms.application(existential);
     terms.companion(

@@ -125,6 +125,10 @@ impl Replay<'_> {
                 let instances = rules::instances(&mut self.terms, application, process);
                 instances.get(*part).map(|axiom| axiom.statement)
             }
+            Step::Rank(name) => {
+                let application = self.term(name)?;
+                rules::ranking(&mut self.terms, application).map(|(_, statement)| statement)
+            }
             Step::Count {
                 sides,
                 overlap,
@@ -160,7 +164,9 @@ impl Replay<'_> {
             Name::Member(member) => self.members.get(member).copied(),
             Name::Skolem(which, existential) => {
                 let existential = self.term(existential)?;
-                (*which < SKOLEMS.len() && matches!(self.meaning(existential), Meaning::Exists(_)))
+                let meaning = self.meaning(existential);
+                let binds = matches!(meaning, Meaning::Exists(_) | Meaning::Choice { .. });
+                (*which < SKOLEMS.len() && binds)
                     .then(|| rules::skolem(&mut self.terms, *which, existential))
             }
             Name::Apply(function, args) => {

@@ -76,6 +76,12 @@ impl<'a> Network<'a> {
     }
 
     pub fn random(&self, rng: &mut Rng) -> Option<PhaseChoices> {
+        // No choice mends what speaks only of the state, and a repair would try for long.
+        let settled = self.constraints.iter().map(|it| it.formula);
+        let mut settled = settled.filter(|formula| formula.is_about_state());
+        if settled.any(|formula| truth(self.world, formula, None) != Ok(true)) {
+            return None;
+        }
         let wish = Wish::random(self.world, &self.constraints, rng);
         let wished = PhaseChoices {
             coordinators: self.coordinators(rng),

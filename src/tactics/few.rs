@@ -4,7 +4,7 @@
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashSet;
 
-use super::case::Reader;
+use super::case::{Case, Reader};
 use super::knowledge::Knowledge;
 use crate::budget::tactics::FEW_MEMBERS;
 use crate::kernel::rules::Region;
@@ -99,4 +99,27 @@ pub(super) fn lemmas(
         }
     }
     found
+}
+
+/// Where n is small, the processes of a case can be neither fewer nor more.
+pub(super) fn about_everybody(
+    case: &Case,
+    knowledge: &Knowledge,
+) -> Option<(u32, Vec<Region>, usize)> {
+    let n = usize::try_from(&case.n)
+        .ok()
+        .filter(|n| *n <= FEW_MEMBERS)?;
+    let named = case.elements.values().map(|element| element.name);
+    let named = named.sorted_by_key(|it| knowledge.depths[it]).take(n + 1);
+    let complemented = named.len() < n;
+    let single = |counted| Region {
+        counted,
+        complemented,
+    };
+    let regions = named.map(single).collect_vec();
+    let depth = knowledge.depths[&regions.last()?.counted] + 1;
+    let overlap = if complemented { regions.len() - 1 } else { 1 };
+    let mut known = knowledge.lemmas.iter();
+    let is_new = regions.len() != n && known.all(|lemma| lemma.regions != regions);
+    is_new.then_some((depth, regions, overlap))
 }

@@ -21,6 +21,14 @@ fn conditions(formula: &Expr) -> &[Expr] {
     }
 }
 
+/// An equation takes an optional side as it is.
+fn as_sent(side: &Expr) -> &Expr {
+    match &side.kind {
+        ExprKind::Wrap(inner) | ExprKind::Unwrap(inner) => as_sent(inner),
+        _ => side,
+    }
+}
+
 /// What the state of the process in this local must meet for it to send in the round.
 fn sends(round: &Round, local: usize) -> impl Iterator<Item = Expr> {
     let when = round.send.iter().flat_map(|send| &send.when);
@@ -131,6 +139,11 @@ impl<'a> Copies<'a> {
                 _ => pending.extend(part.children_mut()),
             }
         }
+        said.rewrite(&mut |part| {
+            if let ExprKind::Compare(Relation::Equal, left, right) = &part.kind {
+                *part = as_sent(left).clone().equals(as_sent(right).clone());
+            }
+        });
         let stops = [
             self.algorithm.waits().then_some(Slot::Blocked),
             self.algorithm.faults.crash.as_ref().map(|_| Slot::Crashed),

@@ -226,9 +226,14 @@ impl Instantiator {
                 let depth = depth.max(depths[&universal]).max(depths[&process]);
                 self.instance(universal, process, part, depth);
             }
-            Suggestion::Greatest(universal) => {
-                if let Some(greatest) = self.knowledge.greatest.remove(&universal) {
-                    self.escort(universal, greatest, depth);
+            Suggestion::Nominate(universal) => {
+                if let Some(nominee) = self.knowledge.nominees.remove(&universal) {
+                    self.escort(universal, nominee, depth);
+                }
+                if let Some((_, statement)) = rules::ranking(&mut self.terms, universal) {
+                    self.knowledge.ranked.push(universal);
+                    self.knowledge.escorts.insert(universal, statement);
+                    self.assert(statement, depth, eager);
                 }
             }
             Suggestion::Count(regions, overlap) => {
@@ -274,10 +279,10 @@ impl Instantiator {
         self.assert(statement, depth, EAGER_LEVELS);
     }
 
-    /// Says of the last process or certificate what is said of all.
-    fn escort(&mut self, universal: Term, last: Term, depth: u32) {
-        self.knowledge.escorts.insert(universal, last);
-        self.instance(universal, last, 0, depth);
+    /// Says of one process or certificate what is said of all, and keeps it in every case that says that.
+    fn escort(&mut self, universal: Term, one: Term, depth: u32) {
+        self.knowledge.escorts.insert(universal, one);
+        self.instance(universal, one, 0, depth);
     }
 
     fn count(&mut self, regions: Vec<Region>, overlap: usize, member: Term, depth: u32) {
@@ -363,11 +368,12 @@ impl Instantiator {
                         self.instance(universal, term, 0, depth);
                     }
                 }
-                match self.terms.latest_for(term) {
+                let holder = rules::ranking(&mut self.terms, term).map(|it| it.0);
+                match holder.or_else(|| self.terms.latest_for(term)) {
                     Some(latest) if self.terms.sort(latest) == Sort::Cert => {
                         self.escort(term, latest, depth)
                     }
-                    Some(greatest) => drop(self.knowledge.greatest.insert(term, greatest)),
+                    Some(nominee) => drop(self.knowledge.nominees.insert(term, nominee)),
                     None => {}
                 }
                 // A witness that the case does not need would only bring in more instances.

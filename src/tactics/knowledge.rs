@@ -54,10 +54,13 @@ pub(super) struct Knowledge {
     pub unfolded: FxHashMap<Term, Term>,
     pub keys: FxHashMap<Term, Args>,
     /// What matters whenever an application does: for a rank, the size of the set of all up to it,
-    /// and for a statement about all, the last that it concerns.
+    /// and for a statement about all, its nominee or the latest certificate that it concerns.
     pub escorts: FxHashMap<Term, Term>,
-    /// For a statement about all processes: the greatest that it concerns, until it is said of that one.
-    pub greatest: FxHashMap<Term, Term>,
+    /// For a statement about all processes: one that no other term names, such as the greatest that it
+    /// concerns or the one of the rank that it asks for, until it is said of that one.
+    pub nominees: FxHashMap<Term, Term>,
+    /// The statements whose rank is known to be somebody's.
+    pub ranked: Vec<Term>,
     pub instances: Vec<Instance>,
     /// Regions that were found to have no common member.
     pub disjoint: Vec<Vec<Region>>,
@@ -75,7 +78,8 @@ impl Knowledge {
             unfolded: FxHashMap::default(),
             keys: FxHashMap::default(),
             escorts: FxHashMap::default(),
-            greatest: FxHashMap::default(),
+            nominees: FxHashMap::default(),
+            ranked: Vec::new(),
             instances: Vec::new(),
             disjoint: Vec::new(),
             lemmas: Vec::new(),

@@ -43,6 +43,9 @@ pub(super) fn steps(terms: &Terms, query: &Terms, knowledge: &Knowledge) -> Opti
     for application in knowledge.unfolded.keys().sorted() {
         steps.push(Step::Unfold(namer.name(*application)?));
     }
+    for application in &knowledge.ranked {
+        steps.push(Step::Rank(namer.name(*application)?));
+    }
     for instance in &knowledge.instances {
         steps.push(Step::Instance {
             of: namer.name(instance.universal)?,
@@ -60,7 +63,7 @@ pub(super) fn joined(cases: impl IntoIterator<Item = Refutation>) -> Refutation 
         let first = offset;
         for mut step in case.steps {
             let names = match &mut step {
-                Step::Unfold(name) => vec![name],
+                Step::Unfold(name) | Step::Rank(name) => vec![name],
                 Step::Instance { of, at, .. } => vec![of, at],
                 Step::Count { sides, member, .. } => {
                     (*member, offset) = (*member + first, offset + 1);

@@ -10,7 +10,7 @@ use super::knowledge::{Knowledge, Style};
 use super::overlap::{Seen, broken_lemma};
 use super::ports::Ports;
 use super::survey::Survey;
-use crate::budget::tactics::{GREATEST_COST, IDLE_COST, MAX_PAIRS, OVERLAP_COST, UNRELATED_COST};
+use crate::budget::tactics::{IDLE_COST, MAX_PAIRS, NOMINEE_COST, OVERLAP_COST, UNRELATED_COST};
 use crate::kernel::rules::Region;
 use crate::logic::{Assignment, Printer, Term, Terms};
 
@@ -21,8 +21,8 @@ pub(super) enum Suggestion {
         process: Term,
         part: usize,
     },
-    /// Instantiates it at the greatest process that it concerns.
-    Greatest(Term),
+    /// Instantiates it at its nominee.
+    Nominate(Term),
     /// Regions with their deficits, and the n of the model.
     Suppose(Vec<(Region, i128)>, i128),
     /// The regions and the overlap of a lemma.
@@ -39,7 +39,7 @@ impl Suggestion {
             } => {
                 format!("instantiate {} at {}", text(universal), text(process))
             }
-            Self::Greatest(universal) => format!("instantiate {} at the greatest", text(universal)),
+            Self::Nominate(universal) => format!("instantiate {} at its nominee", text(universal)),
             Self::Suppose(regions, _) => {
                 format!(
                     "suppose that {} meet",
@@ -96,9 +96,9 @@ impl Suggester {
             .collect_vec();
         steps.extend(instances(reader, &survey, knowledge));
         for &universal in survey.case.universals.values() {
-            if knowledge.greatest.contains_key(&universal) {
-                let depth = knowledge.depths[&universal] + GREATEST_COST;
-                steps.push((depth, Suggestion::Greatest(universal)));
+            if knowledge.nominees.contains_key(&universal) {
+                let depth = knowledge.depths[&universal] + NOMINEE_COST;
+                steps.push((depth, Suggestion::Nominate(universal)));
             }
         }
         let least = |steps: &[(u32, Suggestion)]| {
@@ -126,6 +126,10 @@ impl Suggester {
         let seen = seen_within(reader, knowledge, least(&steps).checked_sub(OVERLAP_COST));
         let from_above = least(&steps) >= OVERLAP_COST;
         steps.extend(overlap(&survey.case, knowledge, seen, from_above));
+        if steps.is_empty() {
+            let lemma = few::about_everybody(&survey.case, knowledge);
+            steps.extend(lemma.map(|it| (it.0, Suggestion::Count(it.1, it.2))));
+        }
         let depth = least(&steps);
         (
             depth,

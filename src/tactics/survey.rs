@@ -54,7 +54,7 @@ impl Survey {
             })
             .collect_vec();
         let mut key = |region: &Region| identity(terms, knowledge, model, *region);
-        // Each matters once so many of its regions do.
+        // Each matters once all of its counted regions do.
         let mut counted = knowledge
             .lemmas
             .iter()
@@ -194,20 +194,20 @@ impl Survey {
                     *known = region;
                 }
             }
-            Meaning::Choice { .. } => {
-                case.universals.entry(cell).or_insert(application);
-            }
-            Meaning::Exists(_) if is_false => {
+            Meaning::Exists(_) if !is_false => return self.reason(knowledge, application),
+            Meaning::Choice { .. } | Meaning::Exists(_) => {
                 case.universals.entry(cell).or_insert(application);
                 return knowledge.escorts.get(&application).copied();
             }
-            Meaning::Defined(_) | Meaning::Exists(_) => {
-                let reason = knowledge.unfolded.get(&application).copied();
-                self.folded.extend(reason.is_none().then_some(application));
-                return reason;
-            }
+            Meaning::Defined(_) => return self.reason(knowledge, application),
         }
         None
+    }
+
+    fn reason(&mut self, knowledge: &Knowledge, application: Term) -> Option<Term> {
+        let reason = knowledge.unfolded.get(&application).copied();
+        self.folded.extend(reason.is_none().then_some(application));
+        reason
     }
 }
 

@@ -63,7 +63,7 @@ fn core(query: &Query, refutation: &Refutation, solver: Solver) -> Result<Refuta
 
 fn members_in(step: &Step) -> Vec<u32> {
     let mut pending = match step {
-        Step::Unfold(name) => vec![name],
+        Step::Unfold(name) | Step::Rank(name) => vec![name],
         Step::Instance { of, at, .. } => vec![of, at],
         Step::Count { sides, .. } => sides.iter().map(|side| &side.set).collect_vec(),
     };

@@ -38,7 +38,7 @@ fn argument<'s>(rng: &mut Rng, step: &'s mut Step) -> &'s mut Name {
         }
     }
     let name = match step {
-        Step::Unfold(name) => name,
+        Step::Unfold(name) | Step::Rank(name) => name,
         Step::Instance { of, at, .. } => rng.choice([of, at]).unwrap(),
         Step::Count { sides, .. } => &mut rng.choice(sides).unwrap().set,
     };
