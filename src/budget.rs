@@ -144,7 +144,7 @@ pub(crate) mod infer {
 
     pub const TIERS: [Tier; 3] = [
         Tier {
-            phases: [150, 3500],
+            phases: [400, 3500],
             atom_cost: 3,
             clause_cost: 9,
             clauses: 140,
@@ -166,8 +166,8 @@ pub(crate) mod infer {
         },
     ];
 
-    /// Beyond so many atoms, the random phases grow with their square. A threshold counts as half an atom.
-    pub const FEW_ATOMS: usize = 20;
+    /// Beyond so many atoms, the random phases grow with their square. Four thresholds count as one.
+    pub const FEW_ATOMS: usize = 32;
 
     /// What a clause pays for its parts: a usual atom, a second process, and a count of a usual atom.
     pub const ATOM_COST: u32 = 2;
@@ -216,9 +216,12 @@ pub(crate) mod infer {
     /// The attention from which a niche keeps its state, and that which a lone state starts with.
     pub const CROWDED_NICHE: u32 = 200;
     pub const SOLITARY_NICHE: u32 = 4;
-    /// Once a guess has proved false, a solver tries to break each by a run of so many phases of the
-    /// smallest instance, with this effort. Clauses may then have this cost, and take this work.
-    pub const VETTING: (usize, u32) = (4, 100);
+    /// Once so many guesses have proved false, a solver tries to break each by a run of so many phases
+    /// of the smallest instance. It has the first effort for each false guess, up to the second.
+    pub const WARY_AFTER: u32 = 2;
+    pub const VETTED_PHASES: usize = 4;
+    pub const VETTING_EFFORT: [u32; 2] = [20, 120];
+    /// Clauses may then have this cost, and take this work.
     pub const WARY_CLAUSE_COST: u32 = 11;
     pub const WARY_WORK: u64 = 9_000_000;
     /// The random phases from each state that such a run ends in.

@@ -64,7 +64,7 @@ impl<'a> Grammar<'a> {
             thresholds,
             ..
         } = &vocabularies[0];
-        let size = atoms.len() + thresholds.len() / 2;
+        let size = atoms.len() + thresholds.len() / 4;
         let phases = (least * size.pow(2) / FEW_ATOMS.pow(2)).clamp(least, most);
         runs.extend_until(phases, deadline);
         info!(

@@ -18,11 +18,12 @@ use super::steps::{Checked, Course, Steps};
 use super::vocabulary::Sources;
 use crate::budget::infer::{
     ATOM_COST, BOUNDED_EFFORT, EFFORT_GROWTH, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS,
-    VETTING,
+    VETTED_PHASES, WARY_AFTER,
 };
 use crate::budget::tactics::{USUAL_SMALL_N, WIDE_SMALL_N};
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
 use crate::lang::{Algorithm, Int, Property};
+use crate::logic::TRUE;
 use crate::smt::Solver;
 use crate::tactics::{Counterexample, Halt, Numbers};
 
@@ -48,8 +49,9 @@ pub(crate) struct Inference<'s, 'a> {
     is_bounded: bool,
     /// One solver for obligations, one for runs, and one for the deep runs of a small instance.
     steps: [Option<Steps<'a>>; 3],
-    /// A guess has agreed with the runs and been false, so each is now held against deep runs.
-    pub(super) is_wary: bool,
+    /// The guesses that agreed with the runs at first, and were false.
+    pub(super) false_guesses: u32,
+    /// The hints that have been held against deep runs.
     pub(super) vetted: FxHashSet<Hint>,
     /// After how many failures a solver has last tried to break each guess by a run.
     pub(super) tried: FxHashMap<Hint, usize>,
@@ -90,7 +92,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             effort: STEP_EFFORT[0],
             is_bounded: true,
             steps: Default::default(),
-            is_wary: false,
+            false_guesses: 0,
             vetted: FxHashSet::default(),
             tried: FxHashMap::default(),
             own_goals: FxHashMap::default(),
@@ -112,6 +114,11 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
     /// Whether a run that breaks the claim now seems likelier than a proof.
     pub fn doubts(&self, claim: Claim) -> bool {
         self.searches.get(&claim).is_some_and(|it| it.is_in_doubt)
+    }
+
+    /// Whether the random runs have shown themselves too shallow to judge a guess.
+    pub(super) fn is_wary(&self) -> bool {
+        self.false_guesses >= WARY_AFTER
     }
 
     fn tier_of(&self, claim: Claim, stage: usize) -> usize {
@@ -240,7 +247,17 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         {
             self.believe(&mut search, &hint, GIVEN);
         }
+        let mut model = self.model.clone();
+        let end = model.schema(Obligation::Step).map(|it| it.end().clone());
         for literal in literals {
+            // What every phase restores outright needs no check, and is then free for all to use.
+            if end
+                .as_ref()
+                .is_some_and(|end| model.holds(&literal, end) == TRUE)
+            {
+                let task = (Obligation::Step, Goal::Hint(literal.clone()));
+                self.supports.insert(task, vec![literal.clone()]);
+            }
             search.believed.entry(literal).or_insert(FACT);
         }
         for hint in properties {
@@ -260,14 +277,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 let holds =
                     hint.role != role || news.iter().all(|it| it.satisfies(algorithm, hint));
                 if !holds {
-                    self.is_wary |= self.costs.contains_key(hint);
+                    self.false_guesses += u32::from(self.costs.contains_key(hint));
                     debug!("a run refutes {}", describe(algorithm, Some(hint)));
                 }
                 holds
             });
         }
-        if self.is_wary {
-            grammar.widen();
+        if self.is_wary() {
+            self.grammars[search.tier].widen();
         }
     }
 
@@ -374,7 +391,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         goal: &Goal,
         effort: u32,
     ) -> Result<Checked, Halt> {
-        let is_deep = matches!(course, Course::Run(_, phases) if phases == VETTING.0);
+        let is_deep = matches!(course, Course::Run(_, phases) if phases == VETTED_PHASES);
         let solver = usize::from(matches!(course, Course::Run(..))) + usize::from(is_deep);
         let steps = match &mut self.steps[solver] {
             Some(steps) => steps,

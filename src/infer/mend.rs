@@ -12,7 +12,8 @@ use super::search::{FACT, Search, Task, describe, is_needed};
 use super::steps::{Checked, Course};
 use crate::budget::infer::{
     ANALOGY_COST, ATOM_COST, FOLLOWING_PHASES, PHASES_FROM_FOUND, PHASES_FROM_NEAREST,
-    PHASES_PER_CLAUSE, PHASES_PER_MISS, RUN_SEARCHES, SCORE_PER_COST, VETTING,
+    PHASES_PER_CLAUSE, PHASES_PER_MISS, RUN_SEARCHES, SCORE_PER_COST, VETTED_PHASES,
+    VETTING_EFFORT,
 };
 use crate::kernel::{Goal, Hint, Obligation, Sequent};
 use crate::tactics::{Copies, Counterexample, Halt};
@@ -86,13 +87,14 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 **cost > FACT || **cost == FACT && self.supports.values().flatten().contains(hint);
             is_used && !self.vetted.contains(*hint)
         };
-        let mut believed = search.believed.iter().filter(|_| self.is_wary);
+        let mut believed = search.believed.iter().filter(|_| self.is_wary());
         believed.rfind(is_due).map(|(hint, _)| hint.clone())
     }
 
     pub(super) fn vet(&mut self, search: &mut Search, hint: &Hint) -> Result<(), Halt> {
         self.vetted.insert(hint.clone());
-        self.seek_run(search, hint, VETTING.0, VETTING.1)
+        let effort = (self.false_guesses * VETTING_EFFORT[0]).min(VETTING_EFFORT[1]);
+        self.seek_run(search, hint, VETTED_PHASES, effort)
     }
 
     /// Has a solver look for a run of so many phases that breaks the hint, and learns from it.
