@@ -54,6 +54,18 @@ twin_tests! {
         round r { send x to all
           if count(inbox) = n { if some m in inbox where m.x = min(k.x for k in inbox) { decide m.x } } }
         proof { locked v: v = min(p.x for p in procs) }";
+    only_a_number_up_to_n_is_somebodys_rank: "claim", "n > 1" => "n > 0" at 1 fails Base | Step,
+        about_sets("n > 1 => exists p in procs: rank(p) = 2");
+    a_message_of_some_rank_comes_only_if_somebody_has_that_rank: "claim", "= n {" => "= n + 1 {" at 2 fails Step,
+        "var got: bool := false
+        round r { send () to all
+          if some m in inbox where rank(m.from) = n { got := true } }
+        assume forall p, q in procs: q in HO(r, p)
+        property claim: phase = 1 or (forall p in procs: p.got)";
+    there_are_no_fewer_processes_than_n: "claim", "n > 1" => "n > 0" at 1 fails Base | Step,
+        about_sets("n > 1 => exists p, q in procs: p != q");
+    there_are_no_more_processes_than_n: "claim", "n <= 2" => "n <= 3" at 3 fails Base | Step,
+        about_sets("n <= 2 => forall p, q, r in procs: p = q or q = r or p = r");
     most_frequent_breaks_ties_toward_the_smallest: "claim", "<= q.t" => ">= q.t" at 2 fails Base | Step,
         about_sets("n = 2 => forall q in procs: most_frequent(p.t for p in procs) <= q.t");
 }

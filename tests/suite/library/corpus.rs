@@ -35,8 +35,10 @@ corpus! {
     leaderless_mru "leaderless-mru"
     multi_writer_register "multi-writer-register"
     one_step_consensus "one-step-consensus"
+    paxos_promises "paxos-promises"
     ricart_agrawala "ricart-agrawala"
     ricart_agrawala_permits "ricart-agrawala-permits"
     terminating_broadcast "terminating-broadcast"
     two_phase_commit "two-phase-commit"
+    uniform_broadcast "uniform-broadcast"
 }

@@ -1,6 +1,6 @@
 //! The files of tests/inputs/cases, each of which states its right answer at its top.
 
-use crate::support::{PATIENT, Report, edited, heardof, refutes, verify, verify_text};
+use crate::support::{PATIENT, Report, edited, heardof, read, refutes, verify, verify_text};
 
 pub fn case(name: &str) -> String {
     format!("tests/inputs/cases/{name}.ho")
@@ -109,6 +109,16 @@ fn vacuous_is_reported_as_soon_as_it_is_known() {
 fn a_weak_threshold_is_proved_at_four_processes() {
     let flags = ["-n4", "--property=agreement", PATIENT];
     verify(&case("slow/weak-threshold-n4"), &flags).expect_all("proved");
+}
+
+#[test]
+fn stale_ballots_are_proved_from_their_hints_unless_a_promise_is_ignored() {
+    let file = case("unproved/synod-ballots");
+    let report = verify(&file, &[PATIENT]);
+    assert_eq!(report.expect_all("proved").warnings(), [""; 0]);
+    let twin = edited(&read(&file), "m.bal >= promised", "m.bal >= abal");
+    let report = verify_text(&twin, &[PATIENT, "--property=agreement"]);
+    report.expect("all", "agreement", "violated");
 }
 
 macro_rules! proved {
