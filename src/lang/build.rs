@@ -66,6 +66,14 @@ impl Expr {
         Self::plain(kind, Base::Bool)
     }
 
+    /// The parts of an `and`, or else the whole.
+    pub fn conjuncts(&self) -> &[Self] {
+        match &self.kind {
+            ExprKind::And(parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     pub fn all_of(parts: impl IntoIterator<Item = Self>) -> Self {
         Self::joined(parts, true)
     }

@@ -14,13 +14,6 @@ pub(crate) struct Copies<'a> {
     assignments: Vec<(usize, &'a Expr)>,
 }
 
-fn conditions(formula: &Expr) -> &[Expr] {
-    match &formula.kind {
-        ExprKind::And(parts) => parts,
-        _ => std::slice::from_ref(formula),
-    }
-}
-
 /// An equation takes an optional side as it is.
 fn as_sent(side: &Expr) -> &Expr {
     match &side.kind {
@@ -32,7 +25,7 @@ fn as_sent(side: &Expr) -> &Expr {
 /// What the state of the process in this local must meet for it to send in the round.
 fn sends(round: &Round, local: usize) -> impl Iterator<Item = Expr> {
     let when = round.send.iter().flat_map(|send| &send.when);
-    when.flat_map(conditions)
+    when.flat_map(Expr::conjuncts)
         .filter_map(move |it| it.for_process(local))
 }
 
@@ -46,7 +39,7 @@ fn provided(premises: Vec<Expr>, formula: Expr) -> Expr {
             provided(premises, body.clone()).over_procs(FoldOp::Forall, &fold.name)
         }
         ExprKind::Implies(own, conclusion) => {
-            let all = premises.iter().chain(conditions(&own)).unique();
+            let all = premises.iter().chain(own.conjuncts()).unique();
             Expr::all_of(all.cloned()).implies(*conclusion)
         }
         _ if premises.is_empty() => formula,
@@ -151,5 +144,37 @@ impl<'a> Copies<'a> {
         let stops = stops.into_iter().flatten();
         let is_up = stops.map(|slot| self.algorithm.slot_of(local, slot).complement());
         reads_field.then(|| provided(is_up.chain(sends(self.round, local)).collect(), said))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::Role;
+    use crate::lang::{Source, load, print};
+
+    #[test]
+    fn a_hint_is_said_of_each_choice_of_senders_and_reads_as_if_written() {
+        let text = "algorithm A
+            var ballot: int := 0  var offer: value? := none
+            var stamp: int := 0  var x: value := input
+            round accept {
+              send (ballot, offer) to all when offer != none
+              if some m in inbox { stamp := m.ballot; x := m.offer }
+            }
+            property one: forall p, q in procs: p.stamp = q.stamp => p.x = q.x";
+        let algorithm = load(Source::new("a", text)).unwrap_or_else(|errors| panic!("{errors}"));
+        let hint = Hint::new(Role::Invariant, algorithm.properties[0].formula.clone());
+        let analogues = Copies::of(&algorithm, &algorithm.rounds[0]).analogues(&hint);
+        let texts = analogues.map(|it| print::expression(&algorithm, &it.formula, &[]));
+        assert_eq!(
+            texts.collect_vec(),
+            [
+                "p.offer != none and p.ballot = q.stamp => p.offer = q.x",
+                "p.offer != none and q.offer != none and p.ballot = q.ballot => p.offer = q.offer",
+                "q.offer != none and p.stamp = q.ballot => p.x = q.offer",
+            ]
+            .map(|it| format!("forall p, q in procs: {it}"))
+        );
     }
 }

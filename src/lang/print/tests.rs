@@ -207,6 +207,13 @@ fn in_block<'a>(
     found: &mut Vec<(&'a Expr, String)>,
 ) {
     for stmt in block {
+        // In `if some v in values(…)` the checker has put a message in the place of v.
+        if let (StmtKind::IfSome { .. }, Some(expr)) = (&stmt.kind, stmt.expr()) {
+            let head = place.0.source.slice(stmt.span.to(expr.span));
+            if head.contains(" in values(") {
+                continue;
+            }
+        }
         let mut inner = locals.clone();
         if let StmtKind::IfSome { name, .. } = &stmt.kind {
             inner.push((name, true));
