@@ -139,15 +139,11 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             }
             lost => self.begin(claim, lost)?,
         };
-        let advance = match self.open_task(&mut search) {
-            _ if !search.is_lost
-                && let Some(hint) = self.unvetted(&search) =>
-            {
-                self.vet(&mut search, &hint).map(|()| Advance::Working)
-            }
+        let advance = match (self.open_task(&mut search), self.unvetted(&search)) {
             _ if search.is_lost => Ok(Advance::Working),
-            Ok(plan) => Ok(Advance::Proposal(plan)),
-            Err(task) => self.work_on(&mut search, task).map(|()| Advance::Working),
+            (_, Some(hint)) => self.vet(&mut search, &hint).map(|()| Advance::Working),
+            (Ok(plan), _) => Ok(Advance::Proposal(plan)),
+            (Err(task), _) => self.work_on(&mut search, task).map(|()| Advance::Working),
         };
         self.searches.insert(claim, search);
         advance

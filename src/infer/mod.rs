@@ -24,6 +24,7 @@ mod steps;
 mod table;
 mod tags;
 mod threshold;
+mod vetting;
 mod vocabulary;
 
 pub(crate) use inference::{Advance, Inference};

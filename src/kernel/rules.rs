@@ -162,9 +162,10 @@ pub(crate) fn ranking(terms: &mut Terms, application: Term) -> Option<(Term, Ter
     else {
         return None;
     };
+    let binds = terms.function(terms.application(application).0).binds;
     let is_rank = |side: Term| {
         let ranked = terms.ranked(side).map(|process| terms.node(process));
-        ranked == Some(&Node::Var(args.len(), Sort::Proc))
+        binds == Sort::Proc && ranked == Some(&Node::Var(args.len(), binds))
     };
     let number = |condition: Term| match *terms.node(condition) {
         Node::Equal(left, right) => [(left, right), (right, left)]

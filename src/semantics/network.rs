@@ -3,6 +3,8 @@
 //! A wish is drawn without regard to the constraints. If it breaks them, a walk starts from
 //! choices that satisfy them and takes each step toward the wish that keeps them.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use itertools::Itertools;
 use smallvec::SmallVec;
@@ -76,10 +78,7 @@ impl<'a> Network<'a> {
     }
 
     pub fn random(&self, rng: &mut Rng) -> Option<PhaseChoices> {
-        // No choice mends what speaks only of the state, and a repair would try for long.
-        let settled = self.constraints.iter().map(|it| it.formula);
-        let mut settled = settled.filter(|formula| formula.is_about_state());
-        if settled.any(|formula| truth(self.world, formula, None) != Ok(true)) {
+        if self.is_hopeless() {
             return None;
         }
         let wish = Wish::random(self.world, &self.constraints, rng);
@@ -102,6 +101,22 @@ impl<'a> Network<'a> {
         }
         self.walk(&mut choices, &wish, rng);
         Some(choices)
+    }
+
+    /// No choice mends what speaks only of the state, and a repair would try for long.
+    fn is_hopeless(&self) -> bool {
+        // This is no part of the work that a walk may do.
+        let (work, mut locals) = (Cell::default(), Locals::new());
+        let world = World {
+            work: &work,
+            ..self.world
+        };
+        let constraints = self.constraints.iter();
+        let mut settled = constraints.filter(|it| it.formula.is_about_state());
+        settled.any(|it| {
+            let mut evaluator = Evaluator::new(world, &mut locals).knowing_total(it.total);
+            evaluator.truth(it.formula) != Ok(true)
+        })
     }
 
     fn hearing_all(&self, coordinators: Vec<Process>) -> PhaseChoices {
