@@ -218,6 +218,19 @@ fn a_witness_is_last_only_in_an_order() {
 }
 
 #[test]
+fn a_rank_is_somebodys_only_up_to_n() {
+    let steps = |names: &Names| {
+        let somebody = names.get("some", 0);
+        let holder = Name::Skolem(rules::SKOLEMS.len() - 1, Box::new(somebody.clone()));
+        vec![Step::Rank(somebody.clone()), instance(somebody, holder, 0)]
+    };
+    let taken = |last| format!("1 <= k <= {last} => exists p in procs: rank(p) = k");
+    assert_eq!(replay(&taken("n"), steps), Ok(()));
+    assert_eq!(replay(&taken("n + 1"), steps), SATISFIABLE);
+    assert_malformed(replay(BOTH, steps), "does not fit");
+}
+
+#[test]
 fn a_choice_beats_each_option() {
     let steps = |names: &Names| {
         let offender = names.get("some", 0);
