@@ -188,8 +188,9 @@ fn written<'a>(algorithm: &Algorithm, stmt: &'a Stmt) -> Option<&'a Expr> {
         kinds.any(|it| text == format!("{}(inbox)", it.name))
     };
     // With `maximising`, the condition is made of several places in the text, and `halt` has none.
+    // An `any value` has become a name that the text lacks.
     let head = algorithm.source.slice(stmt.span.to(expr.span));
-    if head.contains("imising") || head == "halt" {
+    if head.contains("imising") || head == "halt" || head.ends_with("any value") {
         return None;
     }
     let is_guarded = |part: &Expr| part.descendants().into_iter().any(is_guard);
