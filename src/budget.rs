@@ -111,6 +111,14 @@ pub(crate) mod tactics {
     pub const IDLE_COST: u32 = 3;
     /// The same for an instance at a process that no term names yet, which most proofs do without.
     pub const NOMINEE_COST: u32 = 3;
+    /// The same for an instance at the statement's own witness, and for one that says less than a
+    /// nominee's does.
+    pub const LOOP_COST: u32 = 4;
+    pub const SUBSUMED_COST: u32 = 12;
+    /// The most instances that bring in new processes, for one model.
+    pub const MAX_GENERATIVE: usize = 6;
+    /// The same for a pigeonhole lemma.
+    pub const PIGEONHOLE_COST: u32 = 1;
     /// Lemmas about overlaps are seldom needed and split many cases, so they come this much later.
     pub const OVERLAP_COST: u32 = 7;
     /// A case with more statements times processes is too slow to read, and far from any proof.
@@ -146,14 +154,14 @@ pub(crate) mod infer {
         Tier {
             phases: [400, 3500],
             atom_cost: 3,
-            clause_cost: 9,
+            clause_cost: 10,
             clauses: 140,
             work: 3_000_000,
         },
         Tier {
             phases: [5000, 10_000],
             atom_cost: 4,
-            clause_cost: 11,
+            clause_cost: 12,
             clauses: 400,
             work: 30_000_000,
         },
@@ -173,6 +181,12 @@ pub(crate) mod infer {
     pub const ATOM_COST: u32 = 2;
     pub const SECOND_PROCESS_COST: u32 = 1;
     pub const COUNT_COST: u32 = 3;
+    /// What a counted literal costs more if a process can cease to meet it, and a quorum if it is of
+    /// something that no counted message depends on.
+    pub const UNSTABLE_COST: u32 = 1;
+    pub const NO_VOTE_COST: u32 = 3;
+    /// What stands for the atom in a count of the file's own, if that is made stable.
+    pub const TALLY_COST: u32 = 1;
     /// What a believed hint costs more if it is said of a message.
     pub const ANALOGY_COST: u32 = 1;
     /// A clause scores so much for each unit of cost. If it leaves some variants of a failed step, it
@@ -182,22 +196,32 @@ pub(crate) mod infer {
     pub const SCORE_IF_USELESS: u32 = 28;
     /// With a clause in hand, the search for a better one gets this part of the tier's work.
     pub const IMPROVEMENT_SHARE: u64 = 3;
+    /// A clause about one process is tried of two if it has at most so many operands.
+    pub const MAX_SPLIT_OPERANDS: usize = 6;
     /// The most pairs that are looked at in one variant.
     pub const PAIRS_PER_VARIANT: usize = 48;
 
     /// A state is held as one bit for each process.
     pub const MAX_N: usize = u32::BITS as usize;
     pub const MAX_ATOMS: usize = 384;
-    pub const MAX_COUNTED_ATOMS: usize = 160;
+    pub const MAX_COUNTED_ATOMS: usize = 256;
     pub const MAX_CONSTANTS: usize = 8;
+    /// A claim of at most so many values is said of one more process than that.
+    pub const MAX_DISTINCT_VALUES: usize = 3;
     pub const MAX_THRESHOLDS: usize = u64::BITS as usize;
+    /// Stable conditions are told from others by so many phases, at first and once guesses have
+    /// proved false, and for so many pairs in each.
+    pub const TRANSITIONS: [usize; 2] = [120, 2500];
+    pub const PAIRS_PER_TRANSITION: usize = 2;
     /// The samples against which a count is tried before all the others.
     pub const NEAR_SAMPLES: usize = 128;
 
     /// Where phases take longer than this on average, fewer are played, but no fewer than these.
     pub const TIME_PER_PHASE: Duration = Duration::from_micros(100);
     pub const LEAST_PHASES: usize = 100;
+    /// So many instances are kept for each n, of so many that are drawn.
     pub const INSTANCES_PER_N: usize = 3;
+    pub const INSTANCES_DRAWN: usize = 24;
     /// A failed step may bring in another instance, of which so many phases are then played.
     pub const MAX_INSTANCES: usize = 48;
     pub const PHASES_OF_NEW_INSTANCE: usize = 60;
@@ -211,18 +235,20 @@ pub(crate) mod infer {
     /// Random runs go on for so many phases past the last one that the file names.
     pub const RUN_LENGTH: usize = 10;
     /// A run goes on from the most neglected of so many niches, each made of two of so many traits.
-    pub const NICHES_COMPARED: usize = 64;
+    pub const NICHES_COMPARED: usize = 16;
     pub const MAX_TRAITS: usize = 96;
     /// The attention from which a niche keeps its state, and that which a lone state starts with.
     pub const CROWDED_NICHE: u32 = 200;
     pub const SOLITARY_NICHE: u32 = 4;
-    /// Once so many guesses have proved false, a solver tries to break each by a run of so many phases
-    /// of the smallest instance. It has the first effort for each false guess, up to the second.
-    pub const WARY_AFTER: u32 = 2;
-    pub const VETTED_PHASES: usize = 4;
-    pub const VETTING_EFFORT: [u32; 2] = [20, 120];
+    /// Once so many guesses have proved false, or more than so many have been made, a solver tries to
+    /// break each by a run of so many phases of the smallest instance. It has the first effort, and as
+    /// much again for each false guess, up to the second.
+    pub const WARY_AFTER: usize = 2;
+    pub const UNVETTED_GUESSES: usize = 6;
+    pub const VETTED_PHASES: usize = 3;
+    pub const VETTING_EFFORT: [u32; 2] = [10, 60];
     /// Clauses may then have this cost, and take this work.
-    pub const WARY_CLAUSE_COST: u32 = 11;
+    pub const WARY_CLAUSE_COST: u32 = 12;
     pub const WARY_WORK: u64 = 9_000_000;
     /// The random phases from each state that such a run ends in.
     pub const PHASES_FROM_FOUND: usize = 6;
@@ -231,13 +257,17 @@ pub(crate) mod infer {
     /// The random phases from a state that was taken to be reachable.
     pub const FOLLOWING_PHASES: usize = 24;
 
+    pub const GOALS_PER_SEQUENT: usize = 10;
+    /// A sequent that assumes more is given all the invariants of its plan.
+    pub const MANY_HINTS: usize = 10;
+
     /// The kinds of process in a failed step, at first and at most, and its least bound on n.
     pub const KINDS: usize = 3;
     pub const MAX_KINDS: usize = 4;
     /// After so many failed steps of a guess, a solver looks for a run of so many phases that breaks
     /// it, with this effort.
     pub const RUN_SEARCHES: [(usize, usize, u32); 4] =
-        [(1, 2, 12), (2, 2, 50), (3, 3, 100), (6, 3, 500)];
+        [(1, 2, 12), (2, 3, 50), (3, 4, 100), (6, 4, 500)];
     pub const STEP_N: usize = 13;
     /// It grows by this factor whenever the prover finds a failed step that was missed, up to the second.
     pub const STEP_EFFORT: [u32; 2] = [6, 1120];

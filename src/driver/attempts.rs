@@ -1,5 +1,6 @@
 //! The attempts at sequents: which are due, which are under way, and what came of them.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -68,6 +69,22 @@ impl Attempts {
     pub fn spent(&self, sequent: &Sequent) -> Duration {
         let record = self.records.get(sequent);
         record.map_or(Duration::ZERO, |it| it.spent + it.age().unwrap_or_default())
+    }
+
+    /// The sequents that hold, and then those whose first attempt is under way and not yet slow.
+    pub fn promising(&self) -> Vec<&Sequent> {
+        let rank = |record: &Record| match &record.outcome {
+            Some(Outcome::Holds(_)) => Some(0),
+            None if record.made == 0 && record.age()? < SLOW => Some(1),
+            _ => None,
+        };
+        let ranked = self
+            .records
+            .iter()
+            .filter_map(|(sequent, it)| Some((rank(it)?, sequent)));
+        let sorted =
+            ranked.sorted_by_key(|(rank, it)| (*rank, Reverse(it.goals.len()), it.given.len()));
+        sorted.map(|(_, sequent)| sequent).collect()
     }
 
     pub fn under_way(&self) -> usize {

@@ -12,7 +12,7 @@ use super::race::{Job, Race};
 use super::request::Engine;
 use super::setting::Setting;
 use crate::budget::race::{OVERRUN, TIME_TO_EXPLAIN};
-use crate::kernel::{Claim, Hint, Kernel, Method, Role, Sequent};
+use crate::kernel::{Claim, Derivation, Hint, Kernel, Method, Role, Sequent};
 use crate::lang::Property;
 use crate::smt::{Stop, StopReason};
 use crate::tactics::{Halt, Outcome};
@@ -109,7 +109,10 @@ impl<'r, 'a> Judge<'r, 'a> {
     pub fn proved(&self, property: Property) -> Option<Finding> {
         let (theorem, finished) = self.race.proofs.theorems.get(&Claim::Property(property))?;
         let lemmas = theorem.lemmas().iter();
-        let refutations = (lemmas.clone()).flat_map(|lemma| lemma.derivation().refutations());
+        let refutations = lemmas.clone().flat_map(|lemma| {
+            let Derivation { cuts, last } = lemma.derivation();
+            cuts.iter().map(|(_, refutation)| refutation).chain([last])
+        });
         let engine = match refutations.map(|refutation| refutation.method).max() {
             Some(Method::Direct) => Engine::Direct,
             Some(Method::Exact) => Engine::Exact,

@@ -18,6 +18,8 @@ pub(super) enum Order {
     Propose,
     /// A sequent of the last proposal fails, or the prover is stuck on it.
     Mend(Sequent, Option<Box<Counterexample>>),
+    /// These sequents have made a theorem.
+    Establish(Vec<Sequent>),
     Drop,
 }
 
@@ -48,6 +50,7 @@ impl Guesser<'_, '_> {
         let sizes = [None, only].into_iter().dedup().collect_vec();
         let mut sources = sizes.iter().map(|_| None).collect_vec();
         let mut interests = BTreeMap::<Claim, Interest>::new();
+        let mut established = Vec::new();
         while self.setting.stop.reason().is_none() {
             let wanted = interests.iter().filter(|(_, interest)| interest.is_wanted);
             let turns = wanted.flat_map(|(claim, interest)| {
@@ -73,6 +76,7 @@ impl Guesser<'_, '_> {
                 None => orders.recv().ok(),
             };
             match (order, next) {
+                (Some((_, Order::Establish(sequents))), _) => established.extend(sequents),
                 (Some((claim, order)), _) => {
                     let interest = interests.entry(claim).or_default();
                     interest.spent.resize(sizes.len(), Some(Duration::ZERO));
@@ -95,6 +99,7 @@ impl Guesser<'_, '_> {
                             self.setting.solver(),
                         )
                     });
+                    source.build_on(&established);
                     let doubted = source.doubts(claim);
                     let (advance, interest) =
                         (source.advance(claim), interests.entry(claim).or_default());

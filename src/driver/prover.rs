@@ -407,6 +407,7 @@ impl Schedule<'_, '_> {
                     lemmas.len(),
                     self.started.elapsed()
                 );
+                self.order(claim, Order::Establish(plan.sequents.clone()));
                 self.proofs
                     .theorems
                     .entry(claim)
@@ -436,7 +437,10 @@ impl Schedule<'_, '_> {
         open.is_exhausted = matches!(advance, Ok(Advance::Exhausted(_)) | Err(_));
         match advance {
             Ok(Advance::Working) => drop(self.prover.board.inspect(|board| board.doubt())),
-            Ok(Advance::Proposal(plan)) => open.plans.push(Trial::new(plan, Origin::Inferred)),
+            Ok(Advance::Proposal(mut plan)) => {
+                plan.reuse(self.attempts.promising());
+                open.plans.push(Trial::new(plan, Origin::Inferred));
+            }
             Ok(Advance::Exhausted(failed)) => {
                 self.prover.board.inspect(|board| board.doubt());
                 info!("inference has nothing more to offer for {claim:?}");

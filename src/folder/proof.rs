@@ -233,7 +233,9 @@ impl Lemma {
 impl Part {
     pub fn counting_lemmas(&self) -> usize {
         let steps = self.refutation.steps.iter();
-        steps.filter(|it| matches!(it, Step::Count { .. })).count()
+        steps
+            .filter(|it| matches!(it, Step::Count { .. } | Step::Pigeonhole(..)))
+            .count()
     }
 }
 

@@ -8,6 +8,7 @@ use super::attributes::{Attribute, rank, sort_of, unguarded};
 use super::flow::is_constant;
 use super::operands::{number, phase_plus, plus, sum};
 use super::vocabulary::{Atom, Operand, Sources, Vocabulary, Who};
+use super::voters::{variables, voting_variables};
 use crate::budget::infer::{ATOM_COST, MAX_ATOMS, MAX_CONSTANTS, MAX_COUNTED_ATOMS, Tier};
 use crate::lang::{
     Algorithm, Base, Coordinator, Domain, Expr, ExprKind, FoldOp, Int, Relation, Slot, StmtKind,
@@ -101,11 +102,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn add(&mut self, atom: Atom, cost: u32) {
-        let atom = match atom {
-            Atom::Equal(left, right) => Atom::Equal(left.min(right), left.max(right)),
-            Atom::Compatible(left, right) => Atom::Compatible(left.min(right), left.max(right)),
-            other => other,
-        };
+        let atom = atom.map(|operand| operand);
         let sorts = |whom| {
             let own = atom.operands().filter_map(move |operand| match operand {
                 Operand::Of(who, expr) if who == whom => Some(expr),
@@ -184,7 +181,11 @@ impl<'a> Builder<'_, 'a> {
                     bounds.extend(self.dwindling_sizes().into_iter().map(|it| (it, USUAL)));
                 }
                 if class.has_phase || class.has_arithmetic {
-                    bounds.extend([(phase_plus(-1), USUAL), (phase_plus(0), UNUSUAL)]);
+                    // That a timestamp is new matters only where the file reckons with its age.
+                    let cost = if class.has_arithmetic { USUAL } else { UNUSUAL };
+                    bounds.extend([(phase_plus(-1), cost), (phase_plus(0), UNUSUAL)]);
+                    let last = self.operand(who, phase_plus(-1));
+                    self.add(Atom::AtMost(own, last), USUAL);
                 }
                 bounds.extend(self.expiries(slot).into_iter().map(|it| (it, USUAL)));
                 if class.has_arithmetic {
@@ -385,7 +386,10 @@ impl<'a> Builder<'_, 'a> {
             .count() as u32;
         let are_related = match one.slot.zip(other.slot) {
             Some((one, other)) => self.sources.flow.are_related(one, other),
-            None if [one, other].iter().any(|it| it.expr == rank()) => {
+            None if [one, other]
+                .iter()
+                .any(|it| matches!(it.expr.kind, ExprKind::Rank(_))) =>
+            {
                 one.class.has_rank && other.class.has_rank
             }
             None => true,
@@ -414,14 +418,8 @@ impl<'a> Builder<'_, 'a> {
             self.add(Atom::Compatible(left, right), cost);
         }
         // A part of a tag says little alone.
-        let is_part = |slot: &Option<Slot>| {
-            self.sources
-                .tags
-                .iter()
-                .flatten()
-                .any(|it| Some(*it) == *slot)
-        };
-        let cost = cost + u32::from(slots.iter().all(is_part));
+        let is_part = |it: &&Attribute| self.sources.tags.iter().flatten().contains(&it.expr);
+        let cost = cost + u32::from([one, other].iter().all(is_part));
         match ty.base {
             Base::Int => self.ordered(left, right, cost),
             Base::Value if class.is_ordered => {
@@ -482,7 +480,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn tags(&mut self, attributes: &[&Attribute]) {
-        let attribute = |slot: &Slot| attributes.iter().find(|it| it.slot == Some(*slot));
+        let attribute = |part: &Expr| attributes.iter().find(|it| it.expr == *part);
         let tags = self.sources.tags.iter();
         let tags = tags.filter_map(|[major, minor]| Some([*attribute(major)?, *attribute(minor)?]));
         let tags = iproduct!(EVERYONE, tags.collect_vec()).collect_vec();
@@ -492,6 +490,7 @@ impl<'a> Builder<'_, 'a> {
                 let left = one.map(|it| self.attribute(*who, it));
                 let right = other.map(|it| self.attribute(*whom, it));
                 self.add(Atom::Precedes(left, right), USUAL);
+                self.add(Atom::Matches(left, right), USUAL);
             }
         }
     }
@@ -539,7 +538,17 @@ impl<'a> Builder<'_, 'a> {
             .get_index_of(&Expr::plain(ExprKind::Local(0), Base::Proc));
         let same = itself.map(|it| Atom::Equal(Operand::Of(Who::P, it), Operand::Of(Who::Q, it)));
         let sorts = self.expressions.iter().map(sort_of).collect_vec();
+        let voting = voting_variables(self.sources.algorithm);
+        let is_vote = |(atom, _): &(Atom, u32)| {
+            atom.operands().all(|operand| match operand {
+                Operand::Of(Who::R, at) => {
+                    variables(&self.expressions[at]).all(|it| voting.contains(&it))
+                }
+                _ => true,
+            })
+        };
         Vocabulary {
+            is_vote: counted.iter().map(is_vote).collect(),
             algorithm: self.sources.algorithm,
             expressions: self.expressions.into_iter().zip(sorts).collect(),
             same: atoms.iter().position(|(atom, _)| Some(*atom) == same),

@@ -4,20 +4,9 @@ use itertools::Itertools;
 
 use super::attributes::{Sort, unguarded};
 use super::operands::applied;
-use super::table::Processes;
-use super::vocabulary::{Atom, Literal, Operand, Vocabulary, Who};
+use super::vocabulary::{Atom, Condition, Literal, Operand, Vocabulary, Who};
 use crate::kernel::{Hint, Role};
 use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Relation, Slot};
-
-/// What a count asks of a process, over the counted atoms.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Condition {
-    One(Literal),
-    Both(Literal, Literal),
-    Either(Literal, Literal),
-    /// The first holds, or else both of the others do: a lexicographic order.
-    Unless(Literal, Literal, Literal),
-}
 
 /// For all p and q, one of the literals holds, or enough processes meet the condition.
 #[derive(Clone, Debug)]
@@ -29,26 +18,6 @@ pub(super) struct Clause {
     pub score: u32,
 }
 
-impl Condition {
-    pub fn members(self, of: impl Fn(Literal) -> Processes) -> Processes {
-        match self {
-            Self::One(only) => of(only),
-            Self::Both(first, second) => of(first) & of(second),
-            Self::Either(first, second) => of(first) | of(second),
-            Self::Unless(first, second, third) => of(first) | of(second) & of(third),
-        }
-    }
-
-    pub fn literals(self) -> impl Iterator<Item = Literal> {
-        let all = match self {
-            Self::One(only) => [only; 3],
-            Self::Both(first, second) | Self::Either(first, second) => [first, second, second],
-            Self::Unless(first, second, third) => [first, second, third],
-        };
-        all.into_iter().dedup()
-    }
-}
-
 struct Writer<'a> {
     vocabulary: &'a Vocabulary<'a>,
     /// The local that holds `P`, and `Q`.
@@ -58,19 +27,23 @@ struct Writer<'a> {
 }
 
 impl Clause {
+    /// Those of its literals, and of its count.
+    pub fn atoms(&self, vocabulary: &Vocabulary) -> impl Iterator<Item = Atom> {
+        let counted = self.count.iter().flat_map(|it| it.0.literals());
+        let plain = self.literals.iter().map(|it| vocabulary.atoms[it.0].0);
+        plain.chain(counted.map(|it| vocabulary.counted[it.0].0))
+    }
+
+    pub fn speaks_of_value(&self, vocabulary: &Vocabulary) -> bool {
+        let mut atoms = self.atoms(vocabulary);
+        atoms.any(|atom| {
+            matches!(atom, Atom::Reaches(..)) || atom.operands().contains(&Operand::Value)
+        })
+    }
+
     pub fn hint(&self, vocabulary: &Vocabulary, role: Role) -> Hint {
-        let counted = self
-            .count
-            .iter()
-            .flat_map(|(condition, _)| condition.literals());
-        let plain = self
-            .literals
-            .iter()
-            .map(|literal| vocabulary.atoms[literal.0].0);
-        let counted = counted
-            .map(|literal| vocabulary.counted[literal.0].0)
-            .collect_vec();
-        let atoms = plain.chain(counted.iter().copied()).collect_vec();
+        let atoms = self.atoms(vocabulary).collect_vec();
+        let counted = &atoms[self.literals.len()..];
         let mut used =
             [Who::P, Who::Q].map(|who| usize::from(atoms.iter().any(|atom| atom.mentions(who))));
         // What holds wherever there is a certificate need not hold where there is none.
@@ -248,6 +221,14 @@ impl Writer<'_> {
                     part(Atom::AtMost(high[0], low[0]), false),
                     Expr::all_of(tie),
                 ])
+            }
+            Atom::Matches(left, right) => {
+                let parts =
+                    [0, 1].map(|at| self.literal(Atom::Equal(left[at], right[at]), truth, depth));
+                match truth {
+                    true => Expr::all_of(parts),
+                    false => Expr::any_of(parts),
+                }
             }
             Atom::Reaches(literal, threshold) => {
                 signed(self.count(Condition::One(literal), threshold), truth)

@@ -40,6 +40,7 @@ pub(super) fn failed_steps(example: &Counterexample) -> Vec<FailedStep> {
             instance: Arc::new(instance),
             state: Arc::new(state),
             value: value.clone(),
+            previous: None,
         }
     };
     let variants = example

@@ -5,13 +5,15 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracing::{debug, info};
+use tracing::{debug, info, trace};
 
 use super::clause::Clause;
 use super::cover::Variants;
+use super::generalise::split;
 use super::hitting::{Atoms, Bound};
 use super::runs::{Region, Runs, Situation};
 use super::separate::{Separation, Targets};
+use super::stability::Stability;
 use super::table::Table;
 use super::vocabulary::{Sources, Vocabulary, Who};
 use crate::budget::infer::{
@@ -25,8 +27,22 @@ pub(super) struct Grammar<'a> {
     pub tier: Tier,
     /// Without v, and with it.
     vocabularies: [Vocabulary<'a>; 2],
-    /// With how many states of the runs have been looked at.
-    regions: FxHashMap<Region, (Vec<Situation>, Table, usize)>,
+    regions: FxHashMap<Region, Sampled>,
+    is_wide: bool,
+    stabilities: FxHashMap<Region, Stability>,
+}
+
+/// The states of one region.
+#[derive(Default)]
+struct Sampled {
+    situations: Vec<Situation>,
+    /// How many states of the runs have been looked at for them.
+    seen: usize,
+    /// Most regions never need a clause, so it takes them in only when one does.
+    table: Table,
+    /// The position of each of its samples, and how many have been offered to it.
+    positions: Vec<usize>,
+    offered: usize,
 }
 
 /// States that no run has shown, but that no clause excludes; so every clause must hold after them.
@@ -39,11 +55,15 @@ pub(super) struct Unwanted {
     /// The one that is most like a reachable state, and so the hardest to exclude.
     pub anchor: usize,
     pub all: Variants,
+    /// The variables that have no part in their failure.
+    pub unread: Vec<usize>,
 }
 
 #[derive(Clone)]
 pub(super) struct Guess {
     pub hint: Hint,
+    /// The same clause as an invariant, if it is none and could be.
+    pub invariant: Option<Hint>,
     pub cost: u32,
     pub score: u32,
 }
@@ -80,11 +100,14 @@ impl<'a> Grammar<'a> {
             tier,
             vocabularies,
             regions: FxHashMap::default(),
+            stabilities: FxHashMap::default(),
+            is_wide: number > 0,
         }
     }
 
     /// Brings longer clauses within reach, for an algorithm whose short ones tend to be false.
     pub fn widen(&mut self) {
+        self.is_wide = true;
         self.tier.clause_cost = self.tier.clause_cost.max(WARY_CLAUSE_COST);
         self.tier.work = self.tier.work.max(WARY_WORK);
     }
@@ -94,28 +117,35 @@ impl<'a> Grammar<'a> {
     }
 
     /// Takes in the region's new states.
-    pub fn observe(&mut self, role: Role, region: Region, runs: &Runs, stop: &Stop) {
-        let (situations, table, seen) = self.regions.entry(region).or_default();
-        let (vocabulary, is_first) = (
-            &self.vocabularies[usize::from(role.speaks_of_value())],
-            *seen == 0,
-        );
-        for situation in runs.situations(region, std::mem::replace(seen, runs.len())) {
-            if stop.reason().is_none() && table.admit(vocabulary, &situation) {
-                situations.push(situation);
-            }
+    pub fn observe(&mut self, region: Region, runs: &Runs, stop: &Stop) {
+        let Sampled {
+            situations, seen, ..
+        } = self.regions.entry(region).or_default();
+        situations.extend(runs.situations(region, std::mem::replace(seen, runs.len())));
+        if region == Region::Reachable {
+            self.tabulate(Role::Invariant, region, stop);
         }
-        if is_first {
-            debug!(
-                "{region:?}: {} states with {} kinds of pair",
-                table.samples.len(),
-                table.rows.len()
-            );
+    }
+
+    fn tabulate(&mut self, role: Role, region: Region, stop: &Stop) {
+        let vocabulary = &self.vocabularies[usize::from(role.speaks_of_value())];
+        let sampled = self.regions.entry(region).or_default();
+        let (table, first) = (
+            &mut sampled.table,
+            std::mem::replace(&mut sampled.offered, sampled.situations.len()),
+        );
+        let news = (first..sampled.offered).take_while(|_| stop.reason().is_none());
+        sampled
+            .positions
+            .extend(news.filter(|at| table.admit(vocabulary, &sampled.situations[*at])));
+        if first == 0 {
+            let (states, pairs) = (table.samples.len(), table.rows.len());
+            debug!("{region:?}: {states} states with {pairs} kinds of pair");
         }
     }
 
     pub fn situations(&self, region: Region) -> &[Situation] {
-        &self.regions[&region].0
+        &self.regions[&region].situations
     }
 
     pub fn suppose(&self, supposed: &mut Supposed, role: Role, situation: Situation) {
@@ -127,7 +157,7 @@ impl<'a> Grammar<'a> {
     /// The single literals about one process, or one certificate, that always hold.
     pub fn facts(&self) -> Vec<Hint> {
         let (vocabulary, mut found) = (self.vocabulary(Role::Invariant), Vec::new());
-        let rows = self.regions[&Region::Reachable].1.rows.keys();
+        let rows = self.regions[&Region::Reachable].table.rows.keys();
         let alike = rows
             .filter(|row| row.sorts[0] == row.sorts[1])
             .into_group_map_by(|row| row.sorts);
@@ -164,7 +194,7 @@ impl<'a> Grammar<'a> {
             Targets::new(&self.vocabularies[0], states),
             Targets::new(&self.vocabularies[1], with_value),
         ];
-        let table = &self.regions[&Region::Reachable].1;
+        let table = &self.regions[&Region::Reachable].table;
         let strangeness = |at: &usize| {
             (
                 table.strangeness(&self.vocabularies[0], &targets[0].rows(*at)),
@@ -175,55 +205,73 @@ impl<'a> Grammar<'a> {
             anchor: (0..states.len()).min_by_key(strangeness).unwrap_or(0),
             all: Variants::MAX >> (Variants::BITS as usize - states.len()),
             targets,
+            unread: Vec::new(),
         }
     }
 
     /// The reachable states that are most like one of those.
     pub fn nearest(&self, unwanted: &Unwanted, variant: usize) -> Vec<Situation> {
-        let (situations, table, _) = &self.regions[&Region::Reachable];
+        let Sampled {
+            situations,
+            table,
+            positions,
+            ..
+        } = &self.regions[&Region::Reachable];
         let nearest = table
             .nearest(&unwanted.targets[0].rows(variant))
             .into_iter();
         nearest
-            .map(|(_, sample)| situations[sample].clone())
+            .map(|(_, sample)| situations[positions[sample]].clone())
             .collect()
     }
 
     /// The best clause of one of the roles that is false in the anchor, or else the one in hand.
     pub fn excluding(
-        &self,
+        &mut self,
         unwanted: &Unwanted,
         roles: &[(Role, Region)],
         (supposed, avoided): (&Supposed, &FxHashSet<Hint>),
-        mut best: Option<Guess>,
+        known: Option<Guess>,
         stop: &Stop,
     ) -> Option<Guess> {
+        for &(role, region) in roles {
+            self.tabulate(role, region, stop);
+            if (self.stabilities.get(&region)).is_none_or(|it| it.is_thorough != self.is_wide) {
+                let mut found =
+                    Stability::of(self.vocabulary(role), self.situations(region), self.is_wide);
+                // Votes that may yet decide matter only as long as nothing is decided.
+                found.conditions.retain(|_| region == Region::Reachable);
+                self.stabilities.insert(region, found);
+            }
+        }
         let (nothing, work, mut separations) = (Table::default(), Cell::new(0), Vec::new());
         for &(role, region) in roles {
             let tables = [
-                &self.regions[&region].1,
+                &self.regions[&region].table,
                 supposed.get(&role).map_or(&nothing, |(_, table)| table),
             ];
             let targets = &unwanted.targets[usize::from(role.speaks_of_value())];
             let all = Separation::all(
                 self.vocabulary(role),
-                tables,
-                targets,
+                (tables, &self.stabilities[&region]),
+                (targets, &unwanted.unread),
                 (unwanted.anchor, unwanted.all),
                 &work,
             );
-            separations.extend(all.into_iter().map(|it| (role, it)));
+            separations.extend(all.into_iter().map(|it| (role, tables, it)));
         }
         // The search grows fast with the cost, so it is deepened step by step, and a count of two
         // literals waits for a later step than its cost alone would give it.
+        let (mut spent, mut score, mut best) = ([0; 3], known.as_ref().map(|it| it.score), None);
         for cost in COUNT_COST..=self.tier.clause_cost + 1 {
             for literals in [0, 1, 2] {
-                for (role, separation) in &mut separations {
-                    let limit = self.tier.work / best.as_ref().map_or(1, |_| IMPROVEMENT_SHARE);
+                work.set(spent[literals as usize]);
+                for (position, (role, _, separation)) in separations.iter_mut().enumerate() {
+                    let limit = self.tier.work / score.map_or(1, |_| IMPROVEMENT_SHARE);
                     let is_over = || work.get() > limit || stop.reason().is_some();
                     let bound = Bound {
                         cost: (cost - literals / 2).min(self.tier.clause_cost),
-                        score: best.as_ref().map_or(u32::MAX, |best| best.score),
+                        score: score.unwrap_or(u32::MAX),
                     };
                     let found = match literals {
                         _ if is_over() || !bound.admits(bound.cost, 0) => None,
@@ -231,19 +279,35 @@ impl<'a> Grammar<'a> {
                         1 => separation.counting(bound),
                         _ => separation.counting_two(bound, &is_over),
                     };
-                    let guess = |clause: Clause| Guess {
-                        hint: clause.hint(self.vocabulary(*role), *role),
-                        cost: clause.cost,
-                        score: clause.score,
-                    };
-                    best = found
-                        .map(guess)
-                        .filter(|it| !avoided.contains(&it.hint))
-                        .or(best);
+                    let is_allowed =
+                        |it: &Clause| !avoided.contains(&it.hint(self.vocabulary(*role), *role));
+                    if let Some(clause) = found.filter(is_allowed) {
+                        score = Some(clause.score);
+                        best = Some((position, clause));
+                    }
                 }
+                spent[literals as usize] = work.get();
             }
         }
-        tracing::trace!("the search for a clause took {} steps", work.get());
-        best
+        trace!("the search for a clause took {spent:?} steps");
+        let Some((position, clause)) = best else {
+            return known;
+        };
+        let (role, tables, ref separation) = separations[position];
+        let (vocabulary, bolder) = (
+            self.vocabulary(role),
+            separation.with_weaker_premises(clause.clone()),
+        );
+        let general = split(&bolder, vocabulary, tables).or(Some(bolder));
+        let clause = general
+            .filter(|it| !avoided.contains(&it.hint(vocabulary, role)))
+            .unwrap_or(clause);
+        let could_be_invariant = role != Role::Invariant && !clause.speaks_of_value(vocabulary);
+        Some(Guess {
+            hint: clause.hint(vocabulary, role),
+            invariant: could_be_invariant.then(|| clause.hint(vocabulary, Role::Invariant)),
+            cost: clause.cost,
+            score: clause.score,
+        })
     }
 }

@@ -109,6 +109,7 @@ impl<M: FnMut(usize) -> bool> Search<'_, M> {
 }
 
 impl Atoms {
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
@@ -130,6 +131,7 @@ impl Atoms {
         })
     }
 
+    #[inline(always)]
     fn zip(mut self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
         for (own, word) in self.0.iter_mut().zip(other.0) {
             *own = combine(*own, word);
@@ -150,6 +152,7 @@ impl FromIterator<usize> for Atoms {
 
 impl BitAnd for Atoms {
     type Output = Self;
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         self.zip(other, u64::bitand)
     }
@@ -157,6 +160,7 @@ impl BitAnd for Atoms {
 
 impl BitOr for Atoms {
     type Output = Self;
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         self.zip(other, u64::bitor)
     }
@@ -164,6 +168,7 @@ impl BitOr for Atoms {
 
 impl BitXor for Atoms {
     type Output = Self;
+    #[inline]
     fn bitxor(self, other: Self) -> Self {
         self.zip(other, u64::bitxor)
     }

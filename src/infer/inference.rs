@@ -10,22 +10,19 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug;
 
+use super::checker::Checker;
 use super::grammar::{Grammar, Supposed};
 use super::plan::{Plan, obvious};
 use super::runs::{Runs, Situation};
 use super::search::{FACT, GIVEN, Search, Task, describe, is_needed};
-use super::steps::{Checked, Course, Steps};
+use super::steps::Checked;
 use super::vocabulary::Sources;
-use crate::budget::infer::{
-    ATOM_COST, BOUNDED_EFFORT, EFFORT_GROWTH, KINDS, MAX_KINDS, MAX_N, STEP_EFFORT, STEP_N, TIERS,
-    VETTED_PHASES, WARY_AFTER,
-};
-use crate::budget::tactics::{USUAL_SMALL_N, WIDE_SMALL_N};
-use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Sequent};
+use crate::budget::infer::{ATOM_COST, MANY_HINTS, MAX_N, TIERS, WARY_AFTER};
+use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Int, Property};
 use crate::logic::TRUE;
 use crate::smt::Solver;
-use crate::tactics::{Counterexample, Halt, Numbers};
+use crate::tactics::{Counterexample, Halt};
 
 pub(crate) enum Advance {
     Working,
@@ -38,19 +35,13 @@ pub(crate) enum Advance {
 pub(crate) struct Inference<'s, 'a> {
     model: &'s Model<'a>,
     pub(super) solver: Solver<'s>,
-    n: Option<u64>,
     written: &'s [Hint],
     pub(super) sources: Sources<'s>,
     pub(super) runs: Runs<'s>,
     pub(super) grammars: Vec<Grammar<'s>>,
-    kinds: usize,
-    effort: u32,
-    /// Failed steps are sought among small numbers, until the prover has found a few that this missed.
-    is_bounded: bool,
-    /// One solver for obligations, one for runs, and one for the deep runs of a small instance.
-    steps: [Option<Steps<'a>>; 3],
+    pub(super) checker: Checker<'s, 'a>,
     /// The guesses that agreed with the runs at first, and were false.
-    pub(super) false_guesses: u32,
+    pub(super) refuted: FxHashSet<Hint>,
     /// The hints that have been held against deep runs.
     pub(super) vetted: FxHashSet<Hint>,
     /// After how many failures a solver has last tried to break each guess by a run.
@@ -58,8 +49,12 @@ pub(crate) struct Inference<'s, 'a> {
     own_goals: FxHashMap<Obligation, usize>,
     /// They do not depend on the claim, so claims share them.
     pub(super) supports: FxHashMap<Task, Vec<Hint>>,
-    pub(super) costs: FxHashMap<Hint, u32>,
+    /// Of every guess that has been made, oldest first.
+    pub(super) costs: IndexMap<Hint, u32>,
     searches: BTreeMap<Claim, Search>,
+    /// The tasks that the prover has done, and how many of its sequents have been read for them.
+    pub(super) settled: FxHashSet<Task>,
+    built_on: usize,
 }
 
 impl<'s, 'a: 's> Inference<'s, 'a> {
@@ -73,32 +68,32 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
     ) -> Self {
         let algorithm = model.encoder.algorithm;
         let sources = Sources::of(algorithm);
+        let runs = Runs::new(
+            algorithm,
+            &sources.flow.live,
+            params,
+            n,
+            solver.seed,
+            solver.stop,
+        );
+        let least = runs.instances.first().map_or(MAX_N, |instance| instance.n);
         Self {
-            runs: Runs::new(
-                algorithm,
-                &sources.flow.live,
-                params,
-                n,
-                solver.seed,
-                solver.stop,
-            ),
+            runs,
+            checker: Checker::new(model, solver, n, least),
             model,
             solver,
-            n,
             written,
             sources,
             grammars: Vec::new(),
-            kinds: KINDS + usize::from(algorithm.faults.byzantine.is_some()),
-            effort: STEP_EFFORT[0],
-            is_bounded: true,
-            steps: Default::default(),
-            false_guesses: 0,
+            refuted: FxHashSet::default(),
             vetted: FxHashSet::default(),
             tried: FxHashMap::default(),
             own_goals: FxHashMap::default(),
             supports: FxHashMap::default(),
-            costs: FxHashMap::default(),
+            costs: IndexMap::new(),
             searches: BTreeMap::new(),
+            settled: FxHashSet::default(),
+            built_on: 0,
         }
     }
 
@@ -118,11 +113,33 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
 
     /// Whether the random runs have shown themselves too shallow to judge a guess.
     pub(super) fn is_wary(&self) -> bool {
-        self.false_guesses >= WARY_AFTER
+        self.refuted.len() >= WARY_AFTER
+    }
+
+    /// The hints that some goal rests on.
+    pub(super) fn in_use(&self) -> FxHashSet<&Hint> {
+        self.supports.values().flatten().collect()
     }
 
     fn tier_of(&self, claim: Claim, stage: usize) -> usize {
         stage / claim.routes(self.algorithm()).len()
+    }
+
+    /// Takes the invariants of these proved sequents for granted. The list only grows.
+    pub fn build_on(&mut self, established: &[Sequent]) {
+        let news = &established[std::mem::replace(&mut self.built_on, established.len())..];
+        for sequent in news
+            .iter()
+            .filter(|it| Claim::COMMON.contains(&it.obligation))
+        {
+            for goal in &sequent.goals {
+                let task = (sequent.obligation, goal.clone());
+                if self.settled.insert(task.clone()) {
+                    self.supports.insert(task, sequent.given.clone());
+                    self.vetted.extend(goal.hint().cloned());
+                }
+            }
+        }
     }
 
     /// One query's worth of work.
@@ -139,6 +156,13 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             }
             lost => self.begin(claim, lost)?,
         };
+        // An invariant that one claim needs is likely to serve another.
+        for (hint, cost) in self.costs.iter().skip(search.adopted) {
+            if hint.role == Role::Invariant {
+                self.believe(&mut search, hint, *cost);
+            }
+        }
+        search.adopted = self.costs.len();
         let advance = match (self.open_task(&mut search), self.unvetted(&search)) {
             _ if search.is_lost => Ok(Advance::Working),
             (_, Some(hint)) => self.vet(&mut search, &hint).map(|()| Advance::Working),
@@ -154,13 +178,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         let Some(mut search) = self.searches.remove(&claim) else {
             return;
         };
-        if example.before.weights.len() <= self.kinds {
-            self.effort = (EFFORT_GROWTH * self.effort).min(STEP_EFFORT[1]);
-            self.is_bounded &= self.effort <= BOUNDED_EFFORT;
-            self.steps[0] = None;
-        } else if self.kinds < MAX_KINDS {
-            (self.kinds, self.steps) = (self.kinds + 1, Default::default());
-        }
+        self.checker.has_missed(sequent.obligation, example);
         // If the prover was stuck on it, no hint was to blame.
         let hints = sequent.goals.iter().filter_map(Goal::hint);
         for hint in hints.chain(&sequent.given) {
@@ -227,6 +245,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             avoided: FxHashSet::default(),
             evidence: FxHashMap::default(),
             guesses: 0,
+            adopted: 0,
             is_lost: false,
             is_in_doubt: tier > 0 || self.runs.contradict(claim),
             last_failure: lost.and_then(|lost| lost.last_failure),
@@ -266,14 +285,15 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
     pub(super) fn observe(&mut self, search: &mut Search) {
         let (algorithm, grammar) = (self.algorithm(), &mut self.grammars[search.tier]);
         for (role, region) in search.roles() {
-            grammar.observe(role, region, &self.runs, self.solver.stop);
+            grammar.observe(region, &self.runs, self.solver.stop);
             let situations = grammar.situations(region);
             let news = &situations[search.observed.insert(role, situations.len()).unwrap_or(0)..];
             search.believed.retain(|hint, _| {
                 let holds =
                     hint.role != role || news.iter().all(|it| it.satisfies(algorithm, hint));
                 if !holds {
-                    self.false_guesses += u32::from(self.costs.contains_key(hint));
+                    self.refuted
+                        .extend(self.costs.contains_key(hint).then(|| hint.clone()));
                     debug!("a run refutes {}", describe(algorithm, Some(hint)));
                 }
                 holds
@@ -373,60 +393,22 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 _ => return Err(task),
             }
         }
-        let sequents = search.sequents(supported);
+        let mut sequents = search.sequents(supported);
+        // At the end of a phase the invariants are free, and may spare a hard proof the earlier rounds.
+        let is_hard = |it: &&mut Sequent| {
+            it.given.len() > MANY_HINTS && !Claim::COMMON.contains(&it.obligation)
+        };
+        for Sequent { given, .. } in sequents.iter_mut().filter(is_hard) {
+            let invariants = hints
+                .iter()
+                .filter(|it| it.role == Role::Invariant)
+                .cloned();
+            *given = given.drain(..).chain(invariants).unique().collect();
+        }
         Ok(Plan {
             hints: hints.into_iter().collect(),
             sequents,
         })
-    }
-
-    pub(super) fn check(
-        &mut self,
-        course: Course,
-        hints: [&[Hint]; 2],
-        goal: &Goal,
-        effort: u32,
-    ) -> Result<Checked, Halt> {
-        let is_deep = matches!(course, Course::Run(_, phases) if phases == VETTED_PHASES);
-        let solver = usize::from(matches!(course, Course::Run(..))) + usize::from(is_deep);
-        let steps = match &mut self.steps[solver] {
-            Some(steps) => steps,
-            none => {
-                let least = self
-                    .runs
-                    .instances
-                    .first()
-                    .map_or(MAX_N, |instance| instance.n);
-                let largest = (2 * least).clamp(STEP_N, MAX_N);
-                let numbers = match self.is_bounded {
-                    true if self.effort > STEP_EFFORT[0] => {
-                        Numbers::Small(WIDE_SMALL_N.max(least + 2))
-                    }
-                    true => Numbers::Small(USUAL_SMALL_N.max(least + 1)),
-                    false => Numbers::All,
-                };
-                none.insert(Steps::new(
-                    self.model,
-                    self.solver,
-                    self.kinds,
-                    self.n.or(Some(least as u64).filter(|_| is_deep)),
-                    (numbers, largest),
-                )?)
-            }
-        };
-        let checked = match steps.check(course, hints, goal, effort) {
-            Err(Halt::TooLarge) if std::mem::take(&mut self.is_bounded) => {
-                self.steps = Default::default();
-                return self.check(course, hints, goal, effort);
-            }
-            checked => checked?,
-        };
-        let answer = match checked {
-            Checked::Holds(_) => "seems to hold",
-            Checked::Fails(_) => "fails",
-        };
-        debug!("{course:?} {answer} among {} kinds of process", self.kinds);
-        Ok(checked)
     }
 
     fn work_on(&mut self, search: &mut Search, task: Task) -> Result<(), Halt> {
@@ -455,20 +437,21 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             return Ok(());
         }
         let needed = search.evidence[&task].needed(|hint| search.believed[hint]);
-        let (mut given, mut facts) = (Vec::new(), Vec::new());
-        for (hint, &cost) in &search.believed {
+        let (mut given, mut spare, in_use) = (Vec::new(), Vec::new(), self.in_use());
+        // The spare hints that cost least to prove are tried first.
+        let price =
+            |(hint, cost): &(&Hint, &u32)| (**cost > FACT && !in_use.contains(hint), **cost);
+        for (hint, &cost) in search.believed.iter().sorted_by_key(price) {
             // A fact that some other goal rests on is proved anyway.
-            let is_free = cost == GIVEN
-                || goal.hint() == Some(hint)
-                || cost == FACT && self.supports.values().flatten().contains(hint);
+            let is_free =
+                cost == GIVEN || goal.hint() == Some(hint) || cost == FACT && in_use.contains(hint);
             match obligation.assumes(hint.role) {
                 true if is_free || needed.contains(hint) => given.push(hint.clone()),
-                true if cost == FACT => facts.push(hint.clone()),
-                _ => {}
+                true => spare.push(hint.clone()),
+                false => {}
             }
         }
-        let course = Course::Of(*obligation);
-        let given = match self.check(course, [&given, &facts], goal, self.effort)? {
+        let given = match self.checker.step(*obligation, [&given, &spare], goal)? {
             Checked::Fails(example) => {
                 self.take_in(search, &task, example);
                 return Ok(());
@@ -492,9 +475,24 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
                 .cloned()
                 .collect_vec();
             let direct = (Obligation::Property(index), Goal::Own(0));
+            // A property that rests on another often follows from the others together.
+            let is_claimed = |hint: &&Hint| {
+                let mut claims = (0..self.algorithm().properties.len()).filter(|it| *it != index);
+                claims.any(|it| {
+                    is_needed(self.algorithm(), Claim::Property(Property::User(it)), hint)
+                })
+            };
+            let mut claimed = search
+                .believed
+                .keys()
+                .filter(is_claimed)
+                .cloned()
+                .collect_vec();
+            claimed.retain(|_| others.iter().any(|it| is_claimed(&it)));
             if !search.evidence.contains_key(&direct)
                 && let Checked::Holds(core) =
-                    self.check(Course::Of(direct.0), [&others, &[]], &direct.1, self.effort)?
+                    self.checker
+                        .step(direct.0, [&others, &claimed], &direct.1)?
             {
                 self.supports.insert(direct, core);
             }

@@ -72,21 +72,36 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             &self.grammars[search.tier],
             steps.iter().map(|step| step.before.clone()).collect_vec(),
         );
-        let unwanted = grammar.unwanted(
+        let mut unwanted = grammar.unwanted(
             &starts,
             roles.iter().any(|(role, _)| role.speaks_of_value()),
         );
+        if let Some(example) = search.evidence.get(task).and_then(|it| it.latest.as_ref()) {
+            unwanted.unread.clone_from(&example.unread);
+        }
         let known = self.familiar(search, *obligation, &starts, &unwanted);
-        let found = grammar.excluding(
+        let found = self.grammars[search.tier].excluding(
             &unwanted,
             &roles,
             (&search.supposed, &search.avoided),
             known,
             self.solver.stop,
         );
+        // What always holds would have to be shown as an invariant anyway.
+        let found = found.map(|mut guess| {
+            let invariant = guess
+                .invariant
+                .take()
+                .filter(|it| self.is_credible(search, it));
+            guess.hint = invariant.unwrap_or(guess.hint);
+            guess
+        });
         let evidence = search.evidence.entry(task.clone()).or_default();
         let is_news = |guess: &Guess| evidence.add_hint(algorithm, guess.hint.clone());
-        let Some(Guess { hint, cost, score }) = found.filter(is_news) else {
+        let Some(Guess {
+            hint, cost, score, ..
+        }) = found.filter(is_news)
+        else {
             debug!(
                 "nothing excludes a step that breaks {obligation:?} of {}",
                 describe(algorithm, goal.hint())
@@ -105,6 +120,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             for (other, evidence) in &mut search.evidence {
                 let cost = |it: &Hint| search.believed.get(it).copied().unwrap_or(0);
                 if other != task
+                    && !self.settled.contains(other)
                     && other.0.assumes(hint.role)
                     && evidence.displace(algorithm, &hint, cost)
                 {
@@ -149,7 +165,12 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             let price = cost.min(ATOM_COST + cost / 4) + extra;
             let score = price * SCORE_PER_COST + penalty(excluded, unwanted.all);
             // An analogy that explains only some of the steps is a coincidence.
-            (extra == 0 || excluded == unwanted.all).then_some(Guess { hint, cost, score })
+            (extra == 0 || excluded == unwanted.all).then_some(Guess {
+                hint,
+                invariant: None,
+                cost,
+                score,
+            })
         });
         let mut guesses = guesses.sorted_by_key(|guess| guess.score);
         guesses.find(|guess| self.is_credible(search, &guess.hint))

@@ -5,10 +5,13 @@
 
 mod atoms;
 mod attributes;
+mod checker;
 mod clause;
 mod cover;
+mod distinct;
 mod evidence;
 mod flow;
+mod generalise;
 mod grammar;
 mod hitting;
 mod inference;
@@ -20,12 +23,14 @@ mod plan;
 mod runs;
 mod search;
 mod separate;
+mod stability;
 mod steps;
 mod table;
 mod tags;
 mod threshold;
 mod vetting;
 mod vocabulary;
+mod voters;
 
 pub(crate) use inference::{Advance, Inference};
 pub(crate) use operands::turning_points;

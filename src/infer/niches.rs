@@ -73,7 +73,10 @@ impl Niches {
     /// The position of a state from a neglected niche, if there is any.
     pub fn draw(&mut self, rng: &mut Rng) -> Option<usize> {
         let drawn = (0..NICHES_COMPARED).filter_map(|_| rng.choice(0..self.all.len()));
-        let at = drawn.min_by_key(|at| self.all[*at].attention)?;
+        let at = drawn.min_by_key(|at| {
+            let Niche { lead, attention } = &self.all[*at];
+            (*attention as usize + 1) * lead.size.pow(2)
+        })?;
         self.all[at].attention += 1;
         Some(self.all[at].lead.position)
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::flow::{Placed, expressions, is_constant};
 use crate::budget::infer::MAX_CONSTANTS;
-use crate::lang::{Algorithm, Base, Expr, ExprKind, Int, Slot, StmtKind};
+use crate::lang::{Algorithm, Base, Expr, ExprKind, Field, Int, Slot, StmtKind};
 
 /// The running process, or the one that a local holds.
 pub(super) type Owner = Option<usize>;
@@ -26,7 +26,7 @@ pub(super) struct Harvest {
     pub claims_distance: bool,
     /// What a process must meet to send, or to run the statements of a round.
     pub guards: Vec<Expr>,
-    /// Whether a property speaks of the inputs.
+    /// Whether a property speaks of the inputs, or a round sends them as they are.
     pub speaks_of_inputs: bool,
 }
 
@@ -64,6 +64,8 @@ impl Harvest {
                 [only] if matches!(only.kind, StmtKind::If { .. }) => only.expr(),
                 _ => None,
             };
+            let is_input = |field: &Field| field.value.kind == ExprKind::Own(Slot::Input);
+            found.speaks_of_inputs |= round.fields().iter().any(is_input);
             let guards = round.send.iter().flat_map(|send| &send.when).chain(whole);
             found
                 .guards

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::distinct::without_counted_values;
 use crate::kernel::{Claim, Goal, Hint, Kernel, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Property, Slot, StmtKind};
 
@@ -74,6 +75,30 @@ impl Plan {
         Some(plan)
     }
 
+    /// Leaves to these sequents the goals that they show from the plan's own hints.
+    pub fn reuse(&mut self, known: Vec<&Sequent>) {
+        let mut reused = Vec::new();
+        for other in known {
+            let is_own = |goal: &Goal| goal.hint().is_none_or(|it| self.hints.contains(it));
+            if !other.given.iter().all(|it| self.hints.contains(it))
+                || !other.goals.iter().all(is_own)
+            {
+                continue;
+            }
+            let mut is_of_use = false;
+            self.sequents.retain_mut(|own| {
+                let is_shown = |goal: &mut Goal| {
+                    own.obligation == other.obligation && other.goals.contains(goal)
+                };
+                let shown = own.goals.extract_if(.., is_shown).count();
+                is_of_use |= shown > 0;
+                shown == 0 || !own.goals.is_empty()
+            });
+            reused.extend(is_of_use.then(|| other.clone()));
+        }
+        self.sequents.extend(reused);
+    }
+
     /// The same with one sequent for each goal of this one.
     pub fn split(&mut self, whole: &Sequent) {
         if let Some(position) = self.sequents.iter().position(|sequent| sequent == whole) {
@@ -106,26 +131,11 @@ fn lasting(algorithm: &Algorithm) -> Vec<Hint> {
         ExprKind::Fold(fold) => fold.domain == Domain::Procs,
         _ => true,
     };
-    let conjuncts = algorithm.initially.iter().flat_map(conjuncts);
+    let conjuncts = algorithm.initially.iter().flat_map(Expr::clauses);
     conjuncts
         .filter(|it| it.descendants().into_iter().all(is_fixed))
         .map(|it| Hint::new(Role::Invariant, it))
         .collect()
-}
-
-fn conjuncts(formula: &Expr) -> Vec<Expr> {
-    match &formula.kind {
-        ExprKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
-        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && fold.domain == Domain::Procs => {
-            let parts = fold.body.iter().flat_map(conjuncts);
-            let whole = |part: Expr| Expr {
-                span: formula.span,
-                ..part.over_procs(FoldOp::Forall, &fold.name)
-            };
-            parts.map(whole).collect()
-        }
-        _ => vec![formula.clone()],
-    }
 }
 
 /// A property is its own invariant, and a variable that starts with no constant holds only inputs.
@@ -134,7 +144,7 @@ fn suggested_by(algorithm: &Algorithm, claim: Claim) -> Vec<Hint> {
         Claim::Property(Property::User(index)) => {
             vec![Hint::new(
                 Role::Invariant,
-                algorithm.properties[index].formula.clone(),
+                without_counted_values(&algorithm.properties[index].formula, 0),
             )]
         }
         Claim::Property(Property::Validity) => {

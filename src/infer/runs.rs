@@ -12,8 +12,8 @@ use super::niches::{Lead, Niches};
 use super::novelty::{Novelty, slot_value};
 use super::operands::turning_points;
 use crate::budget::infer::{
-    INSTANCES_PER_N, LEAST_PHASES, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE, RUN_LENGTH,
-    TIME_PER_PHASE,
+    INSTANCES_DRAWN, INSTANCES_PER_N, LEAST_PHASES, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE,
+    RUN_LENGTH, TIME_PER_PHASE,
 };
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Slot, Timing};
@@ -29,6 +29,8 @@ pub(super) struct Situation {
     pub instance: Arc<Instance>,
     pub state: Arc<State>,
     pub value: Int,
+    /// The state a phase earlier, if a random run has come from there.
+    pub previous: Option<Arc<State>>,
 }
 
 /// The states in which the hints of a role must hold.
@@ -115,7 +117,15 @@ impl<'a> Runs<'a> {
         let mut rng = Rng::with_seed(seed.into());
         let mut of = |sizes: &mut dyn Iterator<Item = usize>, most: usize| {
             let sizes = sizes.filter(|n| only.is_none_or(|only| only == *n as u64));
-            let by_n = sizes.map(|n| instances(algorithm, params, n, INSTANCES_PER_N, &mut rng));
+            // A parameter that is zero leaves a part of the algorithm idle.
+            let by_n = sizes.map(|n| {
+                let mut found = instances(algorithm, params, n, INSTANCES_DRAWN, &mut rng);
+                let zeros = |it: &Instance| it.params.iter().filter(|it| it.is_zero()).count();
+                let others = found.get_mut(1..).unwrap_or_default();
+                others.sort_by_key(zeros);
+                found.truncate(INSTANCES_PER_N);
+                found
+            });
             by_n.filter(|found| !found.is_empty())
                 .take(most)
                 .collect_vec()
@@ -170,12 +180,22 @@ impl<'a> Runs<'a> {
                     situation,
                     stretches,
                 } = &self.reached[position];
-                self.go_on(situation.clone(), *stretches);
+                let mut situation = situation.clone();
+                // What has led to a rare state often leads to others.
+                if *stretches == 0 && rng.u8(..4) == 0 {
+                    situation.state = situation.previous.take().unwrap_or(situation.state);
+                }
+                self.go_on(situation, *stretches);
                 continue;
             }
             // Small instances are cheap, and the close calls are likelier in them.
-            let among = match rng.bool() && !self.algorithm.params.is_empty() {
-                true => self.instances.len().min(2),
+            let tightest = if self.algorithm.params.is_empty() {
+                1
+            } else {
+                2
+            };
+            let among = match rng.bool() {
+                true => self.instances.len().min(tightest),
                 false => self.instances.len(),
             };
             let index = [(); 2].map(|()| rng.usize(..among));
@@ -226,6 +246,7 @@ impl<'a> Runs<'a> {
                     instance,
                     state,
                     value: Int::ZERO,
+                    previous: None,
                 };
                 self.note(&situation, 0);
                 self.go_on(situation, 0);
@@ -252,7 +273,14 @@ impl<'a> Runs<'a> {
         }
         while situation.state.phase < self.length.into() {
             situation = self.play(&situation, None)?;
-            if !self.note(&situation, stretches) && self.rng.bool() {
+            let is_new = self.note(&situation, stretches);
+            // Where the file counts phases, it takes long runs to show anything.
+            let odds = if self.length > RUN_LENGTH || self.algorithm.faults.crash.is_some() {
+                [4, 0]
+            } else {
+                [6, 4]
+            };
+            if self.rng.u8(..8) < odds[usize::from(is_new)] {
                 break;
             }
             self.played += 1;
@@ -282,6 +310,7 @@ impl<'a> Runs<'a> {
         let state = Arc::new(outcome.state);
         outcome.error.is_none().then(|| Situation {
             state,
+            previous: Some(Arc::clone(&from.state)),
             ..from.clone()
         })
     }

@@ -8,6 +8,7 @@ use super::evidence::Evidence;
 use super::grammar::Supposed;
 use super::plan::obvious;
 use super::runs::Region;
+use crate::budget::infer::GOALS_PER_SEQUENT;
 use crate::kernel::{Claim, Goal, Hint, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Property, print};
 use crate::tactics::Counterexample;
@@ -34,6 +35,8 @@ pub(super) struct Search {
     pub avoided: FxHashSet<Hint>,
     pub evidence: FxHashMap<Task, Evidence>,
     pub guesses: usize,
+    /// How many of the guesses for all claims it has considered.
+    pub adopted: usize,
     pub is_lost: bool,
     /// The first runs have broken the claim, or the first tier has no proof.
     pub is_in_doubt: bool,
@@ -63,11 +66,18 @@ impl Search {
             goals: Vec::new(),
         };
         let route = self.route.iter().rev();
-        let mut sequents: IndexMap<_, _> = route.map(|it| ((*it, None), empty(*it))).collect();
+        let mut sequents: IndexMap<_, _> =
+            route.map(|it| ((*it, None, 0_usize), empty(*it))).collect();
         for ((obligation, goal), given) in supported {
             let is_apart =
                 |it: &&Hint| obligation == Obligation::Step && self.believed[*it] <= FACT;
-            let key = (obligation, goal.hint().filter(is_apart).cloned());
+            let apart = goal.hint().filter(is_apart).cloned();
+            // What is proved of a long list of goals is lost if one of them fails.
+            let is_open = |it: &Sequent| it.goals.len() < GOALS_PER_SEQUENT;
+            let mut keys = (0..).map(|part| (obligation, apart.clone(), part));
+            let key = keys
+                .find(|key| sequents.get(key).is_none_or(is_open))
+                .expect("they never end");
             let shared = sequents.entry(key).or_insert_with(|| empty(obligation));
             shared.given = shared.given.drain(..).chain(given).unique().collect();
             shared.goals.push(goal);

@@ -5,14 +5,18 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::clause::{Clause, Condition};
+use super::clause::Clause;
 use super::cover::{Cover, Variants};
 use super::hitting::{Atoms, Bound, Offer, Row, Search};
 use super::runs::Situation;
-use super::table::{Pair, Processes, Sample, Table};
-use super::vocabulary::{Atom, Literal, Vocabulary, Who};
+use super::stability::Stability;
+use super::table::{Pair, Sample, Table};
+use super::threshold::Threshold;
+use super::vocabulary::{Atom, Condition, Literal, Operand, Processes, Vocabulary, Who};
+use super::voters::variables;
 use crate::budget::infer::{
-    ATOM_COST, COUNT_COST, NEAR_SAMPLES, PAIRS_PER_VARIANT, SECOND_PROCESS_COST,
+    ATOM_COST, COUNT_COST, NEAR_SAMPLES, NO_VOTE_COST, PAIRS_PER_VARIANT, SECOND_PROCESS_COST,
+    TALLY_COST, UNSTABLE_COST,
 };
 
 /// The states that should be excluded, as one vocabulary sees them.
@@ -33,6 +37,7 @@ pub(super) struct Separation<'a> {
     vocabulary: &'a Vocabulary<'a>,
     targets: &'a Targets,
     target: &'a Target,
+    stability: &'a Stability,
     /// The pairs of the same sorts.
     alike: Cover,
     /// What it costs to speak of this pair.
@@ -40,6 +45,12 @@ pub(super) struct Separation<'a> {
     offer: Offer<'a>,
     /// The counted literals that can be said of this pair, cheapest first.
     literals: Vec<(Literal, u32)>,
+    /// The same for what is counted at the price of one literal.
+    conditions: Vec<(Condition, u32)>,
+    /// One bit for each threshold that is a quorum.
+    quorums: u64,
+    /// The same for the one that a single process reaches.
+    anybody: u64,
     /// The rows of the tables, nearest first: how each differs, and the pairs that have it.
     differences: Vec<Atoms>,
     pairs: Vec<(&'a Table, &'a [Pair])>,
@@ -134,16 +145,32 @@ impl<'a> Separation<'a> {
     /// One for each pair in the `anchor`, up to their order.
     pub fn all(
         vocabulary: &'a Vocabulary<'a>,
-        tables: [&'a Table; 2],
-        targets: &'a Targets,
+        (tables, stability): ([&'a Table; 2], &'a Stability),
+        (targets, unread): (&'a Targets, &[usize]),
         (anchor, wanted): (usize, Variants),
         work: &'a Cell<u64>,
     ) -> Vec<Self> {
+        let expressions = vocabulary.expressions.iter();
+        let is_idle = expressions.map(|(expr, _)| variables(expr).any(|it| unread.contains(&it)));
+        let is_idle = is_idle.collect_vec();
+        let matters = |atom: Atom| {
+            atom.operands().all(|operand| match operand {
+                Operand::Of(_, expr) | Operand::Global(expr) => !is_idle[expr],
+                Operand::Value => true,
+            })
+        };
+        let [quorums, anybody] = [Threshold::is_quorum, Threshold::is_one].map(|test| {
+            let those = vocabulary.thresholds.iter().positions(|(it, _)| test(it));
+            those.fold(0, |all, at| all | 1 << at)
+        });
         let separation = |target: &'a Target| {
             let (Row { sorts, atoms }, is_single) =
                 (target.row, target.processes[0] == target.processes[1]);
-            let fits =
-                |atom: Atom| vocabulary.fits(atom, sorts) && !(is_single && atom.mentions(Who::Q));
+            let fits = |atom: Atom| {
+                matters(atom)
+                    && vocabulary.fits(atom, sorts)
+                    && !(is_single && atom.mentions(Who::Q))
+            };
             let allowed: Atoms = vocabulary
                 .atoms
                 .iter()
@@ -159,9 +186,9 @@ impl<'a> Separation<'a> {
                     ((other.atoms ^ atoms) & allowed, (table, &pairs[..]))
                 })
             });
-            let (differences, pairs) = rows
-                .sorted_by_cached_key(|(difference, _)| difference.len())
-                .unzip();
+            let mut by_length = vec![Vec::new(); vocabulary.atoms.len() + 1];
+            rows.for_each(|row| by_length[row.0.len() as usize].push(row));
+            let (differences, pairs) = by_length.into_iter().flatten().unzip();
             let covers = targets.truths.iter().enumerate().map(|(atom, truths)| {
                 match atoms.contains(atom) {
                     true => *truths,
@@ -173,7 +200,35 @@ impl<'a> Separation<'a> {
                 .iter()
                 .enumerate()
                 .filter(|(_, (atom, _))| fits(*atom));
+            let literals = counted
+                .flat_map(|(atom, (_, cost))| [true, false].map(|truth| ((atom, truth), *cost)));
+            let literals = literals.collect_vec();
+            let singles = literals.iter().map(|&(literal, cost)| {
+                let is_unstable = !stability.includes(literal);
+                (
+                    Condition::One(literal),
+                    cost + UNSTABLE_COST * u32::from(is_unstable),
+                )
+            });
+            let stable = stability.conditions.iter();
+            let stable = stable.filter(|it| {
+                it.literals()
+                    .all(|(atom, _)| fits(vocabulary.counted[atom].0))
+            });
             Self {
+                conditions: singles.chain(stable.map(|it| (*it, TALLY_COST))).collect(),
+                literals: literals
+                    .iter()
+                    .map(|&(it, cost)| {
+                        (
+                            it,
+                            cost + 2 * UNSTABLE_COST * u32::from(!stability.includes(it)),
+                        )
+                    })
+                    .collect(),
+                quorums,
+                anybody,
+                stability,
                 vocabulary,
                 targets,
                 target,
@@ -186,9 +241,6 @@ impl<'a> Separation<'a> {
                     wanted: wanted & !(1 << anchor),
                     work,
                 },
-                literals: counted
-                    .flat_map(|(atom, (_, cost))| [true, false].map(|truth| ((atom, truth), *cost)))
-                    .collect(),
                 differences,
                 pairs,
                 near: Vec::new(),
@@ -232,12 +284,12 @@ impl<'a> Separation<'a> {
         Some(self.clause(search.best?, None, search.bound))
     }
 
-    /// The same with a count of one literal.
+    /// The same with a count of one literal, or of a stable condition.
     pub fn counting(&mut self, mut bound: Bound) -> Option<Clause> {
         self.look_near();
         let mut best = None;
-        for (only, cost) in self.literals.clone() {
-            self.consider(Condition::One(only), cost, u64::MAX, &mut bound, &mut best);
+        for (condition, cost) in self.conditions.clone() {
+            self.consider(condition, cost, u64::MAX, &mut bound, &mut best);
         }
         best
     }
@@ -294,7 +346,8 @@ impl<'a> Separation<'a> {
                 self.consider(
                     Condition::Either(first, second),
                     cost,
-                    u64::MAX,
+                    // That somebody meets one of two conditions is seldom more than chance.
+                    !self.anybody,
                     &mut bound,
                     &mut best,
                 );
@@ -302,7 +355,7 @@ impl<'a> Separation<'a> {
                     if let Some(equal) = self.vocabulary.equation_of(order) {
                         self.consider(
                             Condition::Unless(order, equal, tie),
-                            cost + 1,
+                            cost + 1 - 2 * UNSTABLE_COST * u32::from(!self.stability.includes(tie)),
                             u64::MAX,
                             &mut bound,
                             &mut best,
@@ -314,12 +367,67 @@ impl<'a> Separation<'a> {
         best
     }
 
+    /// Of the clauses that differ in one literal and do as well, the one that speaks of most pairs. It
+    /// spares later guesses, and is less likely to hold by chance.
+    pub fn with_weaker_premises(&self, mut clause: Clause) -> Clause {
+        let Offer {
+            allowed,
+            costs,
+            covers,
+            ..
+        } = &self.offer;
+        for position in 0..clause.literals.len() {
+            let own = clause.literals[position].0;
+            let others = clause
+                .literals
+                .iter()
+                .map(|it| it.0)
+                .filter(|it| *it != own);
+            let (cover, others): (Cover, Atoms) = (
+                others
+                    .clone()
+                    .fold(self.alike, |all, it| &all & &covers[it]),
+                others.collect(),
+            );
+            let rows = (0..self.differences.len())
+                .filter(|row| (self.differences[*row] & others).is_empty());
+            let rows = rows.collect_vec();
+            let needs_excuse = |row: &&usize| {
+                let (table, pairs) = self.pairs[**row];
+                let reaches = |count| {
+                    pairs
+                        .iter()
+                        .all(|it| table.reaches(self.vocabulary, *it, count))
+                };
+                !clause.count.is_some_and(reaches)
+            };
+            let options = rows
+                .iter()
+                .filter(needs_excuse)
+                .fold(*allowed, |all, row| all & self.differences[*row]);
+            let excluded = |atom: usize| (&cover & &covers[atom]).variants();
+            let options = options
+                .iter()
+                .filter(|it| costs[*it] <= costs[own] && excluded(own) & !excluded(*it) == 0);
+            let excused = |atom: &usize| {
+                let rows = rows
+                    .iter()
+                    .filter(|row| self.differences[**row].contains(*atom));
+                (rows.count(), *atom != own)
+            };
+            if let Some(best) = options.min_by_key(excused) {
+                clause.literals[position] = (best, !self.target.row.atoms.contains(best));
+            }
+        }
+        clause
+    }
+
     /// Tries a condition whose literals cost so much, with some of the thresholds.
     fn consider(
         &mut self,
         condition: Condition,
         cost: u32,
-        thresholds: u64,
+        mut thresholds: u64,
         bound: &mut Bound,
         best: &mut Option<Clause>,
     ) {
@@ -327,6 +435,11 @@ impl<'a> Separation<'a> {
             &self.vocabulary.thresholds,
             self.cost + COUNT_COST - ATOM_COST + cost,
         );
+        let is_vote = condition.literals().all(|it| self.vocabulary.is_vote[it.0]);
+        let surcharge = if is_vote { 0 } else { NO_VOTE_COST };
+        if !bound.admits(cost + surcharge, 0) {
+            thresholds &= !self.quorums;
+        }
         let missed = thresholds
             & u64::MAX >> (u64::BITS as usize - all.len())
             & !self.target.counts.reached_by(condition);
@@ -338,7 +451,7 @@ impl<'a> Separation<'a> {
             .enumerate()
             .filter(|(at, _)| missed >> at & 1 == 1)
         {
-            let cost = cost + extra;
+            let cost = cost + extra + surcharge * (self.quorums >> threshold & 1) as u32;
             if !self.passes_near(condition, 1 << threshold, cost, &Cover::ALL, *bound) {
                 continue;
             }
@@ -375,9 +488,15 @@ impl<'a> Separation<'a> {
         for (row, pair) in spread.take(NEAR_SAMPLES / 2).collect_vec() {
             self.keep_near(row, pair);
         }
-        let members = |literal| self.near.iter().map(move |it| it.of(literal).count_ones());
-        (self.literals)
-            .sort_by_cached_key(|&(literal, cost)| (cost, members(literal).sum::<u32>()));
+        let members = |condition: Condition| -> u32 {
+            let each = self
+                .near
+                .iter()
+                .map(|it| condition.members(|literal| it.of(literal)));
+            each.map(Processes::count_ones).sum()
+        };
+        (self.literals).sort_by_cached_key(|&(it, cost)| (cost, members(Condition::One(it))));
+        (self.conditions).sort_by_cached_key(|&(it, cost)| (cost, members(it)));
     }
 
     /// Whether some premise excuses all the near pairs that reach none of the thresholds.
@@ -410,18 +529,14 @@ impl<'a> Separation<'a> {
         cover: &Cover,
         bound: Bound,
     ) -> Option<Clause> {
-        let ((condition, threshold), work) = (count, self.offer.work);
+        let work = self.offer.work;
         let (mut known, mut refuting) = (vec![None; self.pairs.len()], Vec::new());
         let falls_short = |row: usize| {
             *known[row].get_or_insert_with(|| {
                 let (table, pairs) = self.pairs[row];
                 let short = pairs.iter().find(|pair| {
-                    let sample = &table.samples[pair.sample as usize];
-                    let members = condition.members(|literal| {
-                        sample.members(self.vocabulary, literal, pair.processes)
-                    });
-                    work.update(|work| work + sample.n as u64);
-                    sample.reached[members.count_ones() as usize] >> threshold & 1 == 0
+                    work.update(|work| work + table.samples[pair.sample as usize].n as u64);
+                    !table.reaches(self.vocabulary, **pair, count)
                 });
                 refuting.extend(short.map(|pair| (row, *pair)));
                 short.is_some()

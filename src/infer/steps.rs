@@ -24,6 +24,8 @@ pub(super) enum Course {
     Of(Obligation),
     /// So many phases from the initial state, into the region.
     Run(Region, usize),
+    /// The same in the smallest instance, where a solver can afford more phases.
+    Vetting(Region, usize),
 }
 
 pub(super) struct Steps<'a> {
@@ -117,7 +119,9 @@ impl<'a> Steps<'a> {
         if let Entry::Vacant(entry) = self.schemas.entry(course) {
             let schema = match course {
                 Course::Of(obligation) => model.schema(obligation),
-                Course::Run(region, phases) => run_into(model, &mut self.run, region, phases),
+                Course::Run(region, phases) | Course::Vetting(region, phases) => {
+                    run_into(model, &mut self.run, region, phases)
+                }
             };
             let Some(schema) = schema else {
                 return Ok(None);

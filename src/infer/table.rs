@@ -10,13 +10,10 @@ use super::attributes::Sort;
 use super::hitting::Row;
 use super::novelty::{NONE, as_number, clamped};
 use super::runs::Situation;
-use super::vocabulary::{Atom, Literal, Operand, Vocabulary};
+use super::vocabulary::{Atom, Condition, Literal, Operand, Processes, Vocabulary, Who};
 use crate::budget::infer::{MAX_N, NEAREST_STATES};
 use crate::lang::{Base, ExprKind};
 use crate::semantics::{Value, value_for};
-
-/// One bit for each process.
-pub(super) type Processes = u32;
 
 /// Byzantine processes are left out: their state means nothing.
 pub(super) struct Sample {
@@ -52,6 +49,7 @@ impl Sample {
             instance,
             state,
             value,
+            ..
         } = situation;
         let honest = state.processes.iter().positions(|own| !own.is_byzantine());
         let mut subjects = honest
@@ -98,33 +96,45 @@ impl Sample {
         }
     }
 
-    fn number(&self, operand: Operand, processes: [u8; 3]) -> i64 {
-        match operand {
+    /// For which of the first `width` processes the atom is true, with `R` as `counted` has it.
+    #[inline(always)]
+    fn truths(&self, atom: Atom, pair: [u8; 2], counted: &Self, width: usize) -> Processes {
+        let column = |operand| match operand {
+            Operand::Of(Who::R, expr) => (&counted.numbers[expr * counted.sorts.len()..], 1),
             Operand::Of(who, expr) => {
-                self.numbers[expr * self.sorts.len() + usize::from(processes[who as usize])]
+                let at = expr * self.sorts.len() + usize::from(pair[who as usize]);
+                (&self.numbers[at..], 0)
             }
-            Operand::Global(expr) => self.numbers[expr * self.sorts.len()],
-            Operand::Value => self.value,
+            Operand::Global(expr) => (&self.numbers[expr * self.sorts.len()..], 0),
+            Operand::Value => (std::slice::from_ref(&self.value), 0),
+        };
+        let those = |left, right, relation: fn(i64, i64) -> bool| {
+            let [(left, stride), (right, other_stride)] = [column(left), column(right)];
+            let bit = |r: usize| relation(left[r * stride], right[r * other_stride]);
+            (0..width).fold(0, |all, r| all | Processes::from(bit(r)) << r)
+        };
+        let equal = |left, right| those(left, right, |a, b| a == b);
+        let at_most = |left, right| those(left, right, |a, b| a <= b);
+        match atom {
+            Atom::True(only) => those(only, only, |it, _| it == 1),
+            Atom::Either(left, right) => those(left, right, |a, b| a == 1 || b == 1),
+            Atom::Equal(left, right) => equal(left, right),
+            Atom::Compatible(left, right) => {
+                those(left, right, |a, b| a == b || a == NONE || b == NONE)
+            }
+            Atom::AtMost(left, right) => at_most(left, right),
+            Atom::Precedes([a, c], [b, d]) => at_most(a, b) & (!equal(a, b) | at_most(c, d)),
+            Atom::Matches([a, c], [b, d]) => equal(a, b) & equal(c, d),
+            Atom::Reaches(..) => unreachable!("no count holds a count"),
         }
     }
 
-    fn holds(&self, vocabulary: &Vocabulary, atom: Atom, processes: [u8; 3]) -> bool {
-        let number = |operand| self.number(operand, processes);
-        match atom {
-            Atom::True(only) => number(only) == 1,
-            Atom::Either(left, right) => number(left) == 1 || number(right) == 1,
-            Atom::Equal(left, right) => number(left) == number(right),
-            Atom::Compatible(left, right) => {
-                let (left, right) = (number(left), number(right));
-                left == right || left == NONE || right == NONE
-            }
-            Atom::AtMost(left, right) => number(left) <= number(right),
-            Atom::Precedes(left, right) => left.map(number) <= right.map(number),
-            Atom::Reaches(literal, threshold) => {
-                let members = self.members(vocabulary, literal, [0, 0]);
-                self.reached[members.count_ones() as usize] >> threshold & 1 == 1
-            }
-        }
+    fn holds(&self, vocabulary: &Vocabulary, atom: Atom, pair: [u8; 2]) -> bool {
+        let Atom::Reaches(literal, threshold) = atom else {
+            return self.truths(atom, pair, self, 1) == 1;
+        };
+        let members = self.members(vocabulary, literal, pair);
+        self.reached[members.count_ones() as usize] >> threshold & 1 == 1
     }
 
     pub fn everyone(&self) -> Processes {
@@ -132,25 +142,36 @@ impl Sample {
     }
 
     /// The processes for which a counted literal is true.
-    pub fn members(
+    pub fn members(&self, vocabulary: &Vocabulary, literal: Literal, pair: [u8; 2]) -> Processes {
+        self.members_in(self, vocabulary, literal, pair)
+    }
+
+    /// The same for the processes as they are in a later state, and the pair as it is in this one.
+    pub fn members_in(
         &self,
+        later: &Self,
         vocabulary: &Vocabulary,
         (atom, truth): Literal,
-        [p, q]: [u8; 2],
+        pair: [u8; 2],
     ) -> Processes {
-        let holds =
-            |r: &u8| self.holds(vocabulary, vocabulary.counted[atom].0, [p, q, *r]) == truth;
-        (0..self.n as u8)
-            .filter(holds)
-            .fold(0, |members, r| members | 1 << r)
+        let members = self.truths(vocabulary.counted[atom].0, pair, later, self.n);
+        if truth {
+            members
+        } else {
+            !members & self.everyone()
+        }
+    }
+
+    pub fn sorts_of(&self, pair: [u8; 2]) -> [Sort; 2] {
+        pair.map(|at| self.sorts[usize::from(at)])
     }
 
     pub fn row(&self, vocabulary: &Vocabulary, [p, q]: [u8; 2]) -> Row {
         let atoms = vocabulary.atoms.iter();
         Row {
-            sorts: [p, q].map(|at| self.sorts[usize::from(at)]),
+            sorts: self.sorts_of([p, q]),
             atoms: atoms
-                .positions(|(atom, _)| self.holds(vocabulary, *atom, [p, q, 0]))
+                .positions(|(atom, _)| self.holds(vocabulary, *atom, [p, q]))
                 .collect(),
         }
     }
@@ -235,6 +256,19 @@ impl Table {
             .filter(|row| vocabulary.is_single(row))
             .map(distance)
             .sum()
+    }
+
+    /// Whether the processes that meet the condition for this pair reach the threshold.
+    pub fn reaches(
+        &self,
+        vocabulary: &Vocabulary,
+        pair: Pair,
+        (condition, threshold): (Condition, usize),
+    ) -> bool {
+        let sample = &self.samples[pair.sample as usize];
+        let members =
+            condition.members(|literal| sample.members(vocabulary, literal, pair.processes));
+        sample.reached[members.count_ones() as usize] >> threshold & 1 == 1
     }
 
     /// False if the grammar cannot tell it from a known state.

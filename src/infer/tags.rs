@@ -2,12 +2,37 @@
 
 use itertools::{Itertools, iproduct};
 
+use super::attributes::{rank, rank_of};
 use super::flow::{Flow, Placed, expressions};
 use super::operands::Owner;
-use crate::lang::{Algorithm, ExprKind, Relation, Slot, Stmt, StmtKind};
+use crate::lang::{Algorithm, Expr, ExprKind, Relation, Slot, Stmt, StmtKind};
 
-/// The major part, and the minor one.
-pub(super) type Tag = [Slot; 2];
+/// The major part and the minor one, of local 0.
+pub(super) type Tag = [Expr; 2];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Variable(Slot),
+    /// Of the process, or of the one that this variable names.
+    Rank(Option<Slot>),
+}
+
+impl Key {
+    fn is_like(self, slot: Slot, flow: &Flow) -> bool {
+        match self {
+            Self::Variable(own) => flow.are_related(own, slot),
+            Self::Rank(_) => flow.class_of(slot).has_rank,
+        }
+    }
+
+    fn expr(self, algorithm: &Algorithm) -> Expr {
+        match self {
+            Self::Variable(slot) => algorithm.slot_of(0, slot),
+            Self::Rank(None) => rank(),
+            Self::Rank(Some(slot)) => rank_of(algorithm.slot_of(0, slot)),
+        }
+    }
+}
 
 /// Those that the file compares, and others of their kind that one block assigns together.
 pub(super) fn tags(algorithm: &Algorithm, flow: &Flow) -> Vec<Tag> {
@@ -29,11 +54,12 @@ pub(super) fn tags(algorithm: &Algorithm, flow: &Flow) -> Vec<Tag> {
             compared
                 .iter()
                 .flatten()
-                .any(|part| flow.are_related(*slot, *part))
+                .any(|part| part.is_like(*slot, flow))
         };
         let candidates = assigned.unique().filter(is_of_a_kind);
         let pairs = candidates.permutations(2).map(|it| [it[0], it[1]]);
-        let is_like = |pair: &Tag, tag: &Tag| (0..2).all(|at| flow.are_related(pair[at], tag[at]));
+        let is_like =
+            |pair: &[Slot; 2], tag: &[Key; 2]| (0..2).all(|at| tag[at].is_like(pair[at], flow));
         // Each variable of a kind goes with the other kind's in the same place.
         let alike = pairs
             .filter(|pair| compared.iter().any(|tag| is_like(pair, tag)))
@@ -43,18 +69,19 @@ pub(super) fn tags(algorithm: &Algorithm, flow: &Flow) -> Vec<Tag> {
         majors
             .into_iter()
             .zip(minors)
-            .map(<[Slot; 2]>::from)
+            .map(|(major, minor)| [major, minor].map(Key::Variable))
             .filter(|it| it[0] != it[1])
             .collect_vec()
     });
-    compared.iter().copied().chain(together).unique().collect()
+    let all = compared.iter().copied().chain(together).unique();
+    all.map(|tag| tag.map(|key| key.expr(algorithm))).collect()
 }
 
 /// Reads `a < b or (a = b and c <= d)`, with any order and more conditions, as (a, c) and (b, d).
-fn compared_in(disjunction: &Placed) -> Vec<Tag> {
+fn compared_in(disjunction: &Placed) -> Vec<[Key; 2]> {
     let compared = |comparison: &Placed, is_order: bool| match comparison.expr.kind {
         ExprKind::Compare(relation, ..) if (relation != Relation::Equal) == is_order => {
-            comparison.children().iter().map(variable).collect_vec()
+            comparison.children().iter().map(key).collect_vec()
         }
         _ => Vec::new(),
     };
@@ -80,18 +107,23 @@ fn compared_in(disjunction: &Placed) -> Vec<Tag> {
     found
 }
 
-/// The variable that this reads, or that a field was sent from.
-fn variable(placed: &Placed) -> Option<(Owner, Slot)> {
+/// What this reads, or what a field was sent from.
+fn key(placed: &Placed) -> Option<(Owner, Key)> {
+    let owner = |process: &Expr| match process.kind {
+        ExprKind::Me => Some(None),
+        ExprKind::Local(local) => Some(Some(local)),
+        _ => None,
+    };
     match &placed.expr.kind {
-        ExprKind::Wrap(_) | ExprKind::Unwrap(_) => variable(&placed.children()[0]),
-        ExprKind::Own(slot) => Some((None, *slot)),
-        ExprKind::Of(process, slot) => match process.kind {
-            ExprKind::Local(local) => Some((Some(local), *slot)),
+        ExprKind::Wrap(_) | ExprKind::Unwrap(_) => key(&placed.children()[0]),
+        ExprKind::Own(slot) => Some((None, Key::Variable(*slot))),
+        ExprKind::Of(process, slot) => Some((owner(process)?, Key::Variable(*slot))),
+        ExprKind::Field { message, .. } => Some((Some(*message), key(&placed.definition()?)?.1)),
+        ExprKind::Rank(process) => match (owner(process), key(&placed.children()[0])) {
+            (Some(owner), _) => Some((owner, Key::Rank(None))),
+            (_, Some((owner, Key::Variable(slot)))) => Some((owner, Key::Rank(Some(slot)))),
             _ => None,
         },
-        ExprKind::Field { message, .. } => {
-            Some((Some(*message), variable(&placed.definition()?)?.1))
-        }
         _ => None,
     }
 }

@@ -97,6 +97,7 @@ pub(super) fn thresholds(algorithm: &Algorithm, counts_phases: bool) -> Vec<(Thr
             .sorted_by_key(|(_, cost)| *cost)
             .collect();
     }
+    found.retain(|(it, _)| !it.is_negative());
     found = found.into_iter().unique_by(|(it, _)| it.clone()).collect();
     if found.len() > MAX_THRESHOLDS {
         debug!(
@@ -164,6 +165,25 @@ impl Threshold {
                 .map(|factor| Int::from(*factor)),
         ));
         sum([(member.over_procs(FoldOp::Count, "r"), self.scale.into())]).compared(relation, bound)
+    }
+
+    /// Whether it takes a share of n or a parameter, and not just a few, nearly all or the phase.
+    pub fn is_quorum(&self) -> bool {
+        self.scale > 1
+            || self.factors[1..self.factors.len() - 2]
+                .iter()
+                .any(|it| *it != 0)
+    }
+
+    /// Whether it only falls as n, the parameters and the phase grow.
+    fn is_negative(&self) -> bool {
+        let factors = &self.factors[..self.factors.len() - 1];
+        factors.iter().all(|it| *it <= 0) && factors.iter().any(|it| *it < 0)
+    }
+
+    pub fn is_one(&self) -> bool {
+        let (constant, factors) = self.factors.split_last().expect("the constant is last");
+        self.scale == *constant && factors.iter().all(|it| *it == 0)
     }
 
     /// Enough to meet every set that reaches this one.

@@ -1,5 +1,8 @@
 //! What the clauses of the grammar are made of.
 
+use std::cmp::{max, min};
+
+use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
 use super::attributes::{Attribute, Sort, attributes};
@@ -39,12 +42,27 @@ pub(super) enum Atom {
     AtMost(Operand, Operand),
     /// The same for pairs, in lexicographic order.
     Precedes([Operand; 2], [Operand; 2]),
+    /// Two such pairs are equal.
+    Matches([Operand; 2], [Operand; 2]),
     /// The processes with this counted literal reach this threshold.
     Reaches(Literal, usize),
 }
 
 /// A position among some atoms, and a truth value.
 pub(super) type Literal = (usize, bool);
+
+/// One bit for each process.
+pub(super) type Processes = u32;
+
+/// What a count asks of a process, over the counted atoms.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Condition {
+    One(Literal),
+    Both(Literal, Literal),
+    Either(Literal, Literal),
+    /// The first holds, or else both of the others do: a lexicographic order.
+    Unless(Literal, Literal, Literal),
+}
 
 pub(super) struct Vocabulary<'a> {
     pub algorithm: &'a Algorithm,
@@ -58,6 +76,8 @@ pub(super) struct Vocabulary<'a> {
     pub atoms: Vec<(Atom, u32)>,
     pub counted: Vec<(Atom, u32)>,
     pub thresholds: Vec<(Threshold, u32)>,
+    /// By counted atom: whether all that it reads of `R` is what a process votes by.
+    pub is_vote: Vec<bool>,
 }
 
 /// What the vocabulary is made from.
@@ -78,15 +98,64 @@ impl Atom {
             | Self::Equal(left, right)
             | Self::Compatible(left, right)
             | Self::AtMost(left, right) => smallvec![left, right],
-            Self::Precedes([a, b], [c, d]) => smallvec![a, b, c, d],
+            Self::Precedes([a, b], [c, d]) | Self::Matches([a, b], [c, d]) => smallvec![a, b, c, d],
             Self::Reaches(..) => smallvec![],
         };
         all.into_iter()
     }
 
+    /// With each operand changed, and the sides of an equation in their one order.
+    pub fn map(self, change: impl Fn(Operand) -> Operand) -> Self {
+        let sorted = |left, right| {
+            (
+                min(change(left), change(right)),
+                max(change(left), change(right)),
+            )
+        };
+        match self {
+            Self::True(only) => Self::True(change(only)),
+            Self::Either(left, right) => Self::Either(change(left), change(right)),
+            Self::Equal(left, right) => {
+                let (left, right) = sorted(left, right);
+                Self::Equal(left, right)
+            }
+            Self::Compatible(left, right) => {
+                let (left, right) = sorted(left, right);
+                Self::Compatible(left, right)
+            }
+            Self::AtMost(left, right) => Self::AtMost(change(left), change(right)),
+            Self::Precedes(left, right) => Self::Precedes(left.map(&change), right.map(&change)),
+            Self::Matches(left, right) => {
+                let (left, right) = (left.map(&change), right.map(&change));
+                Self::Matches(min(left, right), max(left, right))
+            }
+            Self::Reaches(..) => self,
+        }
+    }
+
     pub fn mentions(self, who: Who) -> bool {
         self.operands()
             .any(|operand| matches!(operand, Operand::Of(own, _) if own == who))
+    }
+}
+
+impl Condition {
+    pub fn members(self, of: impl Fn(Literal) -> Processes) -> Processes {
+        match self {
+            Self::One(only) => of(only),
+            Self::Both(first, second) => of(first) & of(second),
+            Self::Either(first, second) => of(first) | of(second),
+            Self::Unless(first, second, third) => of(first) | of(second) & of(third),
+        }
+    }
+
+    pub fn literals(self) -> impl Iterator<Item = Literal> {
+        let all = match self {
+            Self::One(only) => [only; 3],
+            Self::Both(first, second) | Self::Either(first, second) => [first, second, second],
+            Self::Unless(first, second, third) => [first, second, third],
+        };
+        all.into_iter().dedup()
     }
 }
 

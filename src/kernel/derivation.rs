@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::obligation::Hint;
-use crate::logic::Abandoned;
+use crate::logic::{Abandoned, Extreme};
 use crate::smt::SolverError;
 
 /// Each cut is proved from the facts and the cuts before it, and the goals from all of them.
@@ -46,12 +46,16 @@ pub(crate) enum Step {
     },
     /// Some process has the rank that this existential or choice asks for.
     Rank(Name),
+    /// The cut that is to be proved is a given invariant, said of the end of a phase.
+    Invariant,
     /// The counting lemma. Later steps may name its witness as `member`.
     Count {
         sides: Vec<Side>,
         overlap: usize,
         member: u32,
     },
+    /// The pigeonhole lemma, for the witnesses of the existential function of this name.
+    Pigeonhole([Side; 2], String, [u32; 2]),
 }
 
 /// The set that a size counts or that holds just one process, or else its complement.
@@ -69,7 +73,9 @@ pub(crate) enum Name {
     Apply(String, Vec<Name>),
     /// One of [`super::rules::SKOLEMS`], for this application.
     Skolem(usize, Box<Name>),
-    /// The witness of a counting lemma.
+    /// The greatest or the least process for this application.
+    Extreme { the: Extreme, of: Box<Name> },
+    /// The witness of a lemma.
     Member(u32),
 }
 
@@ -90,18 +96,5 @@ pub(crate) enum Rejection {
 impl From<Abandoned> for Rejection {
     fn from(_: Abandoned) -> Self {
         Self::TooLarge
-    }
-}
-
-impl Derivation {
-    pub fn by(method: Method) -> Self {
-        let (cuts, steps) = (Vec::new(), Vec::new());
-        let last = Refutation { method, steps };
-        Self { cuts, last }
-    }
-
-    pub fn refutations(&self) -> impl Iterator<Item = &Refutation> {
-        let of_cuts = self.cuts.iter().map(|(_, refutation)| refutation);
-        of_cuts.chain([&self.last])
     }
 }

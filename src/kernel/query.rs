@@ -1,7 +1,7 @@
 //! A sequent as terms, and the cut rule.
 
 use super::derivation::{Cut, Rejection};
-use super::obligation::{Goal, Hint, Sequent};
+use super::obligation::{Claim, Goal, Hint, Role, Sequent};
 use super::schema::{Model, Schema};
 use crate::lang::{Algorithm, Span};
 use crate::logic::{N, Placed, Term};
@@ -18,6 +18,11 @@ pub(crate) struct Query<'a> {
     /// The conjunction of the conjuncts, negated.
     pub denial: Term,
     pub conjuncts: Vec<Conjunct>,
+    /// The invariants that hold after each phase too. Other obligations show that, so there are none
+    /// for those that every claim rests on.
+    pub invariants: Vec<Hint>,
+    /// The goal, if it is the cut that says so of one of them.
+    pub(super) granted: Option<Term>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +62,14 @@ impl<'a> Query<'a> {
             let conjunct = |Placed { term, span }| Conjunct { term, span, goal };
             conjuncts.extend(parts.into_iter().map(conjunct));
         }
-        Ok(Self::new(model, schema, n, facts, conjuncts))
+        let mut query = Self::new(model, schema, n, facts, conjuncts);
+        let given = sequent.given.iter().filter(|it| it.role == Role::Invariant);
+        (query.invariants).extend(
+            given
+                .filter(|_| !Claim::COMMON.contains(&obligation))
+                .cloned(),
+        );
+        Ok(query)
     }
 
     /// The facts are the schema's premises, the value of n, and `more`.
@@ -77,6 +89,8 @@ impl<'a> Query<'a> {
         let goal = terms.and(conjuncts.iter().map(|conjunct| conjunct.term));
         Self {
             denial: terms.not(goal),
+            invariants: Vec::new(),
+            granted: None,
             model,
             schema,
             n,
@@ -94,11 +108,14 @@ impl<'a> Query<'a> {
             let state = state.ok_or(Rejection::Malformed("a cut is past the last round"))?;
             cases.push(rest.model.holds(well_formed(algorithm, hint)?, state));
         }
+        let ends_phase = |at: &usize| at.is_multiple_of(algorithm.rounds.len());
+        let is_kept = |(at, hint): &(usize, Hint)| ends_phase(at) && self.invariants.contains(hint);
         let terms = &mut rest.model.encoder.terms;
         let holds = terms.or(cases);
         let premise = Self {
             denial: terms.not(holds),
             conjuncts: Vec::new(),
+            granted: matches!(&cut[..], [only] if is_kept(only)).then_some(holds),
             ..rest.clone()
         };
         rest.facts.push(holds);

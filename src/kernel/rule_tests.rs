@@ -6,7 +6,7 @@ use itertools::{Itertools, iproduct};
 
 use super::rules::{self, Region};
 use crate::lang::Int;
-use crate::logic::{Func, Meaning, N, Node, Sort, TRUE, Term, Terms};
+use crate::logic::{Extreme, Func, Meaning, N, Node, Sort, TRUE, Term, Terms};
 use crate::logic::{Grounding, Universe, counts};
 
 const LARGEST_N: i64 = 3;
@@ -287,6 +287,58 @@ fn every_counting_lemma_of_up_to_three_sides_holds() {
 }
 
 #[test]
+fn more_pigeons_than_holes_collide_or_stray_whatever_the_witnesses_are() {
+    let (mut terms, hears) = hearing();
+    let somebody = terms.exists(1, hears);
+    let (by, witness) = (
+        terms.application(somebody).0,
+        rules::skolem(&mut terms, 0, somebody),
+    );
+    let (members, sizes) = sets(&mut terms, 2);
+    let given = [members[0], members[1], witness];
+    for complements in iproduct!([false, true], [false, true]).map(<[bool; 2]>::from) {
+        let regions = [0, 1].map(|at| Region {
+            counted: sizes[at],
+            complemented: complements[at],
+        });
+        let named = [(); 2].map(|()| terms.fresh("member", 0, Sort::Proc));
+        let statement = rules::pigeonhole(&mut terms, regions, by, named).unwrap();
+        assert!(is_sound(&terms, &given, statement));
+        assert!(!is_sound(
+            &terms,
+            &[&given[..], &named[1..]].concat(),
+            statement
+        ));
+        let size = terms.application(sizes[0]).0;
+        assert!(rules::pigeonhole(&mut terms, regions, size, named).is_none());
+    }
+}
+
+#[test]
+fn an_extreme_process_is_so_only_among_those_that_meet_the_other_conditions() {
+    let mut terms = Terms::new();
+    let ([own, other, _], flag) = (bit(&mut terms), terms.fresh("flag", 1, Sort::Bool));
+    let (is_below, is_above) = (terms.at_most(other, own), terms.at_most(own, other));
+    let (below, one) = (terms.size(1, is_below), terms.int(1));
+    let has_company = terms.less(one, below);
+    let member = terms.and([flag, has_company]);
+    let owners = [terms.exists(0, member), terms.best(0, member, is_above)];
+    for (owner, which) in iproduct!(owners, [Extreme::Greatest, Extreme::Least]) {
+        let extreme = terms.extreme(which, owner).unwrap();
+        let stated = every_instance(&mut terms, extreme);
+        assert!(is_sound(&terms, &[own, flag], stated));
+        let best = terms.substitute(own, &[extreme]);
+        let of_anybody = match which {
+            Extreme::Greatest => terms.at_most(other, best),
+            Extreme::Least => terms.at_most(best, other),
+        };
+        assert!(!is_sound(&terms, &[own, flag], of_anybody));
+    }
+    let counts_nothing = terms.exists(0, flag);
+    assert!(terms.extreme(Extreme::Greatest, counts_nothing).is_none());
+}
+
+#[test]
 fn two_halves_need_not_meet() {
     let mut terms = Terms::new();
     let (members, sizes) = sets(&mut terms, 2);
@@ -387,10 +439,7 @@ fn a_rank_is_somebodys_only_if_it_lies_in_one_to_n_and_is_the_same_for_all() {
         let number = terms.offset(base, offset);
         let has_it = terms.equal(rank, number);
         for asks in [terms.exists(1, has_it), terms.pick("m", 1, has_it)] {
-            if base == bit {
-                assert!(rules::ranking(&mut terms, asks).is_none());
-                continue;
-            }
+            assert_eq!(terms.rank_asked_for(asks).is_none(), base == bit);
             check(&mut terms, &[free, own_bit], asks, |terms, applied| {
                 rules::ranking(terms, applied).unwrap().1
             });

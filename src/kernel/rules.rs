@@ -4,10 +4,11 @@
 //! well. So a query that contradicts some of them has no model at any n.
 
 use crate::lang::Int;
-use crate::logic::{Args, FALSE, Meaning, N, Node, Sort, TRUE, Term, Terms};
+use crate::logic::{Args, FALSE, Func, Meaning, N, Sort, TRUE, Term, Terms};
 
-/// The processes that the unfolding of an existential may bring in, and last that of [`ranking`].
+/// The processes that an existential or a choice may bring in. Exported proofs hold these positions.
 pub(crate) const SKOLEMS: [&str; 5] = ["witness", "link_a", "link_b", "link_c", "ranked"];
+pub(super) const RANKED: usize = 4;
 
 /// `statement` is true. Where its premise holds, it is so because `reason` is.
 #[derive(Clone, Copy, Debug)]
@@ -41,30 +42,7 @@ pub(crate) fn range(terms: &mut Terms, application: Term) -> Option<Term> {
 /// The size of a set that is given by one bound on ranks: for k from 0 to n, exactly k processes
 /// have a rank of at most k.
 fn counted_by_rank(terms: &mut Terms, size: Term) -> Option<Term> {
-    let (meaning, args) = parts(terms, size);
-    let (mut member, mut is_complement) = (meaning.terms()[0], false);
-    if let Node::Not(inner) = *terms.node(member) {
-        (member, is_complement) = (inner, true);
-    }
-    let Node::AtMost(left, right) = *terms.node(member) else {
-        return None;
-    };
-    let is_rank = |side: Term| {
-        let ranked = terms.ranked(side).map(|process| terms.node(process));
-        ranked == Some(&Node::Var(args.len(), Sort::Proc))
-    };
-    let bound = match (is_rank(left), is_rank(right)) {
-        (true, false) => right,
-        (false, true) => {
-            is_complement ^= true;
-            terms.offset(left, -1)
-        }
-        _ => return None,
-    };
-    if terms.scope(bound) > args.len() {
-        return None;
-    }
-    let (bound, zero) = (terms.substitute(bound, &args), terms.int(0));
+    let ((bound, is_complement), zero) = (terms.bound_on_ranks(size)?, terms.int(0));
     let capped = terms.min(bound, N);
     let counted = terms.max(capped, zero);
     Some(match is_complement {
@@ -154,28 +132,13 @@ pub(crate) fn instances(terms: &mut Terms, application: Term, process: Term) -> 
     }
 }
 
-/// Where an existential or a choice asks for a process of one rank: a process, and that it has this
-/// rank if that lies in 1..n.
+/// A process, and that it has the rank which this existential or choice asks for if that lies in 1..n.
+/// Where none is asked for, it is the first.
 pub(crate) fn ranking(terms: &mut Terms, application: Term) -> Option<(Term, Term)> {
-    let (Meaning::Exists(member) | Meaning::Choice { member, .. }, args) =
-        parts(terms, application)
-    else {
-        return None;
-    };
-    let binds = terms.function(terms.application(application).0).binds;
-    let is_rank = |side: Term| {
-        let ranked = terms.ranked(side).map(|process| terms.node(process));
-        binds == Sort::Proc && ranked == Some(&Node::Var(args.len(), binds))
-    };
-    let number = |condition: Term| match *terms.node(condition) {
-        Node::Equal(left, right) => [(left, right), (right, left)]
-            .into_iter()
-            .find(|&(rank, number)| is_rank(rank) && terms.scope(number) <= args.len()),
-        _ => None,
-    };
-    let (_, number) = terms.conjuncts(member).into_iter().find_map(number)?;
-    let (number, one) = (terms.substitute(number, &args), terms.int(1));
-    let holder = skolem(terms, SKOLEMS.len() - 1, application);
+    let function = terms.function(terms.application(application).0);
+    (function.meaning.has_witness() && function.binds == Sort::Proc).then_some(())?;
+    let (asked, one) = (terms.rank_asked_for(application), terms.int(1));
+    let (number, holder) = (asked.unwrap_or(one), skolem(terms, RANKED, application));
     let (is_taken, rank) = (terms.within(number, one, N), terms.rank(holder));
     let has_it = terms.equal(rank, number);
     Some((holder, terms.implies(is_taken, has_it)))
@@ -203,6 +166,36 @@ pub(crate) fn counting(
         terms.at_least(overlap + 1, &within),
     );
     terms.implies(crowded, shared)
+}
+
+/// If `from` is larger than `into`, two of its members have the same witness, or else the witness of one
+/// lies outside `into`; and so does that of a second, if `from` is larger by two. This names them, so
+/// `members` must be new constants. `by` is an existential about one process.
+pub(crate) fn pigeonhole(
+    terms: &mut Terms,
+    sets: [Region; 2],
+    by: Func,
+    members: [Term; 2],
+) -> Option<Term> {
+    let ([from, into], function) = (sets, terms.function(by));
+    let is_map = function.domain[..] == [Sort::Proc] && function.binds == Sort::Proc;
+    (is_map && matches!(function.meaning, Meaning::Exists(_))).then_some(())?;
+    let applied = members.map(|it| terms.apply(by, Args::from_slice(&[it])));
+    let images = applied.map(|it| skolem(terms, 0, it));
+    let [has_first, has_second] = members.map(|it| from.contains(terms, it));
+    let [first_lands, second_lands] = images.map(|it| into.contains(terms, it));
+    let [same, collide] = [members, images].map(|[one, other]| terms.equal(one, other));
+    let are_two = terms.and_not(has_second, same);
+    let (pigeons, holes) = (from.size(terms), into.size(terms));
+    let one_more = terms.offset(holes, 1);
+    let [is_crowded, is_packed] = [holes, one_more].map(|room| terms.less(room, pigeons));
+    let second_strays = terms.and_not(are_two, second_lands);
+    let others_stray = terms.implies(is_packed, second_strays);
+    let strays = terms.and_not(others_stray, first_lands);
+    let shares = terms.and([are_two, collide]);
+    let either = terms.or([shares, strays]);
+    let found = terms.and([has_first, either]);
+    Some(terms.implies(is_crowded, found))
 }
 
 /// One of [`SKOLEMS`], as a function of the arguments of an existential or a choice.

@@ -45,7 +45,9 @@ impl Query<'_> {
             query,
             members,
         };
-        let conclusions = steps.iter().map(|step| replay.conclusion(step));
+        let conclusions = steps
+            .iter()
+            .map(|step| replay.conclusion(step, self.granted));
         let conclusions = conclusions.collect::<Result<Vec<Term>, _>>()?;
         let (mut terms, mut background, mut met) = (replay.terms, Vec::new(), FxHashSet::default());
         let mut pending = [self.assertions(), conclusions.clone()].concat();
@@ -114,7 +116,7 @@ impl Query<'_> {
 }
 
 impl Replay<'_> {
-    fn conclusion(&mut self, step: &Step) -> Result<Term, Rejection> {
+    fn conclusion(&mut self, step: &Step, granted: Option<Term>) -> Result<Term, Rejection> {
         let conclusion = match step {
             Step::Unfold(name) => {
                 let application = self.term(name)?;
@@ -125,6 +127,7 @@ impl Replay<'_> {
                 let instances = rules::instances(&mut self.terms, application, process);
                 instances.get(*part).map(|axiom| axiom.statement)
             }
+            Step::Invariant => granted,
             Step::Rank(name) => {
                 let application = self.term(name)?;
                 rules::ranking(&mut self.terms, application).map(|(_, statement)| statement)
@@ -136,15 +139,26 @@ impl Replay<'_> {
             } => {
                 let regions = sides.iter().map(|side| self.region(side));
                 let regions = regions.collect::<Result<Vec<Region>, _>>()?;
-                let witness = self.terms.fresh("member", 0, Sort::Proc);
-                if self.members.insert(*member, witness).is_some() {
-                    return Err(Rejection::Malformed("two lemmas have the same witness"));
-                }
+                let witness = self.witness(*member)?;
                 (*overlap < sides.len() && sides.len() <= MAX_SIDES)
                     .then(|| rules::counting(&mut self.terms, &regions, *overlap, witness))
             }
+            Step::Pigeonhole([from, into], by, members) => {
+                let regions = [self.region(from)?, self.region(into)?];
+                let members = [self.witness(members[0])?, self.witness(members[1])?];
+                let by = self.query.named(by);
+                by.and_then(|by| rules::pigeonhole(&mut self.terms, regions, by, members))
+            }
         };
         conclusion.ok_or(Rejection::Malformed("a rule does not fit its arguments"))
+    }
+
+    fn witness(&mut self, number: u32) -> Result<Term, Rejection> {
+        let witness = self.terms.fresh("member", 0, Sort::Proc);
+        match self.members.insert(number, witness) {
+            Some(_) => Err(Rejection::Malformed("two lemmas have the same witness")),
+            None => Ok(witness),
+        }
     }
 
     fn region(&mut self, side: &Side) -> Result<Region, Rejection> {
@@ -164,11 +178,10 @@ impl Replay<'_> {
             Name::Member(member) => self.members.get(member).copied(),
             Name::Skolem(which, existential) => {
                 let existential = self.term(existential)?;
-                let meaning = self.meaning(existential);
-                let binds = matches!(meaning, Meaning::Exists(_) | Meaning::Choice { .. });
-                (*which < SKOLEMS.len() && binds)
+                (*which < SKOLEMS.len() && self.meaning(existential).has_witness())
                     .then(|| rules::skolem(&mut self.terms, *which, existential))
             }
+            Name::Extreme { the, of } => self.term(of).map(|of| self.terms.extreme(*the, of))?,
             Name::Apply(function, args) => {
                 let args = args.iter().map(|arg| self.term(arg));
                 let args = args.collect::<Result<Args, _>>()?;

@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::*;
 use crate::lang::{Algorithm, Base, Expr, ExprKind, Int, Property, Slot, Source, check_hint, load};
+use crate::logic::Extreme;
 use crate::smt::{Pool, Solver, SolverProgram, Stop};
 
 const SATISFIABLE: Result<(), Rejection> = Err(Rejection::Satisfiable);
@@ -55,6 +56,12 @@ fn of_any_state() -> Sequent {
 fn counting(steps: Vec<Step>) -> Refutation {
     let method = Method::Counting;
     Refutation { method, steps }
+}
+
+fn without_steps(method: Method) -> Derivation {
+    let (cuts, steps) = (Vec::new(), Vec::new());
+    let last = Refutation { method, steps };
+    Derivation { cuts, last }
 }
 
 /// The functions of a query, by their label and their position among those with that label.
@@ -221,13 +228,80 @@ fn a_witness_is_last_only_in_an_order() {
 fn a_rank_is_somebodys_only_up_to_n() {
     let steps = |names: &Names| {
         let somebody = names.get("some", 0);
-        let holder = Name::Skolem(rules::SKOLEMS.len() - 1, Box::new(somebody.clone()));
+        let holder = Name::Skolem(rules::RANKED, Box::new(somebody.clone()));
         vec![Step::Rank(somebody.clone()), instance(somebody, holder, 0)]
     };
     let taken = |last| format!("1 <= k <= {last} => exists p in procs: rank(p) = k");
     assert_eq!(replay(&taken("n"), steps), Ok(()));
     assert_eq!(replay(&taken("n + 1"), steps), SATISFIABLE);
-    assert_malformed(replay(BOTH, steps), "does not fit");
+    let of_size = |names: &Names| vec![Step::Rank(names.get("size", 0))];
+    assert_malformed(replay("A > 1", of_size), "does not fit");
+}
+
+#[test]
+fn somebody_is_first_but_perhaps_nobody_second() {
+    let steps = |names: &Names| {
+        let somebody = names.get("some", 0);
+        let holder = Name::Skolem(rules::RANKED, Box::new(somebody.clone()));
+        vec![Step::Rank(somebody.clone()), instance(somebody, holder, 0)]
+    };
+    let taken = |rank| format!("exists p in procs: p.a or rank(p) = {rank}");
+    assert_eq!(replay(&taken(1), steps), Ok(()));
+    assert_eq!(replay(&taken(2), steps), SATISFIABLE);
+}
+
+#[test]
+fn nobody_is_above_the_greatest_process() {
+    let steps = |which| {
+        move |names: &Names| {
+            let somebody = names.get("some", 0);
+            let extreme = Name::Extreme {
+                the: which,
+                of: Box::new(somebody.clone()),
+            };
+            let above = Side {
+                set: names.apply("size", 0, std::slice::from_ref(&extreme)),
+                complemented: true,
+            };
+            let (sides, overlap, member) = (vec![above], 0, 0);
+            vec![
+                Step::Count {
+                    sides,
+                    overlap,
+                    member,
+                },
+                instance(extreme.clone(), Name::Member(0), 1),
+                instance(somebody, extreme, 0),
+            ]
+        }
+    };
+    let claim = |relation| {
+        format!("k < n => exists p in procs: count(q in procs where q.t {relation} p.t) > k")
+    };
+    assert_eq!(replay(&claim("<="), steps(Extreme::Greatest)), Ok(()));
+    assert_eq!(replay(&claim(">="), steps(Extreme::Least)), Ok(()));
+    assert_eq!(replay(&claim("<="), steps(Extreme::Least)), SATISFIABLE);
+    assert_eq!(replay(&claim("<"), steps(Extreme::Greatest)), SATISFIABLE);
+}
+
+#[test]
+fn the_pigeonhole_lemma_needs_two_witnesses_of_its_own() {
+    let claim = "A > B => forall p in procs: exists q in procs: q.t < p.t";
+    let lemma = |by, members| {
+        move |names: &Names| {
+            let [from, into] = [0, 1].map(|at| Side {
+                set: names.get("size", at),
+                complemented: false,
+            });
+            let Name::Apply(by, _) = names.get("some", by) else {
+                unreachable!("a function has a name");
+            };
+            vec![Step::Pigeonhole([from, into], by, members)]
+        }
+    };
+    assert_eq!(replay(claim, lemma(0, [0, 1])), SATISFIABLE);
+    assert_malformed(replay(claim, lemma(0, [0, 0])), "same witness");
+    assert_malformed(replay(claim, lemma(1, [0, 1])), "does not fit");
 }
 
 #[test]
@@ -264,11 +338,43 @@ fn ranges_and_congruence_need_no_step() {
 }
 
 #[test]
+fn a_given_invariant_is_granted_after_a_phase_unless_that_is_to_be_shown() {
+    let text = "algorithm Two  var t: int := 0
+        round up { t := t + 1 }  round down { t := t + 1  decide input }";
+    let algorithm = load(Source::new("two", text)).unwrap_or_else(|errors| panic!("{errors}"));
+    let [small, other] = ["t <= 0", "t <= 1"].map(|it| format!("forall p in procs: p.{it}"));
+    let granted = |obligation, (rounds, role, formula): (usize, Role, &str)| {
+        let given = [hint(&algorithm, role, &small)];
+        let goals = vec![Goal::Hint(given[0].clone())];
+        let cut = vec![(rounds, hint(&algorithm, role, formula))];
+        let derivation = Derivation {
+            cuts: vec![(cut, counting(vec![Step::Invariant]))],
+            last: counting(Vec::new()),
+        };
+        let kernel = Kernel::new(&algorithm, &[], None);
+        let query = kernel.query(&sequent(obligation, &given, goals))?;
+        query.scripts(&derivation, solver().stop)?[0].refute(solver())
+    };
+    let (stability, kept) = (Obligation::Stability, (2, Role::Invariant, &*small));
+    assert_eq!(granted(stability, kept), Ok(()));
+    assert_malformed(granted(Obligation::Step, kept), "does not fit");
+    assert_malformed(granted(Obligation::StepDefined, kept), "does not fit");
+    for cut in [
+        (1, Role::Invariant, &*small),
+        (2, Role::Invariant, &other),
+        (2, Role::Lock, &small),
+    ] {
+        assert_malformed(granted(stability, cut), "does not fit");
+    }
+    assert_malformed(replay(BOTH, |_| vec![Step::Invariant]), "does not fit");
+}
+
+#[test]
 fn a_cut_is_proved_before_it_is_used() {
     let cut = |claim, rounds, formula| {
         let algorithm = about_sets(claim);
         let cut = vec![(rounds, hint(&algorithm, Role::Invariant, formula))];
-        let mut derivation = Derivation::by(Method::Counting);
+        let mut derivation = without_steps(Method::Counting);
         derivation.cuts.push((cut, counting(Vec::new())));
         let kernel = Kernel::new(&algorithm, &[None], None);
         kernel
@@ -292,13 +398,13 @@ fn spelling_out_holds_for_the_given_n_alone() {
             .check(&of_any_state(), derivation, solver())
             .map(drop)
     };
-    for derivation in [Method::Exact, Method::Direct].map(Derivation::by) {
+    for derivation in [Method::Exact, Method::Direct].map(without_steps) {
         assert_eq!(check(Some(3), &derivation), Ok(()));
         assert_eq!(check(Some(4), &derivation), SATISFIABLE);
         assert_malformed(check(None, &derivation), "small n");
         assert_malformed(check(Some(256 + 3), &derivation), "small n");
     }
-    let mut helped = Derivation::by(Method::Direct);
+    let mut helped = without_steps(Method::Direct);
     helped.last.steps.push(Step::Unfold(Name::Member(0)));
     assert_malformed(check(Some(3), &helped), "no steps");
 }
@@ -345,7 +451,7 @@ fn a_hint_that_the_type_checker_would_refuse_proves_nothing() {
         let goal = Goal::Hint(Hint::new(Role::Invariant, formula));
         let sequent = sequent(Obligation::Step, &[], vec![goal]);
         kernel
-            .check(&sequent, &Derivation::by(Method::Counting), solver())
+            .check(&sequent, &without_steps(Method::Counting), solver())
             .map(drop)
     };
     assert_eq!(check(number(ExprKind::Div(phase(), 2.into()))), SATISFIABLE);
@@ -377,7 +483,7 @@ fn lemmas(kernel: &Kernel, hints: &[Hint]) -> Vec<Arc<Lemma>> {
         let given = if obligation.is_initial() { &[] } else { hints };
         let sequent = sequent(obligation, given, goals.collect());
         kernel
-            .check(&sequent, &Derivation::by(Method::Counting), solver())
+            .check(&sequent, &without_steps(Method::Counting), solver())
             .ok()
     };
     obligations.filter_map(lemma).map(Arc::new).collect()
@@ -409,7 +515,7 @@ fn a_theorem_needs_every_obligation_and_every_hint_established() {
     }
     let mut goalless = plain.clone();
     let nothing = sequent(Obligation::Property(0), &[], Vec::new());
-    let lemma = kernel.check(&nothing, &Derivation::by(Method::Counting), solver());
+    let lemma = kernel.check(&nothing, &without_steps(Method::Counting), solver());
     *goalless.last_mut().unwrap() = Arc::new(lemma.unwrap());
     assert_eq!(open(&[], &goalless), Some(Obligation::Property(0)));
     let without_good_phases = Claim::Property(Property::Termination);

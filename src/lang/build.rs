@@ -66,12 +66,30 @@ impl Expr {
         Self::plain(kind, Base::Bool)
     }
 
-    /// The parts of an `and`, or else the whole.
-    pub fn conjuncts(&self) -> &[Self] {
+    /// The parts of nested `and`s, or else the whole.
+    pub fn conjuncts(&self) -> Vec<&Self> {
         match &self.kind {
-            ExprKind::And(parts) => parts,
-            _ => std::slice::from_ref(self),
+            ExprKind::And(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
         }
+    }
+
+    /// The same, with a `forall` said of each part of its body, unless it is over a heard-of set.
+    pub fn clauses(&self) -> Vec<Self> {
+        let of_part = |part: &Self| match &part.kind {
+            ExprKind::Fold(fold)
+                if fold.op == FoldOp::Forall && fold.domain.receiver().is_none() =>
+            {
+                let bodies = fold.body.iter().flat_map(Self::clauses);
+                let whole = |body: Self| Self {
+                    span: part.span,
+                    ..body.over(fold.op, &fold.name, fold.domain.clone())
+                };
+                bodies.map(whole).collect()
+            }
+            _ => vec![part.clone()],
+        };
+        self.conjuncts().into_iter().flat_map(of_part).collect()
     }
 
     pub fn all_of(parts: impl IntoIterator<Item = Self>) -> Self {

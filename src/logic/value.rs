@@ -29,7 +29,7 @@ impl Value {
         Self { present, ..self }
     }
 
-    pub(super) fn parts(&self) -> Vec<Term> {
+    pub fn parts(&self) -> Vec<Term> {
         let within = self.fields.iter().flat_map(Self::parts);
         [self.present, self.content]
             .into_iter()

@@ -27,6 +27,8 @@ pub(crate) fn random_faulty(algorithm: &Algorithm, instance: &Instance, rng: &mu
 pub(super) struct Adversary {
     /// The chance that a process crashes in a round.
     crash: f32,
+    /// Or else just one crashes, and its last message reaches just one other.
+    is_aimed: bool,
     /// Each process's side, 0 or 1.
     sides: Vec<usize>,
     favoured: [Int; 2],
@@ -51,6 +53,7 @@ impl Adversary {
             .unwrap_or_default();
         Some(Self {
             crash: crashes / world.algorithm.rounds.len() as f32,
+            is_aimed: !is_calm && rng.u8(..3) == 0,
             sides,
             favoured: [first, second],
         })
@@ -60,8 +63,24 @@ impl Adversary {
     pub fn crash(&self, world: World, turns: &mut [Turn], is_common: bool, rng: &mut Rng) {
         let is_due = |own: &ProcessState| own.fault == Some(Fault::Crash) && !own.crashed;
         let due = world.processes.iter().positions(is_due).collect_vec();
+        // The one that knows what fewest others do takes most to the grave.
+        let peers = |sender: &usize| {
+            let running = world.processes.iter().filter(|own| !own.crashed);
+            running
+                .filter(|own| own.vars == world.processes[*sender].vars)
+                .count()
+        };
+        let loner = self
+            .is_aimed
+            .then(|| rng.choice(due.iter().copied().min_set_by_key(peers)));
         for &sender in &due {
-            if rng.f32() >= self.crash {
+            let is_spared = match loner {
+                Some(loner) => {
+                    loner != Some(sender) || rng.usize(..world.algorithm.rounds.len()) > 0
+                }
+                None => rng.f32() >= self.crash,
+            };
+            if is_spared {
                 continue;
             }
             turns[sender].crashes = true;
@@ -75,7 +94,11 @@ impl Adversary {
                 .choice(heirs)
                 .filter(|_| rng.bool())
                 .unwrap_or(rng.usize(..turns.len()));
-            let pattern = rng.u8(..if is_common { 2 } else { 6 });
+            let pattern = match (is_common, self.is_aimed) {
+                (true, _) => rng.u8(..2),
+                (_, true) => 2,
+                _ => rng.u8(..6),
+            };
             for (receiver, turn) in turns.iter_mut().enumerate() {
                 let is_missed = match pattern {
                     0 | 1 => pattern == 0,

@@ -68,13 +68,19 @@ pub(crate) fn full_phase(
     )
 }
 
-/// Inputs within the file's range, mostly from two or three small values.
+/// Inputs within the file's range: all different, or mostly from two or three small values.
 pub(crate) fn random_inputs(algorithm: &Algorithm, n: usize, rng: &mut Rng) -> Vec<Int> {
     let kinds = [1, 2, 2, 2, 2, 3, 3, n][rng.usize(..8)];
     let shift = usize::from(rng.u8(..4) == 0);
-    (0..n)
-        .map(|_| small_input(algorithm, shift + rng.usize(..kinds)))
-        .collect()
+    let mut ranks: Vec<usize> = (0..n).collect();
+    match rng.u8(..3) {
+        0 => rng.shuffle(&mut ranks),
+        _ => ranks.fill_with(|| rng.usize(..kinds)),
+    }
+    let inputs = ranks
+        .into_iter()
+        .map(|it| small_input(algorithm, shift + it));
+    inputs.collect()
 }
 
 struct Dice<'a> {
@@ -115,7 +121,7 @@ impl Chooser for Dice<'_> {
         };
         let drawn = match rng.u8(..6) {
             0 => rng.choice(named_values(algorithm)),
-            1 => None,
+            1..4 => None,
             _ => Some(number(world, Base::Value, rng)),
         };
         let allowed = drawn.filter(|value| algorithm.is_in_range(value));

@@ -19,7 +19,7 @@ pub(super) type Pipes = rsmt2::Solver<()>;
 /// Sends stderr to the file `$1`, where a flood blocks nothing and cannot fill the disk.
 /// Huge pages, where glibc offers them, take a third off Z3's start-up.
 const PREPARE: &str = r#"exec 2>>"$1"; shift; trap '' XFSZ; ulimit -f 1048576 2>/dev/null
-export GLIBC_TUNABLES="${GLIBC_TUNABLES-glibc.malloc.hugetlb=1}"
+export GLIBC_TUNABLES="${GLIBC_TUNABLES-glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608}"
 "#;
 
 /// A script might say `unsat` whenever what it wraps fails, so it is first asked something

@@ -142,6 +142,11 @@ impl Reader<'_> {
         self.distance(member, !complemented, &bind(cell, &[process])) == Distance::Satisfied
     }
 
+    /// Which of the case's processes a closed term is.
+    pub fn process(&self, term: Term) -> Option<u32> {
+        self.value(term, &Bound::new(), false)?.try_into().ok()
+    }
+
     /// Whether the two speak of the same argument of some function.
     pub fn concerns(&self, universal: Func, element: &Element) -> bool {
         self.is_thorough

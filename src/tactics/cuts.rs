@@ -5,7 +5,7 @@ use itertools::{Itertools, iproduct};
 use super::in_flight::Copies;
 use crate::budget::tactics::MAX_CASES;
 use crate::kernel::{Cut, Goal, Hint, Obligation, Query, Role, Sequent};
-use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot, print};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Part, Slot, Stmt, print};
 use crate::logic::FALSE;
 
 /// In the order of the rounds. `hints` are those of the whole proof.
@@ -39,9 +39,22 @@ pub(super) fn candidates(query: &Query, sequent: &Sequent, hints: &[Hint]) -> Ve
         found.extend(carried.iter().map(|hint| vec![(rounds, hint.clone())]));
         let analogues = carried.iter().flat_map(|hint| copies.analogues(hint));
         found.extend(analogues.map(|hint| vec![(rounds, hint)]));
-        for (exception, guess) in iproduct!(&exceptions, guessed) {
-            found.push(vec![(rounds, exception.clone()), guess]);
+        let silence = guesses
+            .silence()
+            .map(|it| (rounds, Hint::new(Role::Lock, it)));
+        let cases = exceptions.iter().map(|it| vec![(rounds, it.clone())]);
+        let cases = cases.map(|case| [case, Vec::from_iter(silence.clone())].concat());
+        let cases = cases
+            .chain(silence.clone().map(|it| vec![it]))
+            .collect_vec();
+        for (case, guess) in iproduct!(cases, guessed) {
+            found.push([case, vec![guess]].concat());
         }
+        let copied = guesses
+            .of_unanimity((rounds - 1) % algorithm.rounds.len(), &set)
+            .into_iter();
+        let copied = copied.map(|formula| (rounds, Hint::new(Role::Lock, formula)));
+        found.extend(copied.map(|guess| silence.iter().cloned().chain([guess]).collect()));
         if guesses.is_good {
             found.extend(early_decision(query, rounds));
         }
@@ -56,23 +69,11 @@ fn carried(sequent: &Sequent, hints: &[Hint]) -> Vec<Hint> {
     let goals = sequent.goals.iter().filter_map(Goal::hint);
     let wholes = sequent.given.iter().chain(goals).chain(locks).unique();
     let parts = wholes.flat_map(|hint| {
-        let parts = conjuncts(&hint.formula).into_iter();
+        let parts = hint.formula.clauses().into_iter();
         let parts = parts.flat_map(|part| [in_next_phase(part.clone()), part]);
         parts.map(|part| Hint::new(hint.role, part))
     });
     parts.unique().collect()
-}
-
-fn conjuncts(formula: &Expr) -> Vec<Expr> {
-    match &formula.kind {
-        ExprKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
-        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && fold.filter.is_none() => {
-            let parts = fold.body.iter().flat_map(conjuncts);
-            let bound = |part: Expr| part.over(fold.op, "p", fold.domain.clone());
-            parts.map(bound).collect()
-        }
-        _ => vec![formula.clone()],
-    }
 }
 
 /// When the formula says anything, as far as that is settled for the whole phase. What holds
@@ -85,20 +86,36 @@ fn lasting_case(formula: &Expr) -> Option<Expr> {
             _ => !matches!(part.ty.base, Base::Certificate(_)),
         })
     };
-    match &formula.kind {
-        ExprKind::Implies(premise, rest) if is_lasting(&&**premise) => Some(Expr::all_of(
-            [(**premise).clone()].into_iter().chain(lasting_case(rest)),
-        )),
-        ExprKind::Or(ways) => {
-            let excuses = ways.iter().filter(is_lasting).cloned().collect_vec();
-            (!excuses.is_empty()).then(|| Expr::any_of(excuses).complement())
-        }
-        ExprKind::Fold(fold)
-            if fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs) =>
-        {
+    let (excuses, others): (Vec<_>, Vec<_>) = disjuncts(formula)
+        .into_iter()
+        .partition(|it| is_lasting(&it));
+    let inner = others.iter().find_map(|other| match &other.kind {
+        ExprKind::Fold(fold) if fold.op == FoldOp::Forall && fold.domain == Domain::Procs => {
             Some(lasting_case(fold.body.as_ref()?)?.over_procs(FoldOp::Exists, "p"))
         }
         _ => None,
+    });
+    let conditions = excuses
+        .into_iter()
+        .map(Expr::complement)
+        .chain(inner)
+        .collect_vec();
+    (!conditions.is_empty()).then(|| Expr::all_of(conditions))
+}
+
+/// The ways for it to hold.
+fn disjuncts(formula: &Expr) -> Vec<Expr> {
+    match &formula.kind {
+        ExprKind::Or(ways) => ways.iter().flat_map(disjuncts).collect(),
+        ExprKind::Implies(premise, rest) => {
+            let denied = premise
+                .conjuncts()
+                .into_iter()
+                .cloned()
+                .map(Expr::complement);
+            denied.chain(disjuncts(rest)).collect()
+        }
+        _ => vec![formula.clone()],
     }
 }
 
@@ -145,6 +162,17 @@ impl<'a> Guesses<'a> {
             true => is_value,
             false => is_value.complement(),
         })
+    }
+
+    /// That it is one of the two inputs, if there are just two and a message may hold anything.
+    fn is_in_range(&self, held: &Expr) -> Option<Expr> {
+        let (low, high) = self.algorithm.inputs.clone()?;
+        let is_in_doubt = held.ty.base == Base::Value && self.algorithm.has_arbitrary_messages();
+        let is_it = |end| {
+            held.clone()
+                .equals(Expr::plain(ExprKind::Literal(end), Base::Value))
+        };
+        (is_in_doubt && (&high - &low).is_one()).then(|| Expr::any_of([low, high].map(is_it)))
     }
 
     fn of_all(&self, local: usize, cases: impl IntoIterator<Item = Expr>) -> Expr {
@@ -203,6 +231,60 @@ impl<'a> Guesses<'a> {
         found
     }
 
+    /// That somebody keeps silent for a reason that several rounds share, such as having decided.
+    fn silence(&self) -> Option<Expr> {
+        let sends = self.algorithm.rounds.iter().flat_map(|round| &round.send);
+        let guards = sends.flat_map(|send| &send.when).flat_map(Expr::conjuncts);
+        let shared = guards.duplicates().filter_map(|guard| guard.for_process(1));
+        let shared = shared.filter(|guard| {
+            guard
+                .descendants()
+                .iter()
+                .any(|it| matches!(it.kind, ExprKind::Of(..)))
+        });
+        let shared = shared.collect_vec();
+        (!shared.is_empty()).then(|| self.of_all(1, [Expr::all_of(shared)]).complement())
+    }
+
+    /// If all have sent the same value in this round, it is what they have now.
+    fn of_unanimity(&self, round: usize, set: &[usize]) -> Vec<Expr> {
+        let held = |local, var| self.algorithm.slot_of(local, Slot::Var(var));
+        let sent = self.algorithm.rounds[round]
+            .fields()
+            .iter()
+            .filter_map(|field| match field.value.kind {
+                ExprKind::Own(Slot::Var(var)) if !set.contains(&var) && self.is_tallied(var) => {
+                    Some(var)
+                }
+                _ => None,
+            });
+        let pairs = iproduct!(sent, set)
+            .filter(|(from, to)| held(1, *from).ty.base == held(1, **to).ty.base);
+        let copied = |(from, &to)| {
+            let agree = self.of_all(1, [self.of_all(2, [held(1, from).equals(held(2, from))])]);
+            agree.implies(self.of_all(1, [held(1, to).equals(held(1, from))]))
+        };
+        pairs.map(copied).collect()
+    }
+
+    /// Whether some round sends it as it is, and counts the messages by it.
+    fn is_tallied(&self, var: usize) -> bool {
+        self.algorithm.rounds.iter().any(|round| {
+            let is_it = |part: &&Expr| match part.kind {
+                ExprKind::Field { field, .. } => {
+                    round.fields()[field].value.kind == ExprKind::Own(Slot::Var(var))
+                }
+                _ => false,
+            };
+            let read = round.statements().into_iter().filter_map(Stmt::expr);
+            let mut parts = read.flat_map(Expr::descendants);
+            parts.any(|part| {
+                matches!(&part.kind, ExprKind::Fold(fold) if fold.op == FoldOp::Count)
+                    && part.descendants().iter().any(is_it)
+            })
+        })
+    }
+
     fn of_variables(&self, set: &[usize]) -> Vec<Expr> {
         let held = |local, var| self.algorithm.slot_of(local, Slot::Var(var));
         let if_set = |it: &Expr| it.ty.optional.then(|| it.is_none());
@@ -211,21 +293,32 @@ impl<'a> Guesses<'a> {
         let mut found = Vec::new();
         for &var in set {
             let (own, other) = (held(1, var), held(2, var));
+            // A bit or a constant that is counted serves as a value does.
+            let is_vote = own.ty.base == Base::Value
+                || matches!(own.ty.base, Base::Bool | Base::Enum(_)) && self.is_tallied(var);
             if is_flag(&own) {
-                let both = [own.clone(), own.complement()];
+                let both = [own.clone(), own.clone().complement()];
                 found.extend(both.map(|it| self.of_all(1, [it])));
-                continue;
+                if !is_vote {
+                    continue;
+                }
             }
             let agrees = own.clone().equals(other.clone());
             if own.ty.optional {
                 found.push(self.of_all(1, [own.is_none().complement()]));
             }
-            if own.ty.base != Base::Value && !self.is_good {
+            if !is_vote && !self.is_good {
                 continue;
             }
             let of_set = self.of_all(2, if_set(&other).into_iter().chain([agrees.clone()]));
             let is_value = self.with_value(&own).filter(|_| own.ty.base == Base::Value);
-            for claim in is_value.iter().cloned().chain([of_set]) {
+            let is_input = self.is_in_range(&own);
+            for claim in is_value
+                .iter()
+                .cloned()
+                .chain([of_set])
+                .chain(is_input.clone())
+            {
                 found.push(self.of_all(1, if_set(&own).into_iter().chain([claim])));
             }
             found.extend(is_value.clone().map(|it| self.of_all(1, [it])));
@@ -233,15 +326,16 @@ impl<'a> Guesses<'a> {
             let others = (0..self.algorithm.vars.len()).filter(|it| *it != var);
             let copied = others
                 .map(|it| held(1, it))
-                .filter(|it| it.ty.base == Base::Value && !it.ty.optional);
-            for source in copied.filter(|_| own.ty.base == Base::Value) {
+                .filter(|it| it.ty.base == own.ty.base && !it.ty.optional);
+            for source in copied.filter(|_| is_vote) {
                 found.push(self.of_all(1, [own.clone().equals(source)]));
             }
-            for flag in flags.clone().filter(|_| own.ty.base == Base::Value) {
+            for flag in flags.clone().filter(|flag| is_vote && *flag != own) {
                 for claim in is_value
                     .iter()
                     .cloned()
                     .chain([self.of_all(2, [agrees.clone()])])
+                    .chain(is_input.clone())
                 {
                     found.push(self.of_all(1, [flag.clone().complement(), claim]));
                 }

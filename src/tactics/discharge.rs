@@ -13,7 +13,9 @@ use super::trim::trimmed;
 use crate::budget::tactics::{
     ATTEMPTS, KINDS_WITH_LIARS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO,
 };
-use crate::kernel::{Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Rejection, Sequent};
+use crate::kernel::{
+    Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Refutation, Rejection, Sequent,
+};
 use crate::logic::{Grounding, Sizes, Universe};
 use crate::smt::{Answer, Solver};
 
@@ -178,7 +180,9 @@ impl Attempt<'_, '_> {
     }
 
     fn spelt_out<T>(&mut self, method: Method, check: Check<T>) -> Result<Outcome<T>, Halt> {
-        Ok(match (check(&Derivation::by(method)), self.query.n) {
+        let (cuts, steps) = (Vec::new(), Vec::new());
+        let last = Refutation { method, steps };
+        Ok(match (check(&Derivation { cuts, last }), self.query.n) {
             (Err(Rejection::Satisfiable), Some(n)) => {
                 let example = self.failed_step(Numbers::All, Universe::exact(n as usize), None)?;
                 example.map_or(Outcome::Open, Outcome::Fails)

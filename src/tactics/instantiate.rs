@@ -8,9 +8,12 @@
 use std::collections::hash_map::Entry;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 use tracing::trace;
 
-use super::knowledge::{Counting, Instance, Knowledge, Membership, Style, Supposition};
+use super::extremes;
+use super::knowledge::{Counting, Instance, Knowledge, Membership, Rule, Style, Supposition};
 use super::names;
 use super::outcome::Halt;
 use super::probe::read_model;
@@ -20,7 +23,11 @@ use crate::budget::tactics::{
 };
 use crate::kernel::rules::{self, Axiom, Region};
 use crate::kernel::{Method, Query, Refutation};
-use crate::logic::{Dialect, FALSE, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term, Terms};
+use crate::lang::Int;
+use crate::logic::{
+    Args, Dialect, Extreme, FALSE, Func, Meaning, N, Node, PROCESSES, Printer, Sort, TRUE, Term,
+    Terms,
+};
 use crate::semantics::cancellable;
 use crate::smt::{Answer, Logic, Session, Solver, Stop, StopReason};
 
@@ -34,6 +41,10 @@ pub(super) struct Instantiator {
     printer: Printer,
     suggester: Suggester,
     knowledge: Knowledge,
+    /// The statement whose instance is being taken in.
+    begetter: Option<Func>,
+    /// By function: which extreme process it is worth saying of, if any.
+    extremes: FxHashMap<Func, Option<Extreme>>,
     /// It grows with each model, by the model's size.
     work: usize,
     /// No more can be done: a model agrees with every instance, or the solver gave up.
@@ -66,6 +77,8 @@ impl Instantiator {
             printer: Printer::new(Dialect::SmtLib),
             suggester: Suggester::default(),
             knowledge: Knowledge::of(somebody, style),
+            begetter: None,
+            extremes: FxHashMap::default(),
             work: 0,
             is_stuck: false,
         };
@@ -213,6 +226,11 @@ impl Instantiator {
     fn take(&mut self, step: Suggestion, depth: u32) {
         let eager = EAGER_LEVELS;
         trace!(depth, "{}", step.describe(&self.terms));
+        self.begetter = match step {
+            Suggestion::Unfold(application) => self.knowledge.begetters.get(&application).copied(),
+            Suggestion::Instantiate { universal, .. } => Some(self.terms.application(universal).0),
+            _ => None,
+        };
         match step {
             Suggestion::Unfold(application) => {
                 self.unfold(application, self.knowledge.depths[&application], eager)
@@ -227,12 +245,21 @@ impl Instantiator {
                 self.instance(universal, process, part, depth);
             }
             Suggestion::Nominate(universal) => {
-                if let Some(nominee) = self.knowledge.nominees.remove(&universal) {
+                for nominee in self
+                    .knowledge
+                    .nominees
+                    .remove(&universal)
+                    .unwrap_or_default()
+                {
                     self.escort(universal, nominee, depth);
                 }
-                if let Some((_, statement)) = rules::ranking(&mut self.terms, universal) {
+                if let Some((_, statement)) = self.ranking(universal) {
                     self.knowledge.ranked.push(universal);
-                    self.knowledge.escorts.insert(universal, statement);
+                    self.knowledge
+                        .escorts
+                        .entry(universal)
+                        .or_default()
+                        .push(statement);
                     self.assert(statement, depth, eager);
                 }
             }
@@ -240,6 +267,7 @@ impl Instantiator {
                 let member = self.terms.fresh("member", 0, Sort::Proc);
                 self.count(regions, overlap, member, depth);
             }
+            Suggestion::Pigeonhole(regions, by) => self.pigeonhole(regions, by, depth),
             Suggestion::Suppose(regions, n) => {
                 let witness = self.terms.fresh("member", 0, Sort::Proc);
                 self.knowledge.depths.insert(witness, depth);
@@ -281,8 +309,44 @@ impl Instantiator {
 
     /// Says of one process or certificate what is said of all, and keeps it in every case that says that.
     fn escort(&mut self, universal: Term, one: Term, depth: u32) {
-        self.knowledge.escorts.insert(universal, one);
-        self.instance(universal, one, 0, depth);
+        self.knowledge
+            .escorts
+            .entry(universal)
+            .or_default()
+            .push(one);
+        let func = self.terms.application(universal).0;
+        let is_choice = matches!(self.terms.function(func).meaning, Meaning::Choice { .. });
+        let parts = 1 + usize::from(is_choice && self.knowledge.monotone.contains(&func));
+        (0..parts).for_each(|part| self.instance(universal, one, part, depth));
+    }
+
+    /// The rule about ranks, where the statement asks for one, or is closed and turns on who is first.
+    fn ranking(&mut self, application: Term) -> Option<(Term, Term)> {
+        let (func, args) = self.terms.application(application);
+        let (is_closed, terms) = (args.is_empty(), &mut self.terms);
+        let binds = terms.function(func).meaning.has_witness();
+        let is_of_use = binds
+            && terms.has_ranks()
+            && (terms.rank_asked_for(application).is_some()
+                || is_closed && singles_out_first(terms, application));
+        is_of_use.then(|| rules::ranking(terms, application))?
+    }
+
+    /// For a choice there are two: one shows that it has an option, and one that none is better.
+    fn extremes(&mut self, application: Term) -> Args {
+        let func = self.terms.application(application).0;
+        let likeliest = self.extremes.entry(func);
+        let which = *likeliest.or_insert_with(|| extremes::likeliest(&mut self.terms, func));
+        let (which, inhabited) = match (which, &self.terms.function(func).meaning) {
+            (None, _) | (_, Meaning::Choice { beats: TRUE, .. }) => return Args::new(),
+            (Some(which), Meaning::Choice { .. }) => (which, self.terms.options_exist(application)),
+            (Some(which), _) => (which, None),
+        };
+        self.knowledge.monotone.insert(func);
+        let owners = [application].into_iter().chain(inhabited);
+        owners
+            .filter_map(|it| self.terms.extreme(which, it))
+            .collect()
     }
 
     fn count(&mut self, regions: Vec<Region>, overlap: usize, member: Term, depth: u32) {
@@ -294,10 +358,25 @@ impl Instantiator {
         }
         self.knowledge.lemmas.push(Counting {
             regions,
-            overlap,
-            member,
+            rule: Rule::Overlap(overlap),
+            members: smallvec![member],
             statement,
         });
+    }
+
+    fn pigeonhole(&mut self, regions: [Region; 2], by: Func, depth: u32) {
+        let members = [(); 2].map(|()| self.terms.fresh("member", 0, Sort::Proc));
+        let [from, mut into] = regions;
+        into.complemented ^= true;
+        if let Some(statement) = rules::pigeonhole(&mut self.terms, [from, into], by, members) {
+            self.assert(statement, depth, EAGER_LEVELS);
+            self.knowledge.lemmas.push(Counting {
+                regions: regions.into(),
+                rule: Rule::Pigeonhole(by),
+                members: Args::from_slice(&members),
+                statement,
+            });
+        }
     }
 
     fn unfold(&mut self, application: Term, depth: u32, eager: u32) {
@@ -325,6 +404,9 @@ impl Instantiator {
                 continue;
             };
             entry.insert(depth);
+            self.knowledge
+                .begetters
+                .extend(self.begetter.map(|it| (term, it)));
             pending.extend(self.terms.node(term).children());
             if let Node::Apply(..) = self.terms.node(term) {
                 for axiom in [
@@ -351,7 +433,7 @@ impl Instantiator {
                     .filter(|it| self.knowledge.depths.get(it).unwrap_or(&depth) == &0)
                 {
                     let prefix = self.terms.ranked_up_to(process);
-                    self.knowledge.escorts.insert(term, prefix);
+                    self.knowledge.escorts.insert(term, smallvec![prefix]);
                     // Most statements about ranks need no counting.
                     self.meet(prefix, depth + 1, eager);
                 }
@@ -368,13 +450,17 @@ impl Instantiator {
                         self.instance(universal, term, 0, depth);
                     }
                 }
-                let holder = rules::ranking(&mut self.terms, term).map(|it| it.0);
-                match holder.or_else(|| self.terms.latest_for(term)) {
+                let holder = self.ranking(term).map(|it| it.0);
+                let mut nominees = Args::from_iter(holder);
+                match self.terms.latest_for(term) {
                     Some(latest) if self.terms.sort(latest) == Sort::Cert => {
                         self.escort(term, latest, depth)
                     }
-                    Some(nominee) => drop(self.knowledge.nominees.insert(term, nominee)),
-                    None => {}
+                    Some(greatest) => nominees.push(greatest),
+                    None => nominees.extend(self.extremes(term)),
+                }
+                if !nominees.is_empty() {
+                    self.knowledge.nominees.insert(term, nominees);
                 }
                 // A witness that the case does not need would only bring in more instances.
                 let meaning = &self.terms.function(self.terms.application(term).0).meaning;
@@ -416,4 +502,16 @@ fn plain_facts(terms: &Terms, query: &[Term]) -> Vec<Term> {
         }
     }
     found
+}
+
+fn singles_out_first(terms: &Terms, statement: Term) -> bool {
+    let functions = terms.functions_in(&[statement]).into_iter();
+    let bodies = functions.flat_map(|it| terms.function(it).meaning.terms());
+    let is_first = |rank, number| {
+        terms.ranked(rank).is_some() && terms.literal(number).is_some_and(Int::is_one)
+    };
+    let mut parts = terms.parts(&bodies.collect_vec()).into_iter();
+    parts.any(
+        |part| matches!(*terms.node(part), Node::Equal(a, b) if is_first(a, b) || is_first(b, a)),
+    )
 }

@@ -1,16 +1,25 @@
 //! What the instantiator has told the solver.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::rules::Region;
-use crate::logic::{Args, Term};
+use crate::logic::{Args, Func, Term, Terms};
 
-/// An instance of the counting lemma.
+/// An instance of a lemma about sizes.
 pub(super) struct Counting {
     pub regions: Vec<Region>,
-    pub overlap: usize,
-    pub member: Term,
+    pub rule: Rule,
+    /// The witnesses that it names.
+    pub members: Args,
     pub statement: Term,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rule {
+    /// The counting lemma, with this overlap.
+    Overlap(usize),
+    /// The witnesses of this existential send the first region into the complement of the second.
+    Pigeonhole(Func),
 }
 
 pub(super) struct Instance {
@@ -51,14 +60,18 @@ pub(super) struct Knowledge {
     pub style: Style,
     /// For each term, how many steps of reasoning led to it.
     pub depths: FxHashMap<Term, u32>,
+    /// For a term that an instance has brought in, the function of the statement.
+    pub begetters: FxHashMap<Term, Func>,
     pub unfolded: FxHashMap<Term, Term>,
     pub keys: FxHashMap<Term, Args>,
     /// What matters whenever an application does: for a rank, the size of the set of all up to it,
     /// and for a statement about all, its nominee or the latest certificate that it concerns.
-    pub escorts: FxHashMap<Term, Term>,
+    pub escorts: FxHashMap<Term, Args>,
     /// For a statement about all processes: one that no other term names, such as the greatest that it
     /// concerns or the one of the rank that it asks for, until it is said of that one.
-    pub nominees: FxHashMap<Term, Term>,
+    pub nominees: FxHashMap<Term, Args>,
+    /// The functions of the statements that say no more of anybody than of their nominees.
+    pub monotone: FxHashSet<Func>,
     /// The statements whose rank is known to be somebody's.
     pub ranked: Vec<Term>,
     pub instances: Vec<Instance>,
@@ -75,15 +88,25 @@ impl Knowledge {
             somebody,
             style,
             depths: [(somebody, 0)].into_iter().collect(),
+            begetters: FxHashMap::default(),
             unfolded: FxHashMap::default(),
             keys: FxHashMap::default(),
             escorts: FxHashMap::default(),
             nominees: FxHashMap::default(),
+            monotone: FxHashSet::default(),
             ranked: Vec::new(),
             instances: Vec::new(),
             disjoint: Vec::new(),
             lemmas: Vec::new(),
             suppositions: Vec::new(),
         }
+    }
+
+    /// Whether the process was named only because this statement was said of another.
+    pub fn descends_from(&self, terms: &Terms, process: Term, universal: Func) -> bool {
+        let parts = terms.parts(&[process]).into_iter();
+        parts
+            .filter_map(|it| self.begetters.get(&it))
+            .any(|it| *it == universal)
     }
 }

@@ -3,10 +3,10 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::knowledge::Knowledge;
+use super::knowledge::{Knowledge, Rule};
 use crate::kernel::rules::SKOLEMS;
 use crate::kernel::{Method, Name, Refutation, Side, Step};
-use crate::logic::{Node, Term, Terms};
+use crate::logic::{Extreme, Node, Term, Terms};
 
 struct Namer<'a> {
     terms: &'a Terms,
@@ -19,26 +19,40 @@ struct Namer<'a> {
 /// `terms` extends `query`. The lemmas come first, since other steps name their witnesses.
 pub(super) fn steps(terms: &Terms, query: &Terms, knowledge: &Knowledge) -> Option<Vec<Step>> {
     let lemmas = knowledge.lemmas.iter();
-    let lemmas = lemmas.sorted_by_key(|lemma| lemma.member).collect_vec();
+    let lemmas = lemmas.sorted_by_key(|lemma| lemma.members[0]).collect_vec();
     let namer = Namer {
         terms,
         query,
-        members: lemmas.iter().map(|lemma| lemma.member).collect(),
+        members: lemmas
+            .iter()
+            .flat_map(|lemma| lemma.members.clone())
+            .collect(),
         somebody: knowledge.somebody,
     };
     let mut steps = Vec::new();
-    for (lemma, member) in lemmas.into_iter().zip(0..) {
+    let mut member = 0;
+    for lemma in lemmas {
         let sides = lemma.regions.iter().map(|region| {
             Some(Side {
                 set: namer.name(region.counted)?,
                 complemented: region.complemented,
             })
         });
-        steps.push(Step::Count {
-            sides: sides.collect::<Option<_>>()?,
-            overlap: lemma.overlap,
-            member,
+        let sides = sides.collect::<Option<Vec<Side>>>()?;
+        steps.push(match lemma.rule {
+            Rule::Overlap(overlap) => Step::Count {
+                sides,
+                overlap,
+                member,
+            },
+            Rule::Pigeonhole(by) => {
+                let [from, mut into] = sides.try_into().ok()?;
+                into.complemented ^= true;
+                let (by, members) = (terms.function(by).name.clone(), [member, member + 1]);
+                Step::Pigeonhole([from, into], by, members)
+            }
         });
+        member += lemma.members.len() as u32;
     }
     for application in knowledge.unfolded.keys().sorted() {
         steps.push(Step::Unfold(namer.name(*application)?));
@@ -64,10 +78,15 @@ pub(super) fn joined(cases: impl IntoIterator<Item = Refutation>) -> Refutation 
         for mut step in case.steps {
             let names = match &mut step {
                 Step::Unfold(name) | Step::Rank(name) => vec![name],
+                Step::Invariant => Vec::new(),
                 Step::Instance { of, at, .. } => vec![of, at],
                 Step::Count { sides, member, .. } => {
                     (*member, offset) = (*member + first, offset + 1);
                     sides.iter_mut().map(|side| &mut side.set).collect()
+                }
+                Step::Pigeonhole([from, into], _, members) => {
+                    (*members, offset) = (members.map(|it| it + first), offset + 2);
+                    vec![&mut from.set, &mut into.set]
                 }
             };
             names.into_iter().for_each(|name| renumber(name, first));
@@ -83,7 +102,10 @@ pub(super) fn joined(cases: impl IntoIterator<Item = Refutation>) -> Refutation 
 fn renumber(name: &mut Name, first: u32) {
     match name {
         Name::Apply(_, args) => args.iter_mut().for_each(|arg| renumber(arg, first)),
-        Name::Skolem(_, existential) => renumber(existential, first),
+        Name::Skolem(_, existential)
+        | Name::Extreme {
+            of: existential, ..
+        } => renumber(existential, first),
         Name::Member(member) => *member += first,
     }
 }
@@ -106,9 +128,12 @@ impl Namer<'_> {
             if let Some(process) = args.first().and_then(|rank| self.terms.ranked(*rank)) {
                 return self.name(process);
             }
-            let which = SKOLEMS.iter().position(|skolem| *skolem == label)?;
-            let existential = applied(&self.terms.function(owner).name)?;
-            return Some(Name::Skolem(which, Box::new(existential)));
+            let of = Box::new(applied(&self.terms.function(owner).name)?);
+            let mut extremes = [Extreme::Greatest, Extreme::Least].into_iter();
+            return Some(match extremes.find(|it| it.label() == label) {
+                Some(the) => Name::Extreme { the, of },
+                None => Name::Skolem(SKOLEMS.iter().position(|it| *it == label)?, of),
+            });
         }
         match self.members.iter().position(|member| *member == term) {
             Some(member) => Some(Name::Member(member as u32)),

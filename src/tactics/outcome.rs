@@ -24,6 +24,8 @@ pub(crate) struct Counterexample {
     pub value: Int,
     /// Other steps in which the first of these conjuncts fails, for much the same reason.
     pub variants: Vec<Variant>,
+    /// The variables of the first state on which neither that conjunct nor the premises depend.
+    pub unread: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -227,7 +227,14 @@ impl Probe {
                 }
             }
         }
+        let terms = &model.encoder.terms;
+        let first = failing.first().map(|it| it.term);
+        let read = terms.functions_in(&schema.premises.iter().copied().chain(first).collect_vec());
+        let mut unread = (0..schema.start.vars.len()).collect_vec();
+        unread
+            .retain(|var| read.is_disjoint(&terms.functions_in(&schema.start.vars[*var].parts())));
         Ok(Counterexample {
+            unread,
             failing,
             before,
             after,
@@ -352,6 +359,11 @@ fn small_numbers(algorithm: &Algorithm, largest_n: usize) -> Vec<Int> {
     let parts = algorithm.expressions().flat_map(|it| it.descendants());
     let named = parts.filter_map(|part| match &part.kind {
         ExprKind::Literal(value) => Some(value.clone()),
+        ExprKind::Scale(factor, of)
+            if matches!(of.kind, ExprKind::Param(_)) && *factor > Int::ZERO =>
+        {
+            Some(factor.clone())
+        }
         ExprKind::Constant(index) => Some((*index).into()),
         _ => None,
     });

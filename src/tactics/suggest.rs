@@ -6,13 +6,17 @@ use rustc_hash::FxHashSet;
 use super::case::{Case, Cell, Distance, Reader};
 use super::family::{Extent, unwitnessed};
 use super::few;
-use super::knowledge::{Knowledge, Style};
+use super::knowledge::{Knowledge, Rule, Style};
 use super::overlap::{Seen, broken_lemma};
+use super::pigeons::Pigeons;
 use super::ports::Ports;
 use super::survey::Survey;
-use crate::budget::tactics::{IDLE_COST, MAX_PAIRS, NOMINEE_COST, OVERLAP_COST, UNRELATED_COST};
+use crate::budget::tactics::{
+    IDLE_COST, LOOP_COST, MAX_GENERATIVE, MAX_PAIRS, NOMINEE_COST, OVERLAP_COST, SUBSUMED_COST,
+    UNRELATED_COST,
+};
 use crate::kernel::rules::Region;
-use crate::logic::{Assignment, Printer, Term, Terms};
+use crate::logic::{Assignment, Func, Printer, Term, Terms};
 
 pub(super) enum Suggestion {
     Unfold(Term),
@@ -27,6 +31,8 @@ pub(super) enum Suggestion {
     Suppose(Vec<(Region, i128)>, i128),
     /// The regions and the overlap of a lemma.
     Count(Vec<Region>, usize),
+    /// The witnesses of this existential cannot all be distinct and outside the second region.
+    Pigeonhole([Region; 2], Func),
 }
 
 impl Suggestion {
@@ -44,6 +50,13 @@ impl Suggestion {
                 format!(
                     "suppose that {} meet",
                     describe(terms, regions.iter().map(|it| &it.0))
+                )
+            }
+            Self::Pigeonhole(regions, by) => {
+                format!(
+                    "send {} apart by {}",
+                    describe(terms, regions.iter()),
+                    terms.function(*by).name
                 )
             }
             Self::Count(regions, overlap) => {
@@ -66,6 +79,7 @@ pub(super) struct Suggester {
     ports: Ports,
     /// The sizes that are compared with a small number.
     few: Option<FxHashSet<few::Few>>,
+    pigeons: Option<Pigeons>,
 }
 
 impl Suggester {
@@ -97,7 +111,9 @@ impl Suggester {
         steps.extend(instances(reader, &survey, knowledge));
         for &universal in survey.case.universals.values() {
             if knowledge.nominees.contains_key(&universal) {
-                let depth = knowledge.depths[&universal] + NOMINEE_COST;
+                let is_monotone = knowledge.monotone.contains(&terms.application(universal).0);
+                let depth =
+                    knowledge.depths[&universal] + if is_monotone { 1 } else { NOMINEE_COST };
                 steps.push((depth, Suggestion::Nominate(universal)));
             }
         }
@@ -111,6 +127,12 @@ impl Suggester {
         let few = self.few.get_or_insert_with(|| few::sizes(terms, query));
         for (depth, regions, overlap) in few::lemmas(reader, knowledge, few) {
             steps.push((depth, Suggestion::Count(regions, overlap)));
+        }
+        let pigeons = self
+            .pigeons
+            .get_or_insert_with(|| Pigeons::of(terms, query, &self.ports));
+        for (depth, regions, by) in pigeons.lemmas(reader, knowledge) {
+            steps.push((depth, Suggestion::Pigeonhole(regions, by)));
         }
         steps.extend(supposition(reader, knowledge, least(&steps)));
         if steps.is_empty() {
@@ -144,7 +166,7 @@ impl Suggester {
 
 /// An instance that the case contradicts, or that forces a plain fact, is free.
 fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32, Suggestion)> {
-    let mut found = Vec::new();
+    let (mut found, mut generative) = (Vec::new(), Vec::new());
     let pairs = survey.case.universals.iter().flat_map(|universal| {
         let sort = reader.terms.function(universal.0.0).binds;
         std::iter::repeat(universal).zip(survey.case.of_sort(sort))
@@ -165,15 +187,26 @@ fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32
             let cost = match ways {
                 0 => 0,
                 _ if !reader.concerns(cell.0, element) => UNRELATED_COST,
+                _ if knowledge.monotone.contains(&cell.0) => SUBSUMED_COST,
                 _ => (ways - 1).min(2) + u32::from(is_generative),
             };
+            // What a statement says of its own witnesses seldom ends anywhere.
+            let is_loop = cost > 0
+                && is_generative
+                && knowledge.descends_from(reader.terms, element.name, cell.0);
+            let cost = cost + u32::from(is_loop) * LOOP_COST;
             let depth = if cost == 0 {
                 0
             } else {
                 cost + knowledge.depths[&universal].max(knowledge.depths[&element.name])
             };
             if !survey.instantiated.contains(&(cell.clone(), process, part)) {
-                found.push((
+                let list = if is_generative && cost > 0 {
+                    &mut generative
+                } else {
+                    &mut found
+                };
+                list.push((
                     depth,
                     Suggestion::Instantiate {
                         universal,
@@ -184,6 +217,22 @@ fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32
             }
         }
     }
+    // Each new process squares the next instances, so those about the plainest terms go first.
+    let size = |(depth, step): &(u32, Suggestion)| match *step {
+        Suggestion::Instantiate {
+            universal, process, ..
+        } => (
+            *depth,
+            reader.terms.weight(universal) + reader.terms.weight(process),
+        ),
+        _ => (*depth, 0),
+    };
+    found.extend(
+        generative
+            .into_iter()
+            .sorted_by_key(size)
+            .take(MAX_GENERATIVE),
+    );
     found
 }
 
@@ -301,7 +350,8 @@ fn overlap(
     let named = family.iter().flat_map(|seen| &seen.at);
     let depth = named.map(|at| knowledge.depths[&name(*at)]).max();
     let mut known = knowledge.lemmas.iter();
-    let is_new = known.all(|lemma| (&lemma.regions, lemma.overlap) != (&regions, overlap));
+    let is_new =
+        known.all(|lemma| (&lemma.regions, lemma.rule) != (&regions, Rule::Overlap(overlap)));
     is_new.then(|| {
         (
             depth.unwrap_or(0) + OVERLAP_COST,

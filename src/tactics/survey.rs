@@ -9,7 +9,7 @@ use super::ports::Ports;
 use super::relevance::Justification;
 use crate::kernel::rules::Region;
 use crate::lang::Int;
-use crate::logic::{Assignment, Func, Meaning, N, Sort, Term, Terms};
+use crate::logic::{Args, Assignment, Func, Meaning, N, Sort, Term, Terms};
 
 /// The case of a model, with what it lacks and what it has taken into account.
 pub(super) struct Survey {
@@ -75,7 +75,7 @@ impl Survey {
         let mut justification = Justification::of(query);
         loop {
             while let Some((application, large)) = justification.next(terms, model) {
-                if let Some(reason) = survey.note(terms, knowledge, model, application, large) {
+                for reason in survey.note(terms, knowledge, model, application, large) {
                     justification.add(reason, large);
                 }
                 for &key in knowledge.keys.get(&application).into_iter().flatten() {
@@ -156,7 +156,7 @@ impl Survey {
         model: &mut Assignment,
         application: Term,
         large: bool,
-    ) -> Option<Term> {
+    ) -> Args {
         let (case, cell, value) = (
             &mut self.case,
             cell(terms, model, application),
@@ -178,7 +178,9 @@ impl Survey {
         case.values.insert(cell.clone(), value);
         match terms.function(cell.0).meaning {
             Meaning::Free(_) => {}
-            Meaning::Rank => self.prefixes.extend(knowledge.escorts.get(&application)),
+            Meaning::Rank => self
+                .prefixes
+                .extend(knowledge.escorts.get(&application).into_iter().flatten()),
             Meaning::Size(_) => {
                 let region = Region {
                     counted: application,
@@ -197,17 +199,21 @@ impl Survey {
             Meaning::Exists(_) if !is_false => return self.reason(knowledge, application),
             Meaning::Choice { .. } | Meaning::Exists(_) => {
                 case.universals.entry(cell).or_insert(application);
-                return knowledge.escorts.get(&application).copied();
+                return knowledge
+                    .escorts
+                    .get(&application)
+                    .cloned()
+                    .unwrap_or_default();
             }
             Meaning::Defined(_) => return self.reason(knowledge, application),
         }
-        None
+        Args::new()
     }
 
-    fn reason(&mut self, knowledge: &Knowledge, application: Term) -> Option<Term> {
+    fn reason(&mut self, knowledge: &Knowledge, application: Term) -> Args {
         let reason = knowledge.unfolded.get(&application).copied();
         self.folded.extend(reason.is_none().then_some(application));
-        reason
+        reason.into_iter().collect()
     }
 }
 

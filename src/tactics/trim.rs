@@ -50,7 +50,11 @@ fn core(query: &Query, refutation: &Refutation, solver: Solver) -> Result<Refuta
     let core: FxHashSet<String> = session.unsat_assumptions()?.into_iter().collect();
     let (mut named, mut steps) = (FxHashSet::default(), Vec::new());
     for (step, switch) in refutation.steps.iter().zip(&switches).rev() {
-        let is_named = matches!(step, Step::Count { member, .. } if named.contains(member));
+        let is_named = match step {
+            Step::Count { member, .. } => named.contains(member),
+            Step::Pigeonhole(.., members) => members.iter().any(|it| named.contains(it)),
+            _ => false,
+        };
         if is_named || core.contains(switch) {
             named.extend(members_in(step));
             steps.push(step.clone());
@@ -64,14 +68,19 @@ fn core(query: &Query, refutation: &Refutation, solver: Solver) -> Result<Refuta
 fn members_in(step: &Step) -> Vec<u32> {
     let mut pending = match step {
         Step::Unfold(name) | Step::Rank(name) => vec![name],
+        Step::Invariant => Vec::new(),
         Step::Instance { of, at, .. } => vec![of, at],
         Step::Count { sides, .. } => sides.iter().map(|side| &side.set).collect_vec(),
+        Step::Pigeonhole([from, into], ..) => vec![&from.set, &into.set],
     };
     let mut found = Vec::new();
     while let Some(name) = pending.pop() {
         match name {
             Name::Apply(_, args) => pending.extend(args),
-            Name::Skolem(_, existential) => pending.push(existential),
+            Name::Skolem(_, existential)
+            | Name::Extreme {
+                of: existential, ..
+            } => pending.push(existential),
             Name::Member(member) => found.push(*member),
         }
     }

@@ -45,6 +45,16 @@ twin_tests! {
     equal_values_have_equal_counts: "claim", "p.t = q.t =>" => "p.t <= q.t =>" at 3 fails Base | Step,
         about_sets("forall p, q in procs: p.t = q.t =>
             count(k in procs where k.t = p.t) = count(k in procs where k.t = q.t)");
+    everybody_is_at_most_the_greatest: "claim", "k.t <= p.t" => "k.t < p.t" at 2 fails Base | Step,
+        about_sets("exists p in procs: count(k in procs where k.t <= p.t) > n/2");
+    few_lie_below_a_trimmed_minimum: "claim", "<= n/3" => "< n/3" at 3 fails Step,
+        about_sets("count(q in procs where q.t <
+            min(p.t for p in procs where count(k in procs where k.t <= p.t) > n/3)) <= n/3");
+    distinct_values_are_no_more_than_their_sources: "claim", ")) <= count" => ")) < count" at 2 fails Base | Step,
+        about_sets("(forall p in procs: p.a => exists q in procs: q.b and q.t = p.t) =>
+            count(values(p.t for p in procs where p.a)) <= B");
+    a_rank_within_a_disjunction_is_somebodys: "claim", "= 1" => "= 3" at 2 fails Base | Step,
+        about_sets("exists p in procs: p.a or rank(p) = 1");
     there_is_a_process_although_none_is_named: "claim", "n > 3" => "n > 4" at 4 fails Base | Step,
         "round r { send () to all }
         assume forall p in procs: count(HO(r, p)) > 3

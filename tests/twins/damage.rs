@@ -41,6 +41,8 @@ fn argument<'s>(rng: &mut Rng, step: &'s mut Step) -> &'s mut Name {
         Step::Unfold(name) | Step::Rank(name) => name,
         Step::Instance { of, at, .. } => rng.choice([of, at]).unwrap(),
         Step::Count { sides, .. } => &mut rng.choice(sides).unwrap().set,
+        Step::Pigeonhole(sides, ..) => &mut rng.choice(sides).unwrap().set,
+        Step::Invariant => unreachable!("it has no argument"),
     };
     within(rng, name)
 }
@@ -56,6 +58,8 @@ fn damage_steps(rng: &mut Rng, steps: &mut Vec<Step>) {
         (3, Step::Count { sides, .. }) => rng.choice(sides).unwrap().complemented ^= true,
         (2, Step::Instance { part, .. }) => *part = rng.usize(..2),
         (3, Step::Instance { at, .. }) => *at = Name::Member(rng.u32(..4)),
+        (_, Step::Invariant) => {}
+        _ if donor == Step::Invariant => step = Step::Invariant,
         _ => *argument(rng, &mut step) = argument(rng, &mut donor).clone(),
     }
     if let Step::Count { member, .. } = &mut step {

@@ -20,25 +20,6 @@ struct Conjunct {
     needs_memory: bool,
 }
 
-/// The conjuncts of a formula, each under the `forall`s that were around it.
-fn split(formula: &Expr) -> Vec<Expr> {
-    match &formula.kind {
-        ExprKind::And(parts) => parts.iter().flat_map(split).collect(),
-        ExprKind::Fold(fold) if is_for_all_processes(fold) => {
-            let quantify = |part| Expr {
-                kind: ExprKind::Fold(Box::new(Fold {
-                    body: Some(part),
-                    ..(**fold).clone()
-                })),
-                ty: formula.ty,
-                span: formula.span,
-            };
-            fold.body.iter().flat_map(split).map(quantify).collect()
-        }
-        _ => vec![formula.clone()],
-    }
-}
-
 fn is_for_all_processes(fold: &Fold) -> bool {
     fold.op == FoldOp::Forall && matches!(fold.domain, Domain::Procs)
 }
@@ -80,7 +61,10 @@ pub(super) struct Judge {
 
 impl Judge {
     pub fn new<'e>(w: &mut Writer, formulas: impl IntoIterator<Item = &'e Expr>) -> Self {
-        let conjuncts = formulas.into_iter().flat_map(split).map(Conjunct::new);
+        let conjuncts = formulas
+            .into_iter()
+            .flat_map(Expr::clauses)
+            .map(Conjunct::new);
         let conjuncts = conjuncts.collect_vec();
         let remembering = conjuncts.iter().filter(|conjunct| conjunct.needs_memory);
         let rounds = remembering.flat_map(|conjunct| &conjunct.rounds).unique();

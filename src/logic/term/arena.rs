@@ -118,6 +118,11 @@ impl Function {
 }
 
 impl Meaning {
+    /// Whether it is an existential or a choice, and so has a witness.
+    pub fn has_witness(&self) -> bool {
+        matches!(self, Self::Exists(_) | Self::Choice { .. })
+    }
+
     pub fn terms(&self) -> Args {
         match *self {
             Self::Free(_) | Self::Rank => Args::new(),
@@ -179,7 +184,7 @@ impl Terms {
         self.entry(term).scope as usize
     }
 
-    pub(super) fn weight(&self, term: Term) -> u32 {
+    pub fn weight(&self, term: Term) -> u32 {
         self.entry(term).weight
     }
 

@@ -66,47 +66,9 @@ impl Terms {
         self.apply_shared(label, vars.into(), self.sort(term), meaning)
     }
 
-    pub fn rank(&mut self, process: Term) -> Term {
-        let is_first = !self.has_ranks();
-        let args = Args::from_slice(&[process]);
-        let rank = self.apply_shared("rank", args, Sort::Int, Meaning::Rank);
-        // A proof may count up to any process, and can name only the functions of its query.
-        if is_first {
-            let any = self.var(0);
-            self.ranked_up_to(any);
-        }
-        rank
-    }
-
-    /// How many processes have a rank of at most that of `process`.
-    pub fn ranked_up_to(&mut self, process: Term) -> Term {
-        let [last, other] = [0, 1].map(|at| {
-            let var = self.var(at);
-            self.rank(var)
-        });
-        let member = self.at_most(other, last);
-        let args = Args::from_slice(&[process]);
-        self.apply_shared("size", args, Sort::Int, Meaning::Size(member))
-    }
-
-    /// Whether some term may tell the processes apart by their numbers.
-    pub fn has_ranks(&self) -> bool {
-        self.shared.contains_key(&(1, Meaning::Rank))
-    }
-
     /// Whether the process is the value of a free function or a choice, not a variable or a case.
     pub fn is_chosen(&self, process: Term) -> bool {
         matches!(self.node(process), Node::Apply(func, _) if !matches!(self.function(*func).meaning, Meaning::Defined(_)))
-    }
-
-    /// The process whose rank `term` is.
-    pub fn ranked(&self, term: Term) -> Option<Term> {
-        match self.node(term) {
-            Node::Apply(func, args) if self.function(*func).meaning == Meaning::Rank => {
-                Some(args[0])
-            }
-            _ => None,
-        }
     }
 
     pub fn exists(&mut self, level: usize, member: Term) -> Term {
@@ -150,6 +112,14 @@ impl Terms {
         self.apply_shared("best", args, Sort::Proc, Meaning::Choice { member, beats })
     }
 
+    /// For a choice, the existential that says that it has an option, if there is such a function.
+    pub fn options_exist(&mut self, choice: Term) -> Option<Term> {
+        let (func, args) = self.application(choice);
+        let member = self.function(func).meaning.terms()[0];
+        let existential = *self.shared.get(&(args.len(), Meaning::Exists(member)))?;
+        Some(self.apply(existential, args.clone()))
+    }
+
     /// Any member, chosen anew for each value of the variables below `level`.
     pub fn pick(&mut self, label: &str, level: usize, member: Term) -> Term {
         if let Some(only) = self.sole_candidate(level, member) {
@@ -183,9 +153,19 @@ impl Terms {
 
     /// An unconstrained function, one for each label and `func`. Its arguments may be of any sort.
     pub fn companion(&mut self, label: &'static str, func: Func, sort: Sort, args: Args) -> Term {
+        self.companion_meaning(label, func, (sort, Meaning::Free(None)), args)
+    }
+
+    /// The same with a meaning, which the label and `func` must determine.
+    pub(super) fn companion_meaning(
+        &mut self,
+        label: &'static str,
+        func: Func,
+        (sort, meaning): (Sort, Meaning),
+        args: Args,
+    ) -> Term {
         let known = self.companions.get(&(label, func)).copied();
-        let companion =
-            known.unwrap_or_else(|| self.declare_for(label, &args, sort, Meaning::Free(None)));
+        let companion = known.unwrap_or_else(|| self.declare_for(label, &args, sort, meaning));
         self.companions.insert((label, func), companion);
         self.apply(companion, args)
     }

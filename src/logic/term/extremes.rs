@@ -2,10 +2,78 @@
 //! certificate often says most for the last, and a proof can name only the functions of its query.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::{Args, Func, Meaning, Node, Sort, TRUE, Term, Terms};
 
+/// How an existential or a choice counts, for each process, those that are ordered against it.
+pub(crate) struct Ordering {
+    /// The conditions that count nothing.
+    pub others: Term,
+    /// The application that counts, and the number of the process that it depends on.
+    pub size: Term,
+    pub key: Term,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Extreme {
+    Greatest,
+    Least,
+}
+
+impl Extreme {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Greatest => "greatest",
+            Self::Least => "least",
+        }
+    }
+}
+
 impl Terms {
+    /// Where an existential or a choice has an [`Ordering`]: a choice of the greatest or the least by its
+    /// key. The options meet the other conditions, and for a choice they would have been preferred to
+    /// the one that was chosen.
+    pub fn extreme(&mut self, which: Extreme, application: Term) -> Option<Term> {
+        let (func, args) = self.application(application);
+        let (args, level) = (args.clone(), args.len());
+        let Ordering {
+            mut others, key, ..
+        } = self.ordering(func)?;
+        if let Meaning::Choice { beats, .. } = self.function(func).meaning {
+            let chosen = self.apply_to_vars(func);
+            let loses = self.instantiate(beats, level + 1, chosen);
+            others = self.and_not(others, loses);
+        }
+        let winner = self.var(level + 1);
+        let best = self.instantiate(key, level, winner);
+        let beats = match which {
+            Extreme::Greatest => self.at_most(key, best),
+            Extreme::Least => self.at_most(best, key),
+        };
+        let meaning = Meaning::Choice {
+            member: others,
+            beats,
+        };
+        Some(self.companion_meaning(which.label(), func, (Sort::Proc, meaning), args))
+    }
+
+    /// In terms of the function's variables. It makes no new function.
+    pub fn ordering(&mut self, func: Func) -> Option<Ordering> {
+        let function = self.function(func);
+        let (Meaning::Exists(member) | Meaning::Choice { member, .. }, Sort::Proc) =
+            (&function.meaning, function.binds)
+        else {
+            return None;
+        };
+        let level = function.arity();
+        let (sizes, others) = self.sizes_and_others(self.conjuncts(*member), level)?;
+        let ordered = |size: &Term| Some((*size, self.ordered_key(*size, level)?.0));
+        let (size, key) = sizes.iter().find_map(ordered)?;
+        Some(Ordering { others, size, key })
+    }
+
     /// Names the latest certificate that meets the other conditions and is no later than `now`.
     /// There is a latest, if there is any, since phases are integers. `phase` is that of `Var(0)`,
     /// and `now` is closed.
@@ -68,6 +136,12 @@ impl Terms {
         let conditions: Args = conditions
             .flat_map(|it| self.with_counts_outside(it, level + 1))
             .collect();
+        let (sizes, others) = self.sizes_and_others(conditions, level)?;
+        Some((func, sizes, others))
+    }
+
+    /// The sizes in the conditions that depend on `Var(level)`, if any, and the conditions that count nothing.
+    fn sizes_and_others(&mut self, conditions: Args, level: usize) -> Option<(Args, Term)> {
         let (mut sizes, mut others) = (Args::new(), Args::new());
         for condition in conditions {
             let mut open = self.constants_in(condition);
@@ -81,7 +155,7 @@ impl Terms {
                     .filter(|it| is_size(self.application(*it).0)),
             );
         }
-        (!sizes.is_empty()).then(|| (func, sizes, self.and(others)))
+        (!sizes.is_empty()).then(|| (sizes, self.and(others)))
     }
 
     /// For "some process meets A and B", where B counts and does not speak of it: "some process

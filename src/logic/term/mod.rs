@@ -10,8 +10,10 @@ mod evaluate;
 mod extremes;
 mod legend;
 mod print;
+mod ranks;
 
 pub(crate) use arena::{Args, FALSE, Func, Meaning, N, Node, Sort, TRUE, Term, Terms};
 pub(crate) use evaluate::Assignment;
+pub(crate) use extremes::{Extreme, Ordering};
 pub(crate) use legend::legend;
 pub(crate) use print::{Dialect, PROCESSES, Printer};

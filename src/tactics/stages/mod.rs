@@ -4,7 +4,7 @@
 
 mod premises;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashSet;
 use tracing::trace;
 
@@ -16,7 +16,7 @@ use super::outcome::{Counterexample, Halt};
 use super::probe::Probe;
 use super::slice::{Slice, conjuncts};
 use crate::budget::tactics::{CUT_EFFORT, LEAN_MODELS, MAX_CUTS, MAX_OVERRUNS};
-use crate::kernel::{Cut, Derivation, Query, Refutation};
+use crate::kernel::{Cut, Derivation, Method, Query, Refutation, Step};
 use crate::logic::{FALSE, TRUE, Term, Terms};
 use crate::smt::{Answer, Solver};
 
@@ -50,6 +50,8 @@ struct Candidate {
     cut: Cut,
     rounds: usize,
     term: Term,
+    /// It is an invariant, at the end of a phase.
+    is_granted: bool,
     standing: Standing,
 }
 
@@ -99,7 +101,12 @@ impl<'q, 'a> Stages<'q, 'a> {
         let mut known: FxHashSet<Term> = facts.iter().chain(&goals).copied().collect();
         known.extend([TRUE, FALSE]);
         let (mut model, states) = (query.model.clone(), query.schema.states());
-        for cut in cuts {
+        let rounds = query.model.encoder.algorithm.rounds.len();
+        let ends = (1..=query.schema.phases.len()).map(|phases| phases * rounds);
+        let granted =
+            iproduct!(ends, &query.invariants).map(|(end, hint)| vec![(end, hint.clone())]);
+        let granted = granted.collect_vec();
+        for (position, cut) in granted.iter().cloned().chain(cuts).enumerate() {
             let cases = cut.iter().map(|(at, hint)| model.holds(hint, states[*at]));
             let cases = cases.collect_vec();
             let term = model.encoder.terms.or(cases);
@@ -110,6 +117,7 @@ impl<'q, 'a> Stages<'q, 'a> {
                     rounds: cut[cut.len() - 1].0,
                     cut,
                     term,
+                    is_granted: position < granted.len(),
                     standing: Standing::Open,
                 });
             }
@@ -181,6 +189,10 @@ impl<'q, 'a> Stages<'q, 'a> {
     fn establish(&mut self, target: Target) -> Result<Option<Refutation>, Halt> {
         let end = match target {
             Target::Goal(_) => self.views.len(),
+            Target::Cut(at) if self.candidates[at].is_granted => {
+                let (method, steps) = (Method::Counting, vec![Step::Invariant]);
+                return Ok(Some(Refutation { method, steps }));
+            }
             Target::Cut(at) => self.candidates[at].rounds,
         };
         for rounds in (0..end).rev() {

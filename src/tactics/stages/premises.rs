@@ -85,6 +85,7 @@ impl Stages<'_, '_> {
     ) -> Result<Option<Vec<Premise>>, Halt> {
         // A proved cut saves the more work the later it is, and an open one costs the more.
         spare.sort_by_key(|premise| match *premise {
+            Premise::Cut(at) if self.candidates[at].is_granted => 0,
             Premise::Cut(at) if self.candidates[at].standing == Standing::Open => {
                 self.candidates[at].rounds as isize
             }
@@ -127,7 +128,7 @@ impl Stages<'_, '_> {
             let open = self
                 .candidates
                 .iter()
-                .positions(|it| it.standing == Standing::Open);
+                .positions(|it| it.standing == Standing::Open && !it.is_granted);
             let open = open.collect_vec();
             let facts = self.facts.iter().copied().map(Premise::Fact).collect_vec();
             let cuts = open.iter().copied().map(Premise::Cut).collect_vec();
