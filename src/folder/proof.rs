@@ -18,6 +18,9 @@ use crate::smt::SolverProgram;
 
 pub(super) const PROOF: &str = "proof.json";
 pub(super) const SOURCE: &str = "source.ho";
+/// Such a file assumes what it shows, so it must say where the proof is.
+const GRANTED_CUT: &str = "an invariant at the end of a phase, which is assumed here as the base \
+    and step files prove it, on the way to this: ";
 
 /// A number that stands for a hint or a lemma is its position in the list of them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -111,10 +114,11 @@ impl Proof {
             let goals = goals.collect();
             let cuts = derivation.cuts.iter().map(|(cut, refutation)| {
                 let cases = cut.iter().map(|(rounds, hint)| (*rounds, number(hint)));
-                (
-                    cases.collect(),
-                    part("a cut on the way to this: ", refutation),
-                )
+                let lead = match refutation.steps.contains(&Step::Invariant) {
+                    true => GRANTED_CUT,
+                    false => "a cut on the way to this: ",
+                };
+                (cases.collect(), part(lead, refutation))
             });
             Lemma {
                 obligation,

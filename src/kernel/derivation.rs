@@ -6,7 +6,7 @@ use super::obligation::Hint;
 use crate::logic::{Abandoned, Extreme};
 use crate::smt::SolverError;
 
-/// Each cut is proved from the facts and the cuts before it, and the goals from all of them.
+/// Each cut is granted, or proved from the facts and the cuts before it; the goals from them all.
 #[derive(Clone, Debug)]
 pub(crate) struct Derivation {
     pub cuts: Vec<(Cut, Refutation)>,
@@ -16,7 +16,7 @@ pub(crate) struct Derivation {
 /// One of these formulas holds, each after so many rounds.
 pub(crate) type Cut = Vec<(usize, Hint)>;
 
-/// True statements with which the facts contradict the negated goal.
+/// Statements true of every run, with which the facts contradict the negated goal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Refutation {
     pub method: Method,

@@ -75,7 +75,7 @@ pub(crate) enum Goal {
     Hint(Hint),
 }
 
-/// Part of an obligation: its premises and the given hints imply these goals.
+/// Part of an obligation: these goals, to be shown from its premises and the given hints.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sequent {
     pub obligation: Obligation,

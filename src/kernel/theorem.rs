@@ -28,7 +28,7 @@ struct Subject {
     n: Option<u64>,
 }
 
-/// A sequent that holds.
+/// A sequent that holds, of the runs that keep its given invariants if a cut was granted.
 #[derive(Debug)]
 pub(crate) struct Lemma {
     sequent: Sequent,
