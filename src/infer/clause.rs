@@ -127,9 +127,20 @@ impl Writer<'_> {
                 Expr::any_of([of(first), Expr::all_of([of(second), of(third)])])
             }
         };
-        self.vocabulary.thresholds[threshold]
-            .0
-            .reached_by(member, is_honest(self.vocabulary.algorithm, self.depth))
+        // The prover compares counts by their conditions, so a case that is the same for every
+        // counted process stands outside the count.
+        let is_of_member = |case: &Expr| {
+            let mut parts = case.descendants().into_iter();
+            parts.any(|it| it.kind == ExprKind::Local(self.depth))
+        };
+        let (inside, outside) = match member.kind {
+            ExprKind::Or(cases) => cases.into_iter().partition(is_of_member),
+            _ => (vec![member], Vec::new()),
+        };
+        let honest = is_honest(self.vocabulary.algorithm, self.depth);
+        let threshold = &self.vocabulary.thresholds[threshold].0;
+        let reached = threshold.reached_by(Expr::any_of(inside), honest);
+        Expr::any_of(outside.into_iter().chain([reached]))
     }
 
     fn operand(&self, operand: Operand, depth: usize) -> Expr {
