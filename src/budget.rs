@@ -17,12 +17,12 @@ pub(crate) mod tactics {
     }
     use Move::{Divide, Glance, Prove, Refute};
 
+    /// What comes before the first attempt at a sequent that may well fail.
+    pub const FIRST_LOOK: [Move; 2] = [Prove(1), Glance(3, 6, USUAL_SMALL_N)];
     /// Ever longer attempts at one sequent. Each has its own seed, as early models can lead a proof
     /// far astray.
     pub const ATTEMPTS: [&[Move]; 4] = [
         &[
-            Prove(4),
-            Glance(3, 6, USUAL_SMALL_N),
             Prove(12),
             Divide(3, 25),
             Glance(3, 60, WIDE_SMALL_N),
@@ -52,6 +52,7 @@ pub(crate) mod tactics {
     /// What a model of a usual size costs, in terms, and what any costs besides its terms.
     pub const USUAL_WORK: usize = 2000;
     pub const LEAST_WORK: usize = 400;
+    /// To set a limit takes a solver as long as a small check, so only larger ones than usual have it.
     pub const INSTANCES_EFFORT: u32 = 10_000;
     /// To see whether a goal follows from some cuts, and whether one of them can be spared.
     /// Nearly every model is found with far less effort than a refutation takes, so these are small.
@@ -99,7 +100,9 @@ pub(crate) mod tactics {
     pub const MAX_CASE_PAIRS: usize = 300;
 
     pub const MAX_TERMS: usize = 100_000;
-    /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver.
+    /// The levels of definitions that are unfolded ahead of need, which saves trips to the solver: in
+    /// the query, and in what is added to it.
+    pub const EAGER_QUERY_LEVELS: u32 = 3;
     pub const EAGER_LEVELS: u32 = 1;
     /// A set whose size is compared with at most this number is counted member by member.
     pub const FEW_MEMBERS: usize = 4;
@@ -115,6 +118,10 @@ pub(crate) mod tactics {
     /// nominee's does.
     pub const LOOP_COST: u32 = 4;
     pub const SUBSUMED_COST: u32 = 12;
+    /// In the frugal style, the same for a second member of a set whose members bring in more sets or
+    /// processes, and for a fact that does so if it is said of a member.
+    pub const SECOND_MEMBER_COST: u32 = 3;
+    pub const BRANCHING_COST: u32 = 2;
     /// The most instances that bring in new processes, for one model.
     pub const MAX_GENERATIVE: usize = 6;
     /// The same for a pigeonhole lemma.
@@ -175,7 +182,9 @@ pub(crate) mod infer {
     ];
 
     /// Beyond so many atoms, the random phases grow with their square. Four thresholds count as one.
-    pub const FEW_ATOMS: usize = 32;
+    pub const FEW_ATOMS: usize = 45;
+    /// The first tier plays no further once so many phases in a row have shown nothing new.
+    pub const DULL_PHASES: usize = 100;
 
     /// What a clause pays for its parts: a usual atom, a second process, and a count of a usual atom.
     pub const ATOM_COST: u32 = 2;

@@ -12,7 +12,7 @@ use crate::budget::prover::{ATTEMPTS_PER_CORE, SLOW, STALLED};
 use crate::infer::Plan;
 use crate::kernel::{Goal, Hint, Lemma, Obligation, Role, Sequent};
 use crate::smt::{Stop, StopReason};
-use crate::tactics::{Halt, Outcome};
+use crate::tactics::{Halt, Outcome, Prospect};
 
 #[derive(Default)]
 struct Record {
@@ -36,6 +36,7 @@ pub(super) struct Attempts {
 pub(super) struct Attempt {
     pub sequent: Sequent,
     pub hints: Vec<Hint>,
+    pub prospect: Prospect,
     pub number: usize,
     pub stop: Stop,
 }
@@ -164,6 +165,7 @@ impl Attempts {
                 started.push(Attempt {
                     sequent,
                     hints,
+                    prospect: plan.prospect,
                     number,
                     stop,
                 });

@@ -19,7 +19,7 @@ use crate::infer::{Advance, Plan};
 use crate::kernel::{Claim, Goal, Hint, Kernel, Lemma, Role, Sequent};
 use crate::lang::Int;
 use crate::semantics::cancellable;
-use crate::tactics::{Halt, Outcome};
+use crate::tactics::{Halt, Outcome, Tactics};
 
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'s, 'a> {
@@ -189,6 +189,7 @@ impl Prover<'_, '_> {
         Attempt {
             sequent,
             hints,
+            prospect,
             number,
             stop,
         }: Attempt,
@@ -201,9 +202,11 @@ impl Prover<'_, '_> {
             },
         );
         let _span = tracing::trace_span!("", of = ?sequent.obligation).entered();
-        let outcome = setting
-            .tactics()
-            .discharge(self.kernel, &sequent, &hints, number);
+        let tactics = Tactics {
+            prospect,
+            ..setting.tactics()
+        };
+        let outcome = tactics.discharge(self.kernel, &sequent, &hints, number);
         let result = match &outcome {
             Outcome::Holds(_) => "holds",
             Outcome::Fails(_) => "fails",

@@ -6,7 +6,7 @@ use crate::lang::{Algorithm, Int, Span};
 use crate::logic::{FALSE, Term};
 use crate::search::Scope;
 use crate::smt::{Pool, Solver, Stop};
-use crate::tactics::{Outcome, Tactics};
+use crate::tactics::{Outcome, Prospect, Tactics};
 
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
@@ -47,7 +47,11 @@ impl<'a> Setting<'a> {
             Engine::Auto | Engine::Spin => None,
         };
         let solver = self.solver();
-        Tactics { solver, method }
+        Tactics {
+            solver,
+            method,
+            prospect: Prospect::Doubtful,
+        }
     }
 
     /// Whether a short attempt shows that the facts hold for no admissible n and parameters.

@@ -5,7 +5,7 @@ use crate::infer::{Advance, Inference, Plan};
 use crate::kernel::{Claim, Kernel, Sequent};
 use crate::lang::{Algorithm, Property};
 use crate::smt::{Pool, Solver, Stop};
-use crate::tactics::{Outcome, Tactics};
+use crate::tactics::{Outcome, Prospect, Tactics};
 
 const AGREEMENT: Claim = Claim::Property(Property::Agreement);
 
@@ -40,6 +40,7 @@ pub(crate) fn select_lemmas(algorithm: &Algorithm, pool: &Pool) -> usize {
     let tactics = Tactics {
         solver,
         method: None,
+        prospect: Prospect::Likely,
     };
     let size = |sequent: &Sequent| match tactics.discharge(&kernel, sequent, &[], 0) {
         Outcome::Holds(lemma) => lemma.size(),

@@ -75,7 +75,11 @@ impl<'a> Grammar<'a> {
             tier.phases,
             Instant::now() + TIME_PER_PHASE * tier.phases[1] as u32,
         );
-        runs.extend_until(least, deadline);
+        let play = match number {
+            0 => Runs::explore_until,
+            _ => Runs::extend_until,
+        };
+        play(runs, least, deadline);
         let vocabularies = [false, true]
             .map(|has_value| Vocabulary::new(sources, tier, has_value, |slot| runs.is_fixed(slot)));
         let Vocabulary {
@@ -86,7 +90,7 @@ impl<'a> Grammar<'a> {
         } = &vocabularies[0];
         let size = atoms.len() + thresholds.len() / 4;
         let phases = (least * size.pow(2) / FEW_ATOMS.pow(2)).clamp(least, most);
-        runs.extend_until(phases, deadline);
+        play(runs, phases, deadline);
         info!(
             "inference: tier {}, clauses up to cost {} over {} atoms, {} counted atoms and {} thresholds, after {} random phases",
             number + 1,

@@ -16,13 +16,14 @@ use super::plan::{Plan, obvious};
 use super::runs::{Runs, Situation};
 use super::search::{FACT, GIVEN, Search, Task, describe, is_needed};
 use super::steps::Checked;
+use super::threshold::put_greatest_first;
 use super::vocabulary::Sources;
 use crate::budget::infer::{ATOM_COST, MANY_HINTS, MAX_N, TIERS, WARY_AFTER};
 use crate::kernel::{Claim, Goal, Hint, Model, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Int, Property};
 use crate::logic::TRUE;
 use crate::smt::Solver;
-use crate::tactics::{Counterexample, Halt};
+use crate::tactics::{Counterexample, Halt, Prospect};
 
 pub(crate) enum Advance {
     Working,
@@ -67,7 +68,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
         solver: Solver<'s>,
     ) -> Self {
         let algorithm = model.encoder.algorithm;
-        let sources = Sources::of(algorithm);
+        let mut sources = Sources::of(algorithm);
         let runs = Runs::new(
             algorithm,
             &sources.flow.live,
@@ -76,6 +77,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             solver.seed,
             solver.stop,
         );
+        put_greatest_first(&mut sources.thresholds, &runs.instances);
         let least = runs.instances.first().map_or(MAX_N, |instance| instance.n);
         Self {
             runs,
@@ -406,6 +408,7 @@ impl<'s, 'a: 's> Inference<'s, 'a> {
             *given = given.drain(..).chain(invariants).unique().collect();
         }
         Ok(Plan {
+            prospect: Prospect::Likely,
             hints: hints.into_iter().collect(),
             sequents,
         })

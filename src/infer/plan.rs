@@ -5,11 +5,13 @@ use itertools::Itertools;
 use super::distinct::without_counted_values;
 use crate::kernel::{Claim, Goal, Hint, Kernel, Obligation, Role, Sequent};
 use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Property, Slot, StmtKind};
+use crate::tactics::Prospect;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Plan {
     pub hints: Vec<Hint>,
     pub sequents: Vec<Sequent>,
+    pub prospect: Prospect,
 }
 
 impl Plan {
@@ -22,6 +24,10 @@ impl Plan {
             |route: &Vec<Obligation>| has_lock || !route.contains(&Obligation::Stability);
         let route = claim.routes(algorithm).into_iter().rfind(is_viable)?;
         let obvious = suggested_by(algorithm, claim);
+        let prospect = match written {
+            [] => Prospect::Doubtful,
+            _ => Prospect::Likely,
+        };
         let written = &lasting(algorithm)
             .into_iter()
             .chain(written.iter().cloned())
@@ -30,6 +36,7 @@ impl Plan {
         let mut plan = Self {
             hints: Vec::new(),
             sequents: Vec::new(),
+            prospect,
         };
         let mut model = kernel.model().clone();
         for obligation in Claim::COMMON.into_iter().chain(route) {

@@ -12,8 +12,8 @@ use super::niches::{Lead, Niches};
 use super::novelty::{Novelty, slot_value};
 use super::operands::turning_points;
 use crate::budget::infer::{
-    INSTANCES_DRAWN, INSTANCES_PER_N, LEAST_PHASES, MAX_INSTANCES, MAX_N, PHASES_OF_NEW_INSTANCE,
-    RUN_LENGTH, TIME_PER_PHASE,
+    DULL_PHASES, INSTANCES_DRAWN, INSTANCES_PER_N, LEAST_PHASES, MAX_INSTANCES, MAX_N,
+    PHASES_OF_NEW_INSTANCE, RUN_LENGTH, TIME_PER_PHASE,
 };
 use crate::kernel::{Claim, Hint, Obligation, Role};
 use crate::lang::{Algorithm, Base, Coordinator, Expr, Int, Property, Slot, Timing};
@@ -62,6 +62,8 @@ pub(super) struct Runs<'a> {
     niches: Niches,
     seen: FxHashSet<u64>,
     pub played: usize,
+    /// How many phases had been played when a state last had a new feature.
+    last_novelty: usize,
     /// A run has ended in an error.
     has_failed: bool,
     rng: Rng,
@@ -159,6 +161,7 @@ impl<'a> Runs<'a> {
             reached: Vec::new(),
             seen: FxHashSet::default(),
             played: 0,
+            last_novelty: 0,
             has_failed: false,
             rng,
             stop,
@@ -200,6 +203,17 @@ impl<'a> Runs<'a> {
             };
             let index = [(); 2].map(|()| rng.usize(..among));
             self.begin(Arc::clone(&self.instances[index[0].min(index[1])]));
+        }
+    }
+
+    /// The same, but it ends once the runs have long shown nothing new.
+    pub fn explore_until(&mut self, phases: usize, deadline: Instant) {
+        loop {
+            let played = self.played;
+            self.extend_until(phases.min(self.last_novelty + DULL_PHASES), deadline);
+            if self.played == played {
+                break;
+            }
         }
     }
 
@@ -341,6 +355,9 @@ impl<'a> Runs<'a> {
             is_new |= self
                 .seen
                 .insert(FxBuildHasher.hash_one((feature, stretches)));
+        }
+        if is_new {
+            self.last_novelty = self.played;
         }
         let age = usize::try_from(&state.phase).unwrap_or(usize::MAX);
         if is_new && age < self.length {

@@ -1,12 +1,15 @@
 //! The sizes that a count is compared with: those in the file, their complements, and their shifts.
 
+use std::cmp::Reverse;
+use std::sync::Arc;
+
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use super::operands::{number, sum};
 use crate::budget::infer::MAX_THRESHOLDS;
-use crate::lang::{Algorithm, Base, Expr, ExprKind, FoldOp, Int, Relation};
+use crate::lang::{Algorithm, Base, Domain, Expr, ExprKind, FoldOp, Int, Relation};
 use crate::logic::{Encoder, Meaning, N, Node, Sort, Term};
 use crate::semantics::Instance;
 
@@ -23,7 +26,7 @@ pub(super) struct Threshold {
     pub counts_liars: bool,
 }
 
-/// With what each adds to the cost of a count. Of equally cheap ones the greater come first.
+/// With what each adds to the cost of a count.
 /// `counts_phases` says that the number of phases may be set against a number of processes.
 pub(super) fn thresholds(algorithm: &Algorithm, counts_phases: bool) -> Vec<(Threshold, u32)> {
     let params = algorithm.params.len();
@@ -65,7 +68,12 @@ pub(super) fn thresholds(algorithm: &Algorithm, counts_phases: bool) -> Vec<(Thr
             .map(|(times, it, param)| it.shifted(param, times))
     };
     let by_phase = [0, -1].map(|lag| linear(1, 0, lag).shifted(params + 1, 1));
-    let mut found = usual.iter().map(|it| (it.clone(), 0)).collect_vec();
+    // A round counts messages and a hint counts their senders, who are fewer by the corrupt ones.
+    let corrupt = corruption_bounds(algorithm);
+    let senders = iproduct!(&usual, &corrupt).map(|(it, param)| it.shifted(param + 1, -1));
+    let mut found = senders.map(|it| (it, 0)).collect_vec();
+    let cost = |it: &Threshold| u32::from(!corrupt.is_empty() && *it != some);
+    found.extend(usual.iter().map(|it| (it.clone(), cost(it))));
     found.extend(
         [all, linear(2, 1, 1)]
             .into_iter()
@@ -106,12 +114,34 @@ pub(super) fn thresholds(algorithm: &Algorithm, counts_phases: bool) -> Vec<(Thr
         );
         found.truncate(MAX_THRESHOLDS);
     }
-    let typical = Instance {
-        n: 60,
-        params: vec![Int::from(10); params],
-    };
-    found.sort_by_key(|(it, cost)| (*cost, -it.least(&typical, &Int::from(5), 0)));
     found
+}
+
+/// The parameters that the assumptions set as the most corrupt messages.
+fn corruption_bounds(algorithm: &Algorithm) -> Vec<usize> {
+    let is_about_corruption = |size: &Expr| {
+        let mut parts = size.descendants().into_iter();
+        parts.any(|it| matches!(it.kind, ExprKind::Member(_, Domain::Intact(..))))
+    };
+    let parts = algorithm.assumptions.iter().flat_map(Expr::descendants);
+    let bounds = parts.filter_map(|part| match &part.kind {
+        ExprKind::Compare(Relation::LessOrEqual, size, bound) if is_about_corruption(size) => {
+            match bound.kind {
+                ExprKind::Param(index) => Some(index),
+                _ => None,
+            }
+        }
+        _ => None,
+    });
+    bounds.unique().collect()
+}
+
+/// Of equally cheap thresholds the first that fits is guessed, and the greatest spares later guesses.
+pub(super) fn put_greatest_first(thresholds: &mut [(Threshold, u32)], instances: &[Arc<Instance>]) {
+    thresholds.sort_by_cached_key(|(threshold, cost)| {
+        let sizes = instances.iter().map(|it| threshold.least(it, &Int::ONE, 0));
+        (*cost, Reverse(sizes.fold(0, i128::saturating_add)))
+    });
 }
 
 impl Threshold {

@@ -396,7 +396,10 @@ fn a_granted_invariant_makes_no_theorem_unless_a_phase_keeps_it() {
             let (given, goals) = match obligation {
                 Obligation::Base => (&[][..], goals()),
                 Obligation::Step => (&zero[..], goals()),
-                _ => (&[][..], vec![Goal::Own(0)]),
+                _ => {
+                    let schema = kernel.model().clone().schema(obligation).unwrap();
+                    (&[][..], (0..schema.goals.len()).map(Goal::Own).collect())
+                }
             };
             let sequent = sequent(obligation, given, goals);
             let lemma = kernel.check(&sequent, &without_steps(Method::Counting), solver());

@@ -11,7 +11,7 @@ use super::probe::{Numbers, Probe};
 use super::stages::Stages;
 use super::trim::trimmed;
 use crate::budget::tactics::{
-    ATTEMPTS, KINDS_WITH_LIARS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO,
+    ATTEMPTS, FIRST_LOOK, KINDS_WITH_LIARS, MAX_EXACT_N, MAX_SMALL_N, Move, SPELT_OUT_UP_TO,
 };
 use crate::kernel::{
     Cut, Derivation, Hint, Kernel, Lemma, Method, Query, Refutation, Rejection, Sequent,
@@ -24,6 +24,15 @@ pub(crate) struct Tactics<'a> {
     pub solver: Solver<'a>,
     /// `None` counts first, and at a given n spells out what that leaves open.
     pub method: Option<Method>,
+    pub prospect: Prospect,
+}
+
+/// What is expected of a sequent, which decides how the first attempt opens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Prospect {
+    /// Its hints were written for it, or no failed step was found when they were guessed.
+    Likely,
+    Doubtful,
 }
 
 struct Attempt<'q, 'a> {
@@ -74,6 +83,13 @@ impl Tactics<'_> {
         self.attempt(query, Vec::new(), 0, &check)
     }
 
+    fn first_moves(self) -> Vec<Move> {
+        match self.prospect {
+            Prospect::Likely => ATTEMPTS[0].to_vec(),
+            Prospect::Doubtful => [&FIRST_LOOK, ATTEMPTS[0]].concat(),
+        }
+    }
+
     fn attempt<T>(
         self,
         query: &Query,
@@ -91,12 +107,15 @@ impl Tactics<'_> {
             candidates,
         };
         let outcome = match (self.method, query.n.filter(|n| *n <= MAX_EXACT_N)) {
-            (Some(Method::Exact), Some(n)) if n > SPELT_OUT_UP_TO => attempt.guided(query, check),
+            (Some(Method::Exact), Some(n)) if n > SPELT_OUT_UP_TO => {
+                attempt.guided(query, &self.first_moves(), check)
+            }
             (Some(method @ (Method::Exact | Method::Direct)), _) => {
                 attempt.spelt_out(method, check)
             }
             (None, Some(_)) if number > 0 => attempt.spelt_out(Method::Exact, check),
-            _ => attempt.count(ATTEMPTS[number], check),
+            _ if number > 0 => attempt.count(ATTEMPTS[number], check),
+            _ => attempt.count(&self.first_moves(), check),
         };
         outcome.unwrap_or_else(|halt| match (halt, self.solver.stop.reason()) {
             (Halt::TooLarge, Some(reason)) => Outcome::Halted(Halt::Stopped(reason)),
@@ -160,8 +179,13 @@ impl Attempt<'_, '_> {
     }
 
     /// Spelt out, a query has so many symmetric cases that a solver needs to be shown the way.
-    fn guided<T>(&mut self, whole: &Query, check: Check<T>) -> Result<Outcome<T>, Halt> {
-        match self.count(ATTEMPTS[0], &|found| Ok(found.clone()))? {
+    fn guided<T>(
+        &mut self,
+        whole: &Query,
+        plan: &[Move],
+        check: Check<T>,
+    ) -> Result<Outcome<T>, Halt> {
+        match self.count(plan, &|found| Ok(found.clone()))? {
             Outcome::Holds(guide) => {
                 let mut guide = trimmed(whole, &guide, self.solver)?;
                 let of_cuts = guide.cuts.iter_mut().map(|(_, refutation)| refutation);

@@ -19,7 +19,8 @@ use super::outcome::Halt;
 use super::probe::read_model;
 use super::suggest::{Suggester, Suggestion, describe};
 use crate::budget::tactics::{
-    EAGER_LEVELS, FEW_REGIONS, INSTANCES_EFFORT, LEAST_WORK, MAX_TERMS, USUAL_WORK,
+    EAGER_LEVELS, EAGER_QUERY_LEVELS, FEW_REGIONS, INSTANCES_EFFORT, LEAST_WORK, MAX_TERMS,
+    USUAL_WORK,
 };
 use crate::kernel::rules::{self, Axiom, Region};
 use crate::kernel::{Method, Query, Refutation};
@@ -86,7 +87,7 @@ impl Instantiator {
         if !query.contains(&FALSE) {
             query
                 .iter()
-                .for_each(|fact| this.assert(*fact, 0, EAGER_LEVELS));
+                .for_each(|fact| this.assert(*fact, 0, EAGER_QUERY_LEVELS));
         }
         Ok(this)
     }
@@ -153,7 +154,8 @@ impl Instantiator {
 
     fn check(&mut self, switches: &[String]) -> Result<Answer, Halt> {
         self.session.send(&self.printer.take());
-        Ok(self.session.check(switches, Some(INSTANCES_EFFORT))?)
+        let effort = (self.size() > USUAL_WORK).then_some(INSTANCES_EFFORT);
+        Ok(self.session.check(switches, effort)?)
     }
 
     /// After a contradiction, turns the newest supposition that took part into a lemma.
@@ -268,31 +270,37 @@ impl Instantiator {
                 self.count(regions, overlap, member, depth);
             }
             Suggestion::Pigeonhole(regions, by) => self.pigeonhole(regions, by, depth),
-            Suggestion::Suppose(regions, n) => {
-                let witness = self.terms.fresh("member", 0, Sort::Proc);
-                self.knowledge.depths.insert(witness, depth);
-                let membership = |(region, deficit): (Region, i128)| {
-                    let (holds, switch) = (
-                        region.contains(&mut self.terms, witness),
-                        self.terms.fresh("suppose", 0, Sort::Bool),
-                    );
-                    let guarded = self.terms.implies(switch, holds);
-                    self.assert(guarded, depth, eager);
-                    Membership {
-                        region,
-                        holds,
-                        deficit,
-                        switch: self.printer.symbol(&self.terms, switch),
-                    }
-                };
-                let memberships = regions.into_iter().map(membership).collect();
-                self.knowledge.suppositions.push(Supposition {
-                    witness,
-                    n,
-                    memberships,
-                });
-            }
+            Suggestion::Suppose(regions, n) => self.suppose(regions, n, depth),
         }
+    }
+
+    fn suppose(&mut self, regions: Vec<(Region, i128)>, n: i128, depth: u32) {
+        let family = regions.iter().map(|(region, _)| *region).collect_vec();
+        let vacant = self.knowledge.supersede(&self.terms, &family);
+        let witness = vacant.unwrap_or_else(|| self.terms.fresh("member", 0, Sort::Proc));
+        self.knowledge.depths.entry(witness).or_insert(depth);
+        let membership = |(region, deficit): (Region, i128)| {
+            let (holds, switch) = (
+                region.contains(&mut self.terms, witness),
+                self.terms.fresh("suppose", 0, Sort::Bool),
+            );
+            let guarded = self.terms.implies(switch, holds);
+            self.assert(guarded, depth, EAGER_LEVELS);
+            Membership {
+                region,
+                holds,
+                deficit,
+                switch: self.printer.symbol(&self.terms, switch),
+            }
+        };
+        let supposition = Supposition {
+            witness,
+            n,
+            memberships: regions.into_iter().map(membership).collect(),
+        };
+        let suppositions = &mut self.knowledge.suppositions;
+        let position = suppositions.partition_point(|it| it.witness < witness);
+        suppositions.insert(position, supposition);
     }
 
     fn instance(&mut self, universal: Term, process: Term, part: usize, depth: u32) {

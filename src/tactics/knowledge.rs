@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::rules::Region;
-use crate::logic::{Args, Func, Term, Terms};
+use crate::logic::{Args, Func, Sort, Term, Terms};
 
 /// An instance of a lemma about sizes.
 pub(super) struct Counting {
@@ -50,7 +50,7 @@ pub(super) struct Supposition {
 pub(super) enum Style {
     /// A supposition takes as many regions as may meet.
     Lavish,
-    /// It takes only those that call for it.
+    /// It takes only those that call for it, and is slow to follow members that lead to more.
     Frugal,
 }
 
@@ -100,6 +100,28 @@ impl Knowledge {
             lemmas: Vec::new(),
             suppositions: Vec::new(),
         }
+    }
+
+    /// Withdraws the suppositions about a part of these regions, as a member of all does their work.
+    /// Returns a witness that is free to be that member: much has been said of it already.
+    pub fn supersede(&mut self, terms: &Terms, regions: &[Region]) -> Option<Term> {
+        let named = terms.parts(&regions.iter().map(|it| it.counted).collect::<Vec<Term>>());
+        let is_constant = |it: &&Term| terms.node(**it).children().is_empty();
+        let processes = named.iter().filter(|it| terms.sort(**it) == Sort::Proc);
+        // The regions of a lemma may name only the witnesses of older ones.
+        let newest = processes.filter(is_constant).max();
+        let superseded = self.suppositions.extract_if(.., |it| {
+            let mut memberships = it.memberships.iter();
+            memberships.all(|own| regions.contains(&own.region)) && !named.contains(&it.witness)
+        });
+        let free = superseded.filter(|it| Some(&it.witness) > newest);
+        let nearest = free.max_by_key(|it| it.memberships.len());
+        nearest.map(|it| it.witness)
+    }
+
+    /// Whether the process was brought in as a member of some regions, and not by the query.
+    pub fn is_member(&self, terms: &Terms, process: Term) -> bool {
+        terms.node(process).children().is_empty() && self.depths[&process] > 0
     }
 
     /// Whether the process was named only because this statement was said of another.

@@ -26,7 +26,7 @@ mod survey;
 mod trim;
 mod walk;
 
-pub(crate) use discharge::Tactics;
+pub(crate) use discharge::{Prospect, Tactics};
 pub(crate) use in_flight::Copies;
 pub(crate) use outcome::{Counterexample, Halt, Outcome};
 pub(crate) use probe::{Numbers, Probe};

@@ -15,6 +15,8 @@ pub(super) struct Ports {
     rank: Option<usize>,
     /// The functions that bind a variable which reaches it.
     about_ranks: FxHashSet<Func>,
+    /// The functions whose meaning holds a set, a choice or a quantifier that depends on a process.
+    branching: FxHashSet<Func>,
     /// The ports of the functions of two processes, such as who hears whom.
     links: FixedBitSet,
     count: usize,
@@ -44,6 +46,13 @@ impl Ports {
                 let Node::Apply(inner, args) = terms.node(part) else {
                     continue;
                 };
+                let binds = matches!(
+                    terms.function(*inner).meaning,
+                    Meaning::Size(_) | Meaning::Choice { .. } | Meaning::Exists(_)
+                );
+                if binds && !args.is_empty() || self.branches(*inner) {
+                    self.branching.insert(func);
+                }
                 for (position, arg) in args.iter().enumerate() {
                     if let Node::Var(variable, _) = terms.node(*arg) {
                         reached[*variable].union_with(self.reached(*inner, position));
@@ -58,6 +67,11 @@ impl Ports {
             }
             self.reached.insert(func, reached);
         }
+    }
+
+    /// Whether to say it of a new process brings in further sets or processes.
+    pub fn branches(&self, func: Func) -> bool {
+        self.branching.contains(&func)
     }
 
     pub fn is_about_ranks(&self, func: Func) -> bool {

@@ -6,14 +6,14 @@ use rustc_hash::FxHashSet;
 use super::case::{Case, Cell, Distance, Reader};
 use super::family::{Extent, unwitnessed};
 use super::few;
-use super::knowledge::{Knowledge, Rule, Style};
+use super::knowledge::{Knowledge, Rule, Style, Supposition};
 use super::overlap::{Seen, broken_lemma};
 use super::pigeons::Pigeons;
 use super::ports::Ports;
 use super::survey::Survey;
 use crate::budget::tactics::{
-    IDLE_COST, LOOP_COST, MAX_GENERATIVE, MAX_PAIRS, NOMINEE_COST, OVERLAP_COST, SUBSUMED_COST,
-    UNRELATED_COST,
+    BRANCHING_COST, IDLE_COST, LOOP_COST, MAX_GENERATIVE, MAX_PAIRS, NOMINEE_COST, OVERLAP_COST,
+    SECOND_MEMBER_COST, SUBSUMED_COST, UNRELATED_COST,
 };
 use crate::kernel::rules::Region;
 use crate::logic::{Assignment, Func, Printer, Term, Terms};
@@ -194,7 +194,13 @@ fn instances(reader: Reader, survey: &Survey, knowledge: &Knowledge) -> Vec<(u32
             let is_loop = cost > 0
                 && is_generative
                 && knowledge.descends_from(reader.terms, element.name, cell.0);
-            let cost = cost + u32::from(is_loop) * LOOP_COST;
+            let is_branching = ways > 0
+                && knowledge.style == Style::Frugal
+                && cell.1.is_empty()
+                && reader.ports.branches(cell.0)
+                && knowledge.is_member(reader.terms, element.name);
+            let cost =
+                cost + u32::from(is_loop) * LOOP_COST + u32::from(is_branching) * BRANCHING_COST;
             let depth = if cost == 0 {
                 0
             } else {
@@ -249,7 +255,16 @@ fn supposition(reader: Reader, knowledge: &Knowledge, limit: u32) -> Option<(u32
                 .interact((cell.0, &cell.1), (other.0, &other.1))
         };
         let is_idle = !others.any(|other| other != cell && interacts(other));
-        knowledge.depths[&region.counted] + 1 + u32::from(is_idle) * IDLE_COST
+        let meets_another = |it: &Supposition| {
+            it.memberships.len() > 1
+                && it.memberships.iter().any(|own| own.region == *region)
+                && reader.process(it.witness).is_some()
+        };
+        let is_second = knowledge.style == Style::Frugal
+            && reader.ports.branches(cell.0)
+            && knowledge.suppositions.iter().any(meets_another);
+        let cost = u32::from(is_idle) * IDLE_COST + u32::from(is_second) * SECOND_MEMBER_COST;
+        knowledge.depths[&region.counted] + 1 + cost
     });
     let depths = depths.collect_vec();
     for &depth in depths.iter().filter(|it| **it <= limit).sorted().dedup() {

@@ -15,7 +15,7 @@ use crate::kernel::{Claim, Goal, Hint, Kernel, Lemma, Method, Obligation, Role, 
 use crate::lang::{Algorithm, Int, Property, Source, load};
 use crate::semantics::{Execution, holds};
 use crate::smt::{Pool, Solver, SolverProgram, Stop};
-use crate::tactics::{Halt, Outcome, Tactics};
+use crate::tactics::{Halt, Outcome, Prospect, Tactics};
 
 const EXPLORATION_STEPS: u64 = 10_000;
 /// `HEARDOF_SEQUENT_MS` sets another. A few hard sequents take most of a campaign's time.
@@ -115,6 +115,7 @@ impl Trial<'_> {
         let Plan {
             hints,
             mut sequents,
+            ..
         } = self.plan(property);
         for sequent in &mut sequents {
             let is_about_errors = matches!(
@@ -146,7 +147,9 @@ impl Trial<'_> {
     }
 
     fn offer_unbroken(&mut self, property: Property, evidence: &Evidence) {
-        let Plan { hints, sequents } = self.plan(property);
+        let Plan {
+            hints, sequents, ..
+        } = self.plan(property);
         let lemmas = match self.discharge(&sequents, &hints) {
             Ok(lemmas) => lemmas,
             Err(answer) => return self.note(false, "property", answer),
@@ -179,7 +182,13 @@ impl Trial<'_> {
                     stop,
                     seed: 0,
                 };
-                Tactics { solver, method }.discharge(&self.kernel, sequent, hints, 0)
+                let prospect = Prospect::Doubtful;
+                Tactics {
+                    solver,
+                    method,
+                    prospect,
+                }
+                .discharge(&self.kernel, sequent, hints, 0)
             });
             match outcome.clone() {
                 Outcome::Holds(lemma) => Ok(lemma),

@@ -20,7 +20,7 @@ use crate::job::settings::property_named;
 use crate::kernel::{Claim, Kernel, Lemma, Method, Obligation};
 use crate::lang::{Algorithm, Source, load};
 use crate::smt::{Pool, Solver, SolverProgram, Stop};
-use crate::tactics::{Outcome, Tactics};
+use crate::tactics::{Outcome, Prospect, Tactics};
 use crate::{Options, Verdict};
 
 /// The direct method is too slow for more.
@@ -59,6 +59,7 @@ fn attempt(kernel: &Kernel, claim: Claim, method: Method) -> (Vec<Arc<Lemma>>, V
     let tactics = Tactics {
         solver: solver(),
         method: Some(method),
+        prospect: Prospect::Doubtful,
     };
     let (mut lemmas, mut failed) = (Vec::new(), Vec::new());
     for sequent in &plan.sequents {

@@ -148,13 +148,14 @@ impl<'q, 'a> Stages<'q, 'a> {
             self.views.fill_with(|| None);
             self.is_sifted = false;
         }
+        // A new seed costs a solver's reset, which only a second try is worth.
+        self.solver.seed = self.solver.seed.wrapping_add(u32::from(self.models > 0));
         self.is_lean = models <= LEAN_MODELS;
         (self.kinds, self.models, self.overruns) = (kinds, models, 0);
         self.style = match self.style {
             Style::Lavish => Style::Frugal,
             Style::Frugal => Style::Lavish,
         };
-        self.solver.seed = self.solver.seed.wrapping_add(1);
         let resisting = self.candidates.iter_mut();
         for candidate in resisting.filter(|it| it.standing == Standing::Resisted) {
             candidate.standing = Standing::Open;
