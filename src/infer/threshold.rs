@@ -375,3 +375,35 @@ fn add(
         _ => Vec::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::{Source, load};
+
+    /// The least count that reaches the first threshold, where n = 12, q = 10 and b = 3.
+    fn first_guess(header: &str) -> i128 {
+        let text = format!(
+            "algorithm A  param q, b  {header}  var x: value := input
+            round r {{ send x to all  if count(m in inbox where m.x = x) >= q {{ decide x }} }}"
+        );
+        let algorithm = load(Source::new("a", text)).unwrap_or_else(|errors| panic!("{errors}"));
+        let params = vec![10.into(), 3.into()];
+        let instances = [Arc::new(Instance { n: 12, params })];
+        let mut found = thresholds(&algorithm, false);
+        put_greatest_first(&mut found, &instances);
+        found[0].0.least(&instances[0], &Int::ONE, 0)
+    }
+
+    #[test]
+    fn the_greatest_of_the_cheapest_thresholds_comes_first() {
+        assert_eq!(first_guess(""), 10);
+    }
+
+    #[test]
+    fn corrupt_messages_are_taken_off_a_threshold() {
+        let header = "messages corruptible
+            assume forall p in procs: count(s in HO(r, p) where s not in SHO(r, p)) <= b";
+        assert_eq!(first_guess(header), 7);
+    }
+}

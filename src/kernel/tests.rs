@@ -371,31 +371,25 @@ fn a_given_invariant_is_granted_after_a_phase_unless_that_is_to_be_shown() {
 
 #[test]
 fn a_granted_invariant_makes_no_theorem_unless_a_phase_keeps_it() {
-    let concluded = |last: &str| {
-        let text = format!(
-            "algorithm Two  var t: int := 0
-            round up {{ t := t + 1 }}  round down {{ t := {last}  decide input }}"
-        );
+    let concluded = |formula: &str| {
+        let text = "algorithm Two  var t: int := 0
+            round up { t := t + 1 }  round down { t := 0  decide input }";
         let algorithm = load(Source::new("two", text)).unwrap_or_else(|errors| panic!("{errors}"));
         let kernel = Kernel::new(&algorithm, &[], None);
-        let zero = [hint(
-            &algorithm,
-            Role::Invariant,
-            "forall p in procs: p.t = 0",
-        )];
-        let goals = || vec![Goal::Hint(zero[0].clone())];
+        let hints = [hint(&algorithm, Role::Invariant, formula)];
+        let goals = || vec![Goal::Hint(hints[0].clone())];
         let granting = Derivation {
-            cuts: vec![(vec![(2, zero[0].clone())], counting(vec![Step::Invariant]))],
+            cuts: vec![(vec![(2, hints[0].clone())], counting(vec![Step::Invariant]))],
             last: counting(Vec::new()),
         };
-        let granted = sequent(Obligation::Stability, &zero, goals());
+        let granted = sequent(Obligation::Stability, &hints, goals());
         let mut lemmas = vec![Arc::new(
             kernel.check(&granted, &granting, solver()).unwrap(),
         )];
         for obligation in Claim::COMMON {
             let (given, goals) = match obligation {
                 Obligation::Base => (&[][..], goals()),
-                Obligation::Step => (&zero[..], goals()),
+                Obligation::Step => (&hints[..], goals()),
                 _ => {
                     let schema = kernel.model().clone().schema(obligation).unwrap();
                     (&[][..], (0..schema.goals.len()).map(Goal::Own).collect())
@@ -406,11 +400,14 @@ fn a_granted_invariant_makes_no_theorem_unless_a_phase_keeps_it() {
             lemmas.extend(lemma.map(Arc::new));
         }
         let claim = Claim::Property(Property::Agreement);
-        kernel.conclude(claim, &zero, &lemmas).map(drop)
+        kernel.conclude(claim, &hints, &lemmas).map(drop)
     };
     // Only the obligations of agreement itself are left open if the invariant is true.
-    assert!(matches!(concluded("0"), Err(Obligation::FirstDecision(_))));
-    assert_eq!(concluded("t"), Err(Obligation::Step));
+    assert!(matches!(
+        concluded("phase > 0"),
+        Err(Obligation::FirstDecision(_))
+    ));
+    assert_eq!(concluded("phase = 1"), Err(Obligation::Step));
 }
 
 #[test]

@@ -132,3 +132,54 @@ impl Knowledge {
             .any(|it| *it == universal)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One member is supposed in the first of two sets, which are older than it.
+    fn with_one_member() -> (Terms, Knowledge, [Region; 2], Term) {
+        let mut terms = Terms::new();
+        let mut knowledge = Knowledge::of(terms.fresh("p", 0, Sort::Proc), Style::Frugal);
+        let regions = [(); 2].map(|()| region(terms.fresh("size", 0, Sort::Int)));
+        let witness = terms.fresh("member", 0, Sort::Proc);
+        let memberships = vec![Membership {
+            region: regions[0],
+            holds: crate::logic::TRUE,
+            deficit: 0,
+            switch: String::new(),
+        }];
+        knowledge.suppositions.push(Supposition {
+            witness,
+            n: 1,
+            memberships,
+        });
+        (terms, knowledge, regions, witness)
+    }
+
+    fn region(counted: Term) -> Region {
+        Region {
+            counted,
+            complemented: false,
+        }
+    }
+
+    #[test]
+    fn a_larger_family_takes_over_the_member_of_a_part_of_it() {
+        let (terms, mut knowledge, regions, witness) = with_one_member();
+        assert_eq!(knowledge.supersede(&terms, &regions[1..]), None);
+        assert_eq!(knowledge.suppositions.len(), 1);
+        assert_eq!(knowledge.supersede(&terms, &regions), Some(witness));
+        assert!(knowledge.suppositions.is_empty());
+    }
+
+    #[test]
+    fn no_member_serves_a_family_that_names_it_or_a_newer_one() {
+        let (mut terms, mut knowledge, [first, _], witness) = with_one_member();
+        assert_eq!(knowledge.supersede(&terms, &[first, region(witness)]), None);
+        assert_eq!(knowledge.suppositions.len(), 1);
+        let newer = terms.fresh("member", 0, Sort::Proc);
+        assert_eq!(knowledge.supersede(&terms, &[first, region(newer)]), None);
+        assert!(knowledge.suppositions.is_empty());
+    }
+}

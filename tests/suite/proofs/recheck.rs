@@ -265,6 +265,20 @@ fn a_stored_folder_in_format_2_is_replayed_by_the_library() {
 }
 
 #[test]
+fn stored_folders_with_the_rarer_steps_are_replayed() {
+    for (folder, step) in [
+        ("extreme", r#""the":"#),
+        ("invariant", r#""invariant"]"#),
+        ("pigeonhole", r#""pigeonhole":"#),
+    ] {
+        let folder = format!("tests/inputs/proof-steps/{folder}");
+        assert!(read(&format!("{folder}/proof.json")).contains(step));
+        let found = heardof::recheck(&folder, None, &heardof::Options::new()).unwrap();
+        assert!(found.is_confirmed() && found.is_replayed(), "{found}");
+    }
+}
+
+#[test]
 fn a_stored_folder_in_format_1_has_its_files_run_and_is_said_to_check_less() {
     let folder = copy_of(FORMAT_1);
     for solver in ["z3", "cvc5", "yices"] {
