@@ -121,28 +121,32 @@ fn stale_ballots_are_proved_from_their_hints_unless_a_promise_is_ignored() {
     report.expect("all", "agreement", "violated");
 }
 
+/// Each file comes with a slip, and the property that this breaks.
 macro_rules! proved {
-    ($($test:ident $name:literal,)*) => {
+    ($($test:ident $name:literal $right:literal => $wrong:literal $property:literal,)*) => {
         $(#[test]
         fn $test() {
             let file = case(concat!("unproved/", $name));
             verify(&file, &[PATIENT, "--no-hints"]).expect_all("proved");
+            let twin = edited(&read(&file), $right, $wrong);
+            let flags = [PATIENT, "--no-hints", concat!("--property=", $property)];
+            verify_text(&twin, &flags).expect("all", $property, "violated");
         })*
     };
 }
 
-mod is_proved {
+mod is_proved_and_its_twin_violated {
     use super::*;
 
     proved! {
-        ben_or_corrupt "ben-or-corrupt",
-        condition_max "condition-max",
-        flood_min_by_hand "flood-min-by-hand",
-        late_learners "late-learners",
-        one_third_rule_twice "one-third-rule-twice",
-        output_third "output-third",
-        raft_election "raft-election",
-        tendermint_crash "tendermint-crash",
-        two_slots "two-slots",
+        ben_or_corrupt "ben-or-corrupt" "m.d) > (n + t)/2" => "m.d) > t" "agreement",
+        condition_max "condition-max" ">= n - f" => ">= n - f - 1 and count(inbox) > 0" "agree",
+        flood_min_by_hand "flood-min-by-hand" "if phase = t + 1" => "if phase = t" "agree",
+        late_learners "late-learners" "m.abal) > n/2" => "m.abal) > n/3" "agreement",
+        one_third_rule_twice "one-third-rule-twice" "m.x = x) > 2n/3" => "m.x = x) > n/2" "agreement",
+        output_third "output-third" "est) > 2 * n" => "est) > n" "same",
+        raft_election "raft-election" "term) > n/2" => "term) >= n/2" "election_safety",
+        tendermint_crash "tendermint-crash" "lockedRound <= m.validRound" => "true" "agreement",
+        two_slots "two-slots" "m.b2 = max(k.b2" => "m.b1 = max(k.b1" "slot2",
     }
 }
