@@ -12,9 +12,10 @@ use super::cover::Variants;
 use super::generalise::split;
 use super::hitting::{Atoms, Bound};
 use super::runs::{Region, Runs, Situation};
-use super::separate::{Separation, Targets};
+use super::separate::Separation;
 use super::stability::Stability;
 use super::table::Table;
+use super::targets::Targets;
 use super::vocabulary::{Sources, Vocabulary, Who};
 use crate::budget::infer::{
     ATOM_COST, COUNT_COST, FEW_ATOMS, IMPROVEMENT_SHARE, TIERS, TIME_PER_PHASE, Tier,

@@ -27,6 +27,7 @@ mod stability;
 mod steps;
 mod table;
 mod tags;
+mod targets;
 mod threshold;
 mod vetting;
 mod vocabulary;

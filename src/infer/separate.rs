@@ -8,30 +8,16 @@ use itertools::Itertools;
 use super::clause::Clause;
 use super::cover::{Cover, Variants};
 use super::hitting::{Atoms, Bound, Offer, Row, Search};
-use super::runs::Situation;
 use super::stability::Stability;
-use super::table::{Pair, Sample, Table};
+use super::table::{Pair, Table};
+use super::targets::{Counts, Target, Targets};
 use super::threshold::Threshold;
 use super::vocabulary::{Atom, Condition, Literal, Operand, Processes, Vocabulary, Who};
 use super::voters::variables;
 use crate::budget::infer::{
-    ATOM_COST, COUNT_COST, NEAR_SAMPLES, NO_VOTE_COST, PAIRS_PER_VARIANT, SECOND_PROCESS_COST,
-    TALLY_COST, UNSTABLE_COST,
+    ATOM_COST, COUNT_COST, NEAR_SAMPLES, NO_VOTE_COST, SECOND_PROCESS_COST, TALLY_COST,
+    UNSTABLE_COST,
 };
-
-/// The states that should be excluded, as one vocabulary sees them.
-pub(super) struct Targets {
-    /// By variant.
-    pairs: Vec<Vec<Target>>,
-    /// By atom: where it is true.
-    truths: Vec<Cover>,
-}
-
-struct Target {
-    processes: [u8; 2],
-    row: Row,
-    counts: Counts,
-}
 
 pub(super) struct Separation<'a> {
     vocabulary: &'a Vocabulary<'a>,
@@ -58,87 +44,6 @@ pub(super) struct Separation<'a> {
     near: Vec<Counts>,
     near_differences: Vec<Atoms>,
     replaced: usize,
-}
-
-/// All that decides a count, for one pair.
-struct Counts {
-    /// By counted atom: where it is false, and where true.
-    members: Vec<[Processes; 2]>,
-    reached: Vec<u64>,
-}
-
-impl Counts {
-    fn new(vocabulary: &Vocabulary, sample: &Sample, processes: [u8; 2]) -> Self {
-        let members = (0..vocabulary.counted.len())
-            .map(|atom| sample.members(vocabulary, (atom, true), processes));
-        Self {
-            members: members
-                .map(|members| [!members & sample.everyone(), members])
-                .collect(),
-            reached: sample.reached.clone(),
-        }
-    }
-
-    fn of(&self, (atom, truth): Literal) -> Processes {
-        self.members[atom][usize::from(truth)]
-    }
-
-    /// One bit for each threshold.
-    fn reached_by(&self, condition: Condition) -> u64 {
-        self.reached[condition.members(|literal| self.of(literal)).count_ones() as usize]
-    }
-}
-
-impl Targets {
-    pub fn new(vocabulary: &Vocabulary, variants: &[Situation]) -> Self {
-        let of = |variant: &Situation| {
-            let sample = Sample::new(vocabulary, variant);
-            let pairs = sample
-                .pairs(vocabulary)
-                .into_iter()
-                .map(|processes| Target {
-                    processes,
-                    row: sample.row(vocabulary, processes),
-                    counts: Counts::new(vocabulary, &sample, processes),
-                });
-            pairs.collect_vec()
-        };
-        let mut targets = Self {
-            pairs: variants.iter().map(of).collect(),
-            truths: Vec::new(),
-        };
-        let mut truths = vec![Cover::default(); vocabulary.atoms.len()];
-        for (variant, position, target) in targets.covered() {
-            target
-                .row
-                .atoms
-                .iter()
-                .for_each(|atom| truths[atom].insert(variant, position));
-        }
-        targets.truths = truths;
-        targets
-    }
-
-    fn covered(&self) -> impl Iterator<Item = (usize, usize, &Target)> {
-        self.pairs.iter().enumerate().flat_map(|(variant, pairs)| {
-            let pairs = pairs.iter().take(PAIRS_PER_VARIANT).enumerate();
-            pairs.map(move |(position, target)| (variant, position, target))
-        })
-    }
-
-    fn cover(&self, holds: impl Fn(&Target) -> bool) -> Cover {
-        let mut cover = Cover::default();
-        let found = self.covered().filter(|(_, _, target)| holds(target));
-        found.for_each(|(variant, position, _)| cover.insert(variant, position));
-        cover
-    }
-
-    pub fn rows(&self, variant: usize) -> Vec<Row> {
-        let pairs = self.pairs[variant]
-            .iter()
-            .filter(|it| it.processes[0] <= it.processes[1]);
-        pairs.map(|target| target.row).unique().collect()
-    }
 }
 
 impl<'a> Separation<'a> {

@@ -83,10 +83,10 @@ impl Tactics<'_> {
         self.attempt(query, Vec::new(), 0, &check)
     }
 
-    fn first_moves(self) -> Vec<Move> {
-        match self.prospect {
-            Prospect::Likely => ATTEMPTS[0].to_vec(),
-            Prospect::Doubtful => [&FIRST_LOOK, ATTEMPTS[0]].concat(),
+    fn moves(self, attempt: usize) -> Vec<Move> {
+        match (attempt, self.prospect) {
+            (0, Prospect::Doubtful) => [&FIRST_LOOK, ATTEMPTS[0]].concat(),
+            _ => ATTEMPTS[attempt].to_vec(),
         }
     }
 
@@ -108,14 +108,13 @@ impl Tactics<'_> {
         };
         let outcome = match (self.method, query.n.filter(|n| *n <= MAX_EXACT_N)) {
             (Some(Method::Exact), Some(n)) if n > SPELT_OUT_UP_TO => {
-                attempt.guided(query, &self.first_moves(), check)
+                attempt.guided(query, &self.moves(0), check)
             }
             (Some(method @ (Method::Exact | Method::Direct)), _) => {
                 attempt.spelt_out(method, check)
             }
             (None, Some(_)) if number > 0 => attempt.spelt_out(Method::Exact, check),
-            _ if number > 0 => attempt.count(ATTEMPTS[number], check),
-            _ => attempt.count(&self.first_moves(), check),
+            _ => attempt.count(&self.moves(number), check),
         };
         outcome.unwrap_or_else(|halt| match (halt, self.solver.stop.reason()) {
             (Halt::TooLarge, Some(reason)) => Outcome::Halted(Halt::Stopped(reason)),

@@ -226,7 +226,6 @@ impl Instantiator {
     }
 
     fn take(&mut self, step: Suggestion, depth: u32) {
-        let eager = EAGER_LEVELS;
         trace!(depth, "{}", step.describe(&self.terms));
         self.begetter = match step {
             Suggestion::Unfold(application) => self.knowledge.begetters.get(&application).copied(),
@@ -234,9 +233,11 @@ impl Instantiator {
             _ => None,
         };
         match step {
-            Suggestion::Unfold(application) => {
-                self.unfold(application, self.knowledge.depths[&application], eager)
-            }
+            Suggestion::Unfold(application) => self.unfold(
+                application,
+                self.knowledge.depths[&application],
+                EAGER_LEVELS,
+            ),
             Suggestion::Instantiate {
                 universal,
                 process,
@@ -262,7 +263,7 @@ impl Instantiator {
                         .entry(universal)
                         .or_default()
                         .push(statement);
-                    self.assert(statement, depth, eager);
+                    self.assert(statement, depth, EAGER_LEVELS);
                 }
             }
             Suggestion::Count(regions, overlap) => {

@@ -46,10 +46,8 @@ impl Ports {
                 let Node::Apply(inner, args) = terms.node(part) else {
                     continue;
                 };
-                let binds = matches!(
-                    terms.function(*inner).meaning,
-                    Meaning::Size(_) | Meaning::Choice { .. } | Meaning::Exists(_)
-                );
+                let meaning = &terms.function(*inner).meaning;
+                let binds = meaning.has_witness() || matches!(meaning, Meaning::Size(_));
                 if binds && !args.is_empty() || self.branches(*inner) {
                     self.branching.insert(func);
                 }
